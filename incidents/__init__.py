@@ -1,0 +1,1 @@
+"""Intake, receipts, grouping, triage and fixes."""

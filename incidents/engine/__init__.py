@@ -1,0 +1,1 @@
+"""Numerical and text code behind grouping. Nothing here imports Django."""
