@@ -1,0 +1,153 @@
+"""Find the header among a file's first rows, and the columns in it."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+
+from .shapes import Column, Record, Source, TableError, quoted
+
+_SEARCHED = 100  # rows that are not blank
+_LONGEST_NAME = 1000
+_IGNORED = re.compile(r"""[\s_\-"'`‘’“”#*\ufeff\u200b]""")
+
+
+@dataclass(frozen=True)
+class Header:
+    """Where a table starts, what its columns are called, and where those asked for are."""
+
+    source: Source
+    line: int
+    depth: int
+    names: list[str]
+    places: dict[str, int]
+
+    def records(self) -> Iterator[Record]:
+        """Stream the records below, without blank ones and repeats of the header."""
+        records = filter(_filled, self.source.records(self.line, len(self.names)))
+        own = [[_key(cell) for cell in record.cells] for record in islice(records, self.depth)]
+        for record in records:
+            if not any(_repeats(record.cells, keys) for keys in own):
+                yield record
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    source: Source
+    record: Record
+    below: list[str]
+    matches: dict[str, list[int]]
+    exact: int
+
+
+def find_header(sources: Sequence[Source], columns: Sequence[Column]) -> Header:
+    """Take the first row that has the required columns and the most of the others."""
+    candidates = [candidate for source in sources for candidate in _candidates(source, columns)]
+    if not candidates:
+        raise TableError("The file is empty. Check that the export finished, and save it again.")
+    required = {column.name for column in columns if column.required}
+    fitting = [c for c in candidates if c.matches and required <= c.matches.keys()]
+    if not fitting:
+        raise _missing(candidates, columns)
+    if not fitting[0].source.sheet:
+        fitting.sort(key=lambda candidate: candidate.record.line)
+    best = fitting[0]
+    for candidate in fitting:
+        if len(candidate.matches) > len(best.matches) or _is_title(best, candidate):
+            best = candidate
+    names = _joined(best.record.cells, best.below)
+    matches = _match(names or best.record.cells, columns) | best.matches
+    for name, places in matches.items():
+        if len(places) > 1:
+            both = " and ".join(
+                f"{quoted((names or best.record.cells)[place].strip())} (column {place + 1})"
+                for place in places[:2]
+            )
+            raise TableError(
+                f"Both {both} could be the column {name!r}. "
+                f"Name the right one {name!r}, and give the other a different name."
+            )
+    return Header(
+        best.source,
+        best.record.line,
+        2 if names else 1,
+        [name.strip() for name in names or best.record.cells],
+        {name: places[0] for name, places in matches.items()},
+    )
+
+
+def _key(name: str) -> str:
+    return _IGNORED.sub("", unicodedata.normalize("NFKC", name[:_LONGEST_NAME])).casefold()
+
+
+def _filled(record: Record) -> bool:
+    return any(map(str.strip, record.cells)) or (not record.cells and bool(record.problem))
+
+
+def _repeats(cells: list[str], keys: list[str]) -> bool:
+    # In a lone column, the header's word may just as well be someone's whole text.
+    pairs = zip_longest(cells, keys, fillvalue="")
+    return len(keys) > 1 and all(_key(cell) == key for cell, key in pairs)
+
+
+def _match(names: list[str], columns: Sequence[Column]) -> dict[str, list[int]]:
+    keys = [_key(name) for name in names]
+    exact = {_key(column.name) for column in columns}
+    matches = {}
+    for column in columns:
+        own = _key(column.name)
+        wanted = {own} if own in keys else set(map(_key, column.aliases)) - exact - {""}
+        if places := [place for place, key in enumerate(keys) if key in wanted]:
+            matches[column.name] = places
+    return matches
+
+
+def _candidates(source: Source, columns: Sequence[Column]) -> Iterator[_Candidate]:
+    exact = {_key(column.name) for column in columns}
+    records = list(islice(filter(_filled, source.records()), _SEARCHED))
+    for record, below in zip_longest(records, records[1:]):
+        named = len(exact.intersection(map(_key, record.cells)))
+        matches = _match(record.cells, columns)
+        yield _Candidate(source, record, below.cells if below else [], matches, named)
+
+
+def _is_title(upper: _Candidate, lower: _Candidate) -> bool:
+    """Tell a title that happens to be an alias, such as "Feedback", from the header under it."""
+    return (
+        len(lower.matches) == len(upper.matches)
+        and lower.exact > upper.exact == 0
+        and lower.source.sheet == upper.source.sheet
+        and lower.record.line - upper.record.line <= 5
+        and not any(cell.strip().isdigit() for cell in lower.record.cells)
+    )
+
+
+def _joined(top: list[str], below: list[str]) -> list[str]:
+    """Join a second header row, which names only the columns under merged cells, to the first."""
+    pairs = [(a.strip(), b.strip()) for a, b in zip_longest(top, below, fillvalue="")]
+    heads = [place for place, (a, b) in enumerate(pairs) if a and b]
+    merged = {place - 1 for place, (a, b) in enumerate(pairs[: len(top)]) if b and not a}
+    if heads and merged.issuperset(heads) and any(a and not b for a, b in pairs[: heads[0]]):
+        return [b or a for a, b in pairs]
+    return []
+
+
+def _missing(candidates: list[_Candidate], columns: Sequence[Column]) -> TableError:
+    def likeness(candidate: _Candidate) -> tuple[int, bool, int]:
+        cells = candidate.record.cells
+        full = sum(map(bool, map(str.strip, cells))) > 1 and len(cells) == len(candidate.below)
+        return len(candidate.matches), full, -candidate.record.line
+
+    best = max(candidates, key=likeness)
+    lacking = [c for c in columns if c.required and c.name not in best.matches] or columns
+    wanted = " and ".join(
+        repr(c.name) + (f" (or {', '.join(map(repr, c.aliases))})" if c.aliases else "")
+        for c in lacking
+    )
+    names = [quoted(cell.strip()) for cell in best.record.cells if cell.strip()]
+    found = ", ".join(names[:30]) + (", …" if names[30:] else "")
+    return TableError(
+        f"No header has the column {wanted}. The columns found on line {best.record.line} are "
+        f"{found}. Rename the right column, or add a header row."
+    )

@@ -1,0 +1,114 @@
+"""Open a file as a table: check it, settle what must be settled, then stream its rows."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from datetime import date
+from pathlib import Path
+
+from .dates import ORDERS, OrderEvidence, read_date
+from .decoding import SAMPLE, UNDECODED, settle_encoding
+from .delimited import delimited_sources
+from .header import Header, find_header
+from .shapes import Column, Record, Row, Source, TableError, check_size, quoted
+from .workbook import workbook_sources
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_ID_NAME = re.compile(r"(.*[ _])?id", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"\d+\.0")
+
+
+class Table:
+    """The rows of a file. Each iteration reads the file again, so it must stay in place."""
+
+    def __init__(self, header: Header, columns: Sequence[Column], date_order: str | None) -> None:
+        self._header = header
+        self._columns = columns
+        self._ids = [column.name for column in columns if _ID_NAME.fullmatch(column.name)]
+        self.found: set[str] = set(header.places)
+        self.sheet: str = header.source.sheet
+        self.size: int = 0
+        evidence = {column.name: OrderEvidence() for column in columns if column.is_date}
+        for record in header.records():
+            self.size += 1
+            if not record.problem:
+                for name, seen in evidence.items():
+                    seen.add(record.line, self._cell(record, name))
+        self._orders = {name: date_order or seen.settle() for name, seen in evidence.items()}
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self._row, self._header.records())
+
+    def _cell(self, record: Record, name: str) -> str:
+        place = self._header.places.get(name, len(record.cells))
+        cell = record.cells[place] if place < len(record.cells) else ""
+        return unicodedata.normalize("NFC", cell.strip())
+
+    def _row(self, record: Record) -> Row:
+        problem = record.problem
+        values = {column.name: self._cell(record, column.name) for column in self._columns}
+        for name, value in values.items():
+            if _UNSTORABLE.search(value):
+                problem = problem or f"Column {name!r} holds {_damage(value)}"
+                # Even a rejected row is stored or shown, and neither can take these.
+                values[name] = _UNSTORABLE.sub("\ufffd", value)
+        for name in self._ids:
+            # pandas writes 12 as 12.0 once a column has a gap; it is still the same record.
+            if _WHOLE_NUMBER.fullmatch(values[name]):
+                values[name] = values[name].removesuffix(".0")
+        dates: dict[str, date | None] = dict.fromkeys(self._orders)
+        for name, order in self._orders.items():
+            try:
+                dates[name] = read_date(values[name], order)
+            except ValueError as error:
+                problem = problem or f"In column {name!r}, {error}"
+        return Row(record.line, values, dates, problem)
+
+
+def open_table(
+    path: Path,
+    columns: Sequence[Column],
+    *,
+    max_bytes: int,
+    date_order: str | None = None,
+    encoding: str | None = None,
+) -> Table:
+    """Check a whole CSV or Excel file, and raise `TableError` if it cannot be read."""
+    if date_order and date_order not in ORDERS:
+        raise TableError(f"The order {quoted(date_order)} is not known. Use --date-order dmy|mdy.")
+    try:
+        header = find_header(_sources(path, max_bytes, encoding), columns)
+        return Table(header, columns, date_order)
+    except FileNotFoundError:
+        raise TableError(f"The file {path} does not exist. Check its path.") from None
+    except OSError as error:
+        raise TableError(
+            f"The file {path} cannot be read: {error.strerror}. Check its path and permissions."
+        ) from error
+
+
+def _sources(path: Path, max_bytes: int, encoding: str | None) -> Sequence[Source]:
+    size = path.stat().st_size
+    if path.is_dir():
+        raise TableError(f"{path} is a folder. Name the CSV or Excel file in it.")
+    if not path.is_file():
+        raise TableError(f"{path} is a pipe or a device. Save the table to a file, and name that.")
+    check_size(size, max_bytes, "The file")
+    with path.open("rb") as file:
+        head = file.read(SAMPLE)
+    if head.startswith(b"PK\x03\x04"):
+        return workbook_sources(path, max_bytes)
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        raise TableError(
+            "The file is an old Excel workbook (.xls), or has a password. "
+            "Save it as CSV, or as .xlsx with no password."
+        )
+    if head.startswith(b"\x1f\x8b"):
+        raise TableError("The file is binary: it is compressed with gzip. Unpack it first.")
+    return delimited_sources(path, settle_encoding(path, head, encoding))
+
+
+def _damage(value: str) -> str:
+    if UNDECODED.search(value):
+        return "bytes that cannot be decoded. Retype them, or name the encoding with --encoding."
+    return "a NUL character. Remove it."
