@@ -77,12 +77,16 @@ class OrderEvidence:
 
     def add(self, line: int, text: str) -> None:
         days = _readings(text) if len(text) <= _LONGEST else {}
+        if days and (short := re.match(r"(\d\d)-(\d\d)-(\d\d)\b", text)):
+            # 23-07-22 proves nothing: it may be an ISO date with its century left out.
+            year_first = _day(*short.groups())
+            days = {**days, "ymd": year_first} if year_first else days
         if len(days) == 1:
             self._proofs.setdefault(next(iter(days)), f"{quoted(text)} on line {line}")
-        elif len(set(days.values())) == 2 and not self._doubt:
+        elif len(set(days.values())) > 1 and not self._doubt:
             self._doubt = (
                 f"The date {quoted(text)} on line {line} is ambiguous: "
-                f"it could be {days['dmy']} or {days['mdy']}"
+                f"it could be {' or '.join(map(str, dict.fromkeys(days.values())))}"
             )
 
     def settle(self) -> str | None:
@@ -94,5 +98,6 @@ class OrderEvidence:
         mixed = f", and the column mixes {' with '.join(self._proofs.values())}"
         raise TableError(
             f"{self._doubt}{mixed if self._proofs else ''}. "
-            "Say whether the day or the month comes first with --date-order dmy|mdy."
+            "Say whether the day or the month comes first with --date-order dmy|mdy, "
+            "or write dates as YYYY-MM-DD."
         )

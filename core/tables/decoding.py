@@ -21,11 +21,12 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
-_CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949, 950)] + ["gb18030"]
+_CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1258), 850, 874, 932, 949, 950)]
+_CODE_PAGES += ["gb18030", "mac_roman"]
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 # What other code pages look like when they are read as Windows-1252.
 _NOT_WESTERN = re.compile(
-    r"[ðþýÐÞÝžŽ\ud800-\udfff]|[a-z][À-ÞŠŒŸš]|õ(?!e)|[¡-ÿ]{4}|^[À-ÿ]{2,}$"
+    r"[ðþýÿÐÞÝžŽ\ud800-\udfff]|[a-z][À-ÞŠŒŸš]|õ(?!e)|[¡-ÿ]{4}|^[À-ÿ]{2,}$"
     r"|[a-zA-Z][‚ƒ„†‡ˆ‰‹˜›Ÿ¡-¬¯-³µ¶¸-¿×÷]+[a-z]|[ƒˆ˜¤¦¨¬¯¸]|[ŠŒš][^\x00-\x7f]"
 )
 
@@ -90,17 +91,18 @@ def _checked(given: str) -> str:
 
 
 def _detect(path: Path) -> str:
-    """Take UTF-8 if most of what is not ASCII is valid in it: a few bad bytes cost only rows."""
-    good = bad = 0
+    """Take UTF-8 if most lines or characters beyond ASCII fit it: bad bytes then cost rows."""
+    good = bad = lead = 0
     sample = bytearray()
     for line in read_lines(path, "utf-8"):
         if not line.isascii():
             undecoded = len(line) - len(line.encode(errors="ignore").decode())
+            lead += -1 if undecoded else 1
             bad += undecoded
             good += len(line) - len(line.encode("ascii", "ignore")) - undecoded
             if undecoded and len(sample) < SAMPLE:
                 sample += line[:SAMPLE].encode(errors="surrogateescape")
-    return "utf-8" if good >= bad else _code_page(bytes(sample))
+    return "utf-8" if good >= bad or lead > 0 else _code_page(bytes(sample))
 
 
 def _code_page(sample: bytes) -> str:
@@ -109,9 +111,11 @@ def _code_page(sample: bytes) -> str:
     # Statistical detection often mistakes short Western text, by far the commonest case.
     if len(odd) <= len(words) / 10:
         return "cp1252"
-    if len(odd) == 1 and sum(byte > 127 for byte in odd[0]) == 1:
-        # One stray byte is damage, not evidence of a code page.
-        return "cp1252" if len(words) > 1 else "utf-8"
+    # One odd word or byte is more likely damage than a code page.
+    if len(words) == 1:
+        return "utf-8"
+    if sum(byte > 127 for word in odd for byte in word) == 1:
+        return "cp1252"
     matches = list(from_bytes(sample, cp_isolation=_CODE_PAGES))
     if matches and len(words) >= 10:
         best, *others = matches

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -34,15 +34,18 @@ class Delimited:
     def records(self, start: int = 1, width: int = 0) -> Iterator[Record]:
         fresh = islice(read_lines(self.path, self.encoding), start - 1, None)
         again: deque[str] = deque()
-        lines = iter(lambda: again.popleft() if again else next(fresh, None), None)
+
+        def pull() -> str:
+            return again.popleft() if again else next(fresh, "")
+
         number = start
-        for line in lines:
+        while line := pull():
             taken = [line]
             if len(line) > MAX_ROW:
                 yield Record(number, [], f"The row is longer than {MAX_ROW:,} characters.")
             elif not _FENCE.fullmatch(line):
                 try:
-                    cells = self._split(taken, lines, width)
+                    cells = self._split(taken, pull, width)
                 except _StrayQuoteError:
                     again.extendleft(reversed(taken[1:]))
                     del taken[1:]
@@ -54,7 +57,7 @@ class Delimited:
     def _cut(self, line: str) -> list[str]:
         return line.removesuffix("\n").split(self.delimiter)
 
-    def _split(self, taken: list[str], lines: Iterator[str], width: int) -> list[str]:
+    def _split(self, taken: list[str], pull: Callable[[], str], width: int) -> list[str]:
         """Split the row that starts with `taken[0]`, and add its further lines to `taken`."""
         line = taken[0]
         if '"' not in line:
@@ -67,7 +70,7 @@ class Delimited:
                 at = opening.end()
                 while (inside := _INSIDE.match(line, at)) and inside.end() == len(line):
                     parts.append(inside[0])
-                    line, at = next(lines, ""), 0
+                    line, at = pull(), 0
                     taken.extend([line] if line else [])
                     size += len(line)
                     too_wide = 0 < width <= len(cells)

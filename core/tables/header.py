@@ -10,6 +10,8 @@ from .shapes import Column, Record, Source, TableError, quoted
 
 _SEARCHED = 100  # rows that are not blank
 _LONGEST_NAME = 1000
+_SPILLED = "The text runs on past the last named column. Put quotes around it."
+_FIGURE = re.compile(r" *\d[\d ./:-]*")
 _IGNORED = re.compile(r"""[\s_\-"'`‘’“”#*\ufeff\u200b]""")
 
 
@@ -27,8 +29,15 @@ class Header:
         """Stream the records below, without blank ones and repeats of the header."""
         records = filter(_filled, self.source.records(self.line, len(self.names)))
         own = [[_key(cell) for cell in record.cells] for record in islice(records, self.depth)]
+        named = max(place for place, name in enumerate(self.names, 1) if name)
         for record in records:
-            if not any(_repeats(record.cells, keys) for keys in own):
+            if any(_repeats(record.cells, keys) for keys in own):
+                continue
+            # A header's trailing delimiter leaves room for prose that was cut at a comma.
+            spare = "".join(record.cells[named : named + 1]).rstrip()
+            if spare.startswith(" ") and not (record.problem or self.source.sheet):
+                yield record._replace(problem=_SPILLED)
+            else:
                 yield record
 
 
@@ -106,7 +115,13 @@ def _match(names: list[str], columns: Sequence[Column]) -> dict[str, list[int]]:
 def _candidates(source: Source, columns: Sequence[Column]) -> Iterator[_Candidate]:
     exact = {_key(column.name) for column in columns}
     records = list(islice(filter(_filled, source.records()), _SEARCHED))
+    widest = 0
     for record, below in zip_longest(records, records[1:]):
+        cells = [cell for cell in record.cells if cell.strip()]
+        # A row of data is no header, even if one of its values is a word such as "review".
+        if len(cells) <= widest and any(map(_FIGURE.fullmatch, cells)):
+            continue
+        widest = max(widest, len(cells))
         named = len(exact.intersection(map(_key, record.cells)))
         matches = _match(record.cells, columns)
         yield _Candidate(source, record, below.cells if below else [], matches, named)
@@ -119,7 +134,6 @@ def _is_title(upper: _Candidate, lower: _Candidate) -> bool:
         and lower.exact > upper.exact == 0
         and lower.source.sheet == upper.source.sheet
         and lower.record.line - upper.record.line <= 5
-        and not any(cell.strip().isdigit() for cell in lower.record.cells)
     )
 
 

@@ -42,7 +42,7 @@ class Table:
     def _cell(self, record: Record, name: str) -> str:
         place = self._header.places.get(name, len(record.cells))
         cell = record.cells[place] if place < len(record.cells) else ""
-        return unicodedata.normalize("NFC", cell.strip())
+        return unicodedata.normalize("NFC", cell.strip().replace("\xa0", " "))
 
     def _row(self, record: Record) -> Row:
         problem = record.problem

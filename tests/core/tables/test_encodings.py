@@ -1,0 +1,46 @@
+"""Encodings are found, given, or asked for."""
+
+import pytest
+
+from core.tables import TableError
+
+RUSSIAN = "Приложение постоянно забывает моё имя и требует денег. Поддержка не отвечает неделю."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("text", ["céleri", "it’s €5 – “Größe”", "não, señor"])
+def test_the_usual_encodings_need_no_option(texts, encoding, text):
+    assert texts(f"id;text\n1;{text}\n".encode(encoding)) == [text]
+
+
+def test_another_code_page_is_found_from_enough_text(texts):
+    assert texts(f"text\n{RUSSIAN}\n".encode("cp1251")) == [RUSSIAN]
+
+
+def test_an_encoding_that_cannot_be_told_is_asked_for(texts):
+    content = "text\nZwrot pieniędzy, żałuję\n".encode("cp1250")
+    with pytest.raises(TableError, match="--encoding"):
+        texts(content)
+    assert texts(content, encoding="windows-1250") == ["Zwrot pieniędzy, żałuję"]
+
+
+@pytest.mark.parametrize("name", ["klingon", "base64"])
+def test_an_unknown_encoding_is_refused(read, name):
+    with pytest.raises(TableError, match="not known"):
+        read("text\na\n", encoding=name)
+
+
+def test_one_bad_byte_in_utf8_costs_one_row(texts):
+    assert texts("text\ncafé\n".encode() + b"bad \xff\nplain\n") == ["café", None, "plain"]
+
+
+def test_a_few_bad_bytes_in_plain_text_cost_one_row(texts):
+    assert texts(b"text\nbad \xff\xfe\x81\nplain\n") == [None, "plain"]
+
+
+def test_a_cut_off_utf16_file_costs_its_last_row(texts):
+    assert texts("text\ncafé\nlast".encode("utf-16")[:-1]) == ["café", None]
+
+
+def test_utf8_rows_in_a_windows_file_keep_their_accents(texts):
+    assert texts("text\ndéjà été\n".encode("cp1252") + "café\n".encode()) == ["déjà été", "café"]
