@@ -24,6 +24,10 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.texts)
 
+    @property
+    def summarised(self) -> NDArray[np.bool_]:
+        return np.asarray(self.summary_vectors.any(axis=1))
+
     def take(self, rows: Sequence[int] | NDArray[np.integer]) -> "Corpus":
         """Return the given rows, in the given order."""
         index = np.asarray(rows, dtype=np.int64)

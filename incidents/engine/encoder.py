@@ -1,22 +1,30 @@
 """Turns texts into unit vectors with a sentence-transformers model."""
 
 import logging
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property
+from itertools import chain
 from math import ceil
 from threading import Lock
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
+
+from incidents.engine.background import background
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
 
 # A model's vector leans on the first lines of its input, so a long text is read in passages.
 PASSAGE_TOKENS = 128
-BATCH_SIZE = 16
+BATCH_SIZE = 32
+TEXTS_AT_ONCE = 256
+SENTENCE_END = re.compile(r"(?<=[.!?؟।\n])\s+|\n\s*|(?<=[。！？])(?=\w)")
 
 
 class Encoder:
@@ -29,34 +37,62 @@ class Encoder:
         self._turn = Lock()
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Return one unit row for each text: the mean of its passages, weighted by length."""
+        """Return one unit row for each text: half its passages, half its telling sentences."""
         if len(texts) == 0:
             return self.encode([""])[:0]
-        row_of = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        distinct = list(dict.fromkeys(texts))
         with self._turn:
-            passages = [(row, part) for text, row in row_of.items() for part in self._split(text)]
-            encoded = self._model.encode(
-                [part for _, part in passages],
-                batch_size=BATCH_SIZE,
-                normalize_embeddings=True,
-                show_progress_bar=False,
-            )
-        vectors = np.zeros((len(row_of), encoded.shape[1]), dtype=np.float32)
-        for (row, part), vector in zip(passages, encoded, strict=True):
-            vectors[row] += max(len(part), 1) * vector
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+            vectors = np.vstack([self._encode_texts(batch) for batch in _batches(distinct)])
+        row_of = {text: row for row, text in enumerate(distinct)}
         return vectors[[row_of[text] for text in texts]]
 
-    def _split(self, text: str) -> list[str]:
-        """Cut a text into passages of about equal length."""
+    def _encode_texts(self, texts: list[str]) -> NDArray[np.float32]:
         # The tokenizer refuses lone surrogates, which JSON can carry.
-        text = text.encode(errors="replace").decode()
+        texts = [text.encode(errors="replace").decode().strip() for text in texts]
+        passages = [self._passages(text) for text in texts]
+        sentences = [
+            [part for sentence in SENTENCE_END.split(text) for part in self._passages(sentence)]
+            for text in texts
+        ]
+        parts = list(dict.fromkeys(chain(*passages, *sentences)))
+        row_of = {part: row for row, part in enumerate(parts)}
+        vectors = self._run(parts)
+        # Squared, so that one sentence that states the problem outweighs several of anger.
+        telling = self._states_problem.predict_proba(vectors)[:, 1] ** 2
+
+        def pool(groups: list[list[str]]) -> NDArray[np.float32]:
+            rows = ([row_of[part] for part in group] for group in groups)
+            return normalize(np.array([telling[at] @ vectors[at] for at in rows]))
+
+        return normalize(pool(passages) + pool(sentences)).astype(np.float32)
+
+    @cached_property
+    def _states_problem(self) -> LogisticRegression:
+        """Tells a sentence that states a problem from thanks, anger and life story."""
+        complaints, asides = background().complaints, background().asides
+        return LogisticRegression(C=30, class_weight="balanced").fit(
+            self._run(complaints + asides), [1] * len(complaints) + [0] * len(asides)
+        )
+
+    def _run(self, parts: list[str]) -> NDArray[np.float32]:
+        return self._model.encode(
+            parts, batch_size=BATCH_SIZE, normalize_embeddings=True, show_progress_bar=False
+        )
+
+    def _passages(self, text: str) -> list[str]:
+        """Cut a text into passages of about equal length."""
         tokens = self._model.tokenizer(
             text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
         )["offset_mapping"]
         count = ceil(len(tokens) / PASSAGE_TOKENS)
         starts = [0] + [tokens[len(tokens) * part // count][0] for part in range(1, count)]
         return [text[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
+
+
+def _batches(texts: list[str]) -> Iterator[list[str]]:
+    """Bound the sentence vectors held at once, however many texts are asked for."""
+    for start in range(0, len(texts), TEXTS_AT_ONCE):
+        yield texts[start : start + TEXTS_AT_ONCE]
 
 
 @cache

@@ -4,19 +4,29 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.cluster import AgglomerativeClustering
-from sklearn.preprocessing import normalize
 
+from incidents.engine import mishaps
+from incidents.engine.clustering import cluster, members_of
 from incidents.engine.corpus import Corpus
 from incidents.engine.reference import Reference
+from incidents.engine.similarity import Matrix, Space, unit
+from incidents.engine.vicinity import Vicinity
 
 Labels = NDArray[np.int64]
-CUT = 0.35
+
+FREE = -1
+# The share of a cluster, or of a held group, that the two must have in common to be one problem.
+CLAIM = 0.25
+# Between groups that could both take a report, this many nearest members of each decide.
+JURY = 3
+ROWS_AT_ONCE = 500
+PATTERN_CUT = 0.75
+PATTERN_PRIOR = 30
 
 
 @dataclass(frozen=True)
 class Closeness:
-    """How a report's similarity to its own group compares with the best other group."""
+    """A report's similarity to the rest of its group and to the best other, if there are any."""
 
     own: float | None
     rival_label: int | None
@@ -24,60 +34,123 @@ class Closeness:
     cut: float
 
 
-def _points(corpus: Corpus, reference: Reference) -> NDArray[np.float32]:
-    mean = (corpus.vectors.sum(axis=0) + 100 * reference.mean) / (len(corpus) + 100)
-    return normalize(corpus.vectors - mean)
-
-
-def _cluster(points: NDArray[np.float32], cut: float) -> Labels:
-    if len(points) < 2:
-        return np.zeros(len(points), dtype=np.int64)
-    return AgglomerativeClustering(
-        n_clusters=None, metric="cosine", linkage="average", distance_threshold=1 - cut
-    ).fit_predict(points)
-
-
 def settle(corpus: Corpus, held: Labels, reference: Reference) -> Labels:
-    labels = held.copy()
-    free = np.flatnonzero(held < 0)
-    if len(free):
-        groups = _cluster(_points(corpus, reference)[free], CUT)
-        labels[free] = groups + held.max() + 1
+    """Regroup the free rows (-1). The others keep their labels, and new labels are above theirs.
+
+    All rows are clustered as if none were held, and held groups then claim clusters. A claim
+    leaves no free row in its cluster and never helps another claim, so settling twice is
+    settling once.
+    """
+    if (held >= 0).all():
+        return held.astype(np.int64)
+    order = np.array(
+        sorted(range(len(corpus)), key=lambda row: (corpus.texts[row], corpus.summaries[row]))
+    )
+    labels = np.empty(len(corpus), dtype=np.int64)
+    labels[order] = _settle_in_order(corpus.take(order), held[order], reference)
     return labels
 
 
 def place(corpus: Corpus, labels: Labels, reference: Reference) -> Labels:
-    labels = labels.copy()
-    for row in np.flatnonzero(labels < 0):
-        call = closeness(corpus, labels, row, reference)
-        joins = call.rival is not None and call.rival >= CUT
-        labels[row] = call.rival_label if joins else labels.max() + 1
+    """Put each row labelled -1, in turn, into the group that fits it, or into a new one."""
+    labels = labels.astype(np.int64)
+    arrivals = np.flatnonzero(labels < 0)
+    if not len(arrivals):
+        return labels
+    space = Space.fit(corpus, reference)
+    meanings = space.meanings(corpus)
+    for start in range(0, len(arrivals), ROWS_AT_ONCE):
+        batch = arrivals[start : start + ROWS_AT_ONCE]
+        vicinity = Vicinity.around(batch, corpus, space, meanings)
+        for row in batch:
+            affinities = vicinity.affinities(row, labels)
+            fitting = [label for label, affinity in affinities.items() if affinity >= space.cut]
+            if fitting:
+                members = vicinity.rows[np.isin(labels[vicinity.rows], fitting)]
+                labels[row] = _choose(meanings[[row]], meanings[members], labels[members])[0]
+            else:
+                labels[row] = max(labels.max(), FREE) + 1
     return labels
 
 
 def neighbours(
     corpus: Corpus, row: int, reference: Reference, count: int
 ) -> list[tuple[int, float]]:
-    points = _points(corpus, reference)
-    near = points @ points[row]
-    return [(int(at), float(near[at])) for at in np.argsort(-near) if at != row][:count]
+    """Return the other rows most like this one, best first, each with a similarity up to 1."""
+    space = Space.fit(corpus, reference)
+    return Vicinity.around(np.array([row]), corpus, space, space.meanings(corpus)).nearest(
+        row, count
+    )
 
 
 def closeness(corpus: Corpus, labels: Labels, row: int, reference: Reference) -> Closeness:
-    points = _points(corpus, reference)
-    near = points @ points[row]
-    others = (np.arange(len(corpus)) != row) & (labels >= 0)
-    means = {int(g): float(near[others & (labels == g)].mean()) for g in set(labels[others])}
-    own = means.pop(int(labels[row]), None)
-    if not means:
-        return Closeness(own, None, None, CUT)
-    rival = max(means, key=lambda label: means[label])
-    return Closeness(own, rival, means[rival], CUT)
+    """Say how close the call was, by the measure with which `place` admits a report."""
+    space = Space.fit(corpus, reference)
+    fellows = np.flatnonzero(labels == labels[row])
+    vicinity = Vicinity.around(np.array([row]), corpus, space, space.meanings(corpus), fellows)
+    affinities = vicinity.affinities(row, labels)
+    own = affinities.pop(int(labels[row]), None)
+    if not affinities:
+        return Closeness(own, None, None, space.cut)
+    rival = max(affinities, key=affinities.__getitem__)
+    return Closeness(own, rival, affinities[rival], space.cut)
 
 
-def link(centroids: NDArray[np.float32], owners: Labels, reference: Reference) -> Labels:
-    if not len(owners):
-        return owners.copy()
-    labels = _cluster(normalize(normalize(centroids) - reference.mean), 0.6)
-    shared = [label for label in set(labels) if len(set(owners[labels == label])) > 1]
-    return np.where(np.isin(labels, shared), labels, -1)
+def link(centroids: Matrix, owners: Labels, reference: Reference) -> Labels:
+    """Give one label to incidents of different owners about one problem, and -1 to the rest."""
+    labels = np.full(len(owners), FREE, dtype=np.int64)
+    if len(np.unique(owners)) < 2:
+        return labels
+    vectors = unit(centroids.astype(np.float32))
+    offsets = vectors - reference.mean
+    # What all the incidents share, such as being about banks, is no sign of one problem.
+    offsets -= offsets.sum(axis=0) / (len(offsets) + PATTERN_PRIOR)
+    points = unit(offsets @ reference.projection)
+    stated = mishaps.classify(vectors, reference.mishap_weights)
+    groups = members_of(cluster(points, points.__getitem__, stated, PATTERN_CUT))
+    for label, rows in enumerate(rows for rows in groups if len(set(owners[rows])) > 1):
+        labels[rows] = label
+    return labels
+
+
+def _settle_in_order(corpus: Corpus, held: Labels, reference: Reference) -> Labels:
+    space = Space.fit(corpus, reference)
+    meanings = space.meanings(corpus)
+    clusters = cluster(
+        meanings, lambda rows: space.points(corpus.take(rows)), space.mishaps(corpus), space.cut
+    )
+    labels = held.astype(np.int64)
+    sizes = dict(zip(*np.unique(held, return_counts=True), strict=True))
+    next_label = max(held.max(), FREE) + 1
+    for rows in members_of(clusters):
+        free, kept = rows[held[rows] < 0], rows[held[rows] >= 0]
+        if not len(free):
+            continue
+        # One report that a person moved elsewhere must not drag its lookalikes after it.
+        claimants = [
+            label
+            for label, shared in zip(*np.unique(held[kept], return_counts=True), strict=True)
+            if shared >= CLAIM * min(sizes[label], len(rows))
+        ]
+        if claimants:
+            members = kept[np.isin(held[kept], claimants)]
+            labels[free] = _choose(meanings[free], meanings[members], held[members])
+        else:
+            labels[free] = next_label
+            next_label += 1
+    return labels
+
+
+def _choose(rows: Matrix, members: Matrix, labels: Labels) -> Labels:
+    """Pick for each row the label of the nearest members.
+
+    Unsmoothed, because smoothing blurs the very difference for which a person split two groups.
+    """
+    groups = members_of(labels)
+    names = labels[[group[0] for group in groups]]
+    chosen = []
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        matrix = rows[start : start + ROWS_AT_ONCE] @ members.T
+        votes = [np.sort(matrix[:, group])[:, -JURY:].mean(axis=1) for group in groups]
+        chosen.append(names[np.argmax(votes, axis=0)])
+    return np.concatenate(chosen)

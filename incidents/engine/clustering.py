@@ -1,0 +1,101 @@
+"""Average-link clustering in bounded memory: exact for one block of rows, approximate above."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.cluster import AgglomerativeClustering
+
+from incidents.engine import mishaps
+
+Matrix = NDArray[np.float32]
+Indices = NDArray[np.int64]
+
+# The most rows whose pairs are held at once.
+BLOCK = 4500
+MERGING_ROUNDS = 3
+SPLITTING_STEPS = 10
+# A distance that no average over a block's pairs can bring under a cut.
+FORBIDDEN = 1e9
+
+
+def cluster(
+    outline: Matrix, points_of: Callable[[Indices], Matrix], stated: Indices, cut: float
+) -> Indices:
+    """Label rows so that groups whose mean dot product is above `cut` are one.
+
+    `outline` has a cheap vector for each row, which only decides the blocks. `points_of` gives
+    the rows to compare, a block at a time. Rows that state different mishaps never share a label.
+    """
+    if len(outline) <= BLOCK:
+        return _average_link(points_of(np.arange(len(outline))), stated, cut)
+
+    # Each group lives in the row of its first member, which is also its label.
+    parents = np.arange(len(outline))
+    sizes = np.ones(len(outline), dtype=np.float32)
+    means: dict[int, NDArray[np.float16]] = {}
+    stated = stated.copy()
+
+    def merge(rows: Indices, points: Matrix) -> None:
+        for members in members_of(_average_link(points, stated[rows], cut)):
+            group = rows[members]
+            mean = np.average(points[members], axis=0, weights=sizes[group])
+            for row in group:
+                means.pop(row, None)
+            means[group[0]] = mean.astype(np.float16)
+            sizes[group[0]] = sizes[group].sum()
+            stated[group[0]] = stated[group].max()
+            parents[group] = group[0]
+
+    for rows in _blocks(outline, np.arange(len(outline)), np.random.default_rng(0)):
+        merge(rows, points_of(rows))
+    labels = parents.copy()
+    # A border between blocks may run through a problem, so the groups meet again in new blocks.
+    for seed in range(1, MERGING_ROUNDS + 1):
+        blocks = list(_blocks(outline, np.unique(labels), np.random.default_rng(seed)))
+        for rows in blocks:
+            merge(rows, np.array([means[row] for row in rows], dtype=np.float32))
+        labels = parents[labels]
+        if len(blocks) == 1:
+            break
+    return labels
+
+
+def members_of(labels: Indices) -> list[Indices]:
+    """Return the rows of each label, in the order of labels."""
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(labels) else []
+
+
+def _average_link(points: Matrix, stated: Indices, cut: float) -> Indices:
+    if len(points) < 2:
+        return np.zeros(len(points), dtype=np.int64)
+    distances = points @ points.T
+    # Points may be longer than 1, and a distance must not be negative.
+    top = max(float(distances.max()), cut) + 1
+    np.subtract(top, distances, out=distances)
+    distances[mishaps.conflicts(stated, stated)] = FORBIDDEN
+    return AgglomerativeClustering(
+        n_clusters=None, metric="precomputed", linkage="average", distance_threshold=top - cut
+    ).fit_predict(distances)
+
+
+def _blocks(outline: Matrix, rows: Indices, random: np.random.Generator) -> Iterator[Indices]:
+    """Halve the rows by two-means until each part is a block."""
+    if len(rows) <= BLOCK:
+        yield rows
+        return
+    for half in _halves(outline[rows], random):
+        yield from _blocks(outline, rows[half], random)
+
+
+def _halves(vectors: Matrix, random: np.random.Generator) -> list[Indices]:
+    """Two-means in which each side keeps a quarter of the rows, so that halving always ends."""
+    first, second = vectors[random.choice(len(vectors), 2, replace=False)]
+    quarter = len(vectors) // 4
+    for _ in range(SPLITTING_STEPS):
+        side = vectors @ (second - first) - (second @ second - first @ first) / 2
+        border = np.clip((side < 0).sum(), quarter, len(vectors) - quarter)
+        halves = np.split(np.argsort(side, kind="stable"), [border])
+        first, second = (vectors[half].mean(axis=0) for half in halves)
+    return halves
