@@ -14,20 +14,33 @@ from incidents.engine import examples
 from incidents.engine.encoder import Encoder
 
 # How likely one sentence must be to reach each gravity or a higher one.
-NEEDED = {2: 0.6, 3: 0.6, 4: 0.5}
+NEEDED = {2: 0.65, 3: 0.75, 4: 0.55}
+# The vectors of idle sentences often drift towards danger, so words settle the doubtful calls.
+NEEDED_WITH_WORDS = {"plain": 0.15, "possible": 0.4}
+# Only the English lists are full enough for the lack of a word to count.
+NEEDED_IN_ENGLISH_WITHOUT = 0.8
 WINDOW = 140  # characters
 _SENTENCE_END = re.compile(r"(?<=[.!?…؟।])\s+|(?<=[。！？])|\n")
+_ENGLISH = re.compile(
+    r"(?i)\b(?:the|it|and|my|that|this|you|your|she|his|they|them|with|for|not|have|what|why|how"
+    r"|when|can|from|been|does|about)\b"
+)
+_DANGER_WORDS = {
+    # Scripts from Thai onwards put no space before a word.
+    kind: re.compile(rf"(?i)(?:\b|(?=[\u0e00-\ud7af]))(?:{'|'.join(words)})")
+    for kind, words in examples.read(Path(__file__).with_name("danger_words.toml")).items()
+}
 
 
 def gravity(texts: Sequence[str], vectors: NDArray[np.float32], encoder: Encoder) -> list[int]:
     """Rate each text by its gravest sentence, since its own vector drowns one among many."""
     if not len(texts):
         return []
-    levels = _rate(vectors, encoder)
+    levels = _rate(texts, vectors, encoder)
     parts = [(row, part) for row, text in enumerate(texts) for part in _sentences(text)]
     if parts:
         rows, sentences = zip(*parts, strict=True)
-        np.maximum.at(levels, list(rows), _rate(encoder.encode(sentences), encoder))
+        np.maximum.at(levels, list(rows), _rate(sentences, encoder.encode(sentences), encoder))
     return levels.tolist()
 
 
@@ -47,14 +60,23 @@ def _sentences(text: str) -> list[str]:
     return [part for part in parts if part] if len(parts) > 1 else []
 
 
-def _rate(vectors: NDArray[np.float32], encoder: Encoder) -> NDArray[np.int64]:
+def _rate(
+    texts: Sequence[str], vectors: NDArray[np.float32], encoder: Encoder
+) -> NDArray[np.int64]:
     model = _fitted(encoder)
     chances = model.predict_proba(vectors)
     topic_levels = np.array([int(topic[0]) for topic in model.classes_])
     levels = np.ones(len(vectors), dtype=np.int64)
-    for level, needed in NEEDED.items():
+    for level, needed in (NEEDED | {4: list(map(_needed_for_danger, texts))}).items():
         levels[chances[:, topic_levels >= level].sum(axis=1) >= needed] = level
     return levels
+
+
+def _needed_for_danger(text: str) -> float:
+    for kind, needed in NEEDED_WITH_WORDS.items():
+        if _DANGER_WORDS[kind].search(text):
+            return needed
+    return NEEDED_IN_ENGLISH_WITHOUT if _ENGLISH.search(text) else NEEDED[4]
 
 
 @cache

@@ -76,8 +76,8 @@ DESCRIPTIONS = {
 }
 
 # Fewer labels than this say more about who labelled first than about the domains.
-FEW = 20
-DESCRIPTION_WEIGHT = 2.0
+FEW = 10
+DESCRIPTION_WEIGHT = 6.0  # how many labels one line of description is worth
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,10 @@ def fit(encoder: Encoder, vectors: NDArray[np.float32], labels: Sequence[int]) -
     weights = DESCRIPTION_WEIGHT * len(domains) / len(DOMAINS) / np.bincount(domains)[domains]
     if len(labels) >= FEW:
         points, domains = np.vstack([points, vectors]), np.concatenate([domains, labels])
-        weights = np.concatenate([weights, np.ones(len(labels))])
+        # No domain may outweigh the rest together, or confirming one large incident would have
+        # its domain suggested for everything.
+        alike = np.bincount(labels)[list(labels)]
+        weights = np.concatenate([weights, np.minimum(1, (len(labels) - alike + 1) / alike)])
     model = make_pipeline(
         StandardScaler(with_std=False), Normalizer(), LogisticRegression(C=3, max_iter=500)
     )

@@ -48,11 +48,11 @@ _LINKING_WORD = r"(?i:number|no|nr|n[úu]mero|is|was|es|est|ist|é|on|el|le|am)"
 _IS = rf"[ .:#]{{1,3}}(?:{_LINKING_WORD}[ .:#]{{1,3}}){{0,3}}"
 _FLAT = r"(?:,? (?i:apt|apartment|flat|suite|unit)\.? ?#?\w{1,5}\b)?"
 _NOT_A_FIGURE = re.compile(
-    r"\d{4}([./-])\d\d?\1\d\d?(?: .*)?|\d\d?([./-])\d\d?\2\d{2,4}(?: .*)?"  # a date and time
-    r"|\d{1,3}(?:[ .]000){2,}|\d{1,3}(?:\.\d{3}){2}|(?:(?:19|20)\d\d[ -]*)+"  # a sum, years
+    r"\d{1,3}(?:[ .]000){2,}|\d{1,3}(?:\.\d{3}){2}|(?:(?:19|20)\d\d[ -]*)+"  # a sum, years
     r"|\d+\.\d+(?:[ -]+\d+(?:\.\d+)?)*"  # decimals, then versions
     r"|(?:[1-9]\d?\.\d\d?|\d{3}\.\d)\.\d+(?:\.\d+)?(?: \(?\d+)?"
 )
+_AMOUNT_OR_TIME = re.compile(r"[,:/]\d| ?(?:[$€£%]|(?i:usd|eur|dollars|mg|ml)\b)")
 _PROFILE = re.compile(
     r"[?#].*=|/[@~]|/(?:u|in|users?|profiles?|people|share|chat|c|s|d)/|/(?=[\w-]{0,40}\d)\w{16}"
     r"|(?:\b(?:facebook|instagram|twitter|x|tiktok|github|snapchat)\.com|\b(?:t|wa)\.me)/.",
@@ -63,14 +63,14 @@ _PROFILE = re.compile(
 def _figure(match: re.Match[str]) -> str:
     """Tell phone and account numbers from dates, sums and versions."""
     figure = match[0]
+    if _AMOUNT_OR_TIME.match(match.string, match.end()):
+        figure = figure.rpartition(" ")[0]  # as where a card's expiry follows its number
     digits = sum(map(str.isdigit, figure))
-    if figure[0] == "+":
-        return "[phone]" if digits >= 8 else figure
-    if _NOT_A_FIGURE.fullmatch(figure):
-        return figure
-    if digits > 12 or re.fullmatch(r"\d{3}-\d\d-\d{4}|[\d.]{11}-\d\d", figure):
-        return "[number]"
-    return "[phone]" if digits >= 9 else figure
+    is_international = figure.startswith("+")
+    if match["date"] or digits < 9 - is_international or _NOT_A_FIGURE.fullmatch(figure):
+        return match[0]
+    is_id = digits > 12 or re.fullmatch(r"\d{3}-\d\d-\d{4}|[\d.]{11}-\d\d", figure)
+    return ("[number]" if is_id and not is_international else "[phone]") + match[0][len(figure) :]
 
 
 def _ip_address(match: re.Match[str]) -> str:
@@ -133,8 +133,9 @@ _RULES: tuple[tuple[str, str, str | Callable[[re.Match[str]], str]], ...] = (
     ),
     (
         r"\d",
-        r"(?<![\d$€£¥₹+])(?<![$€£¥₹] )(?<!\d[.,:/-])[+(]?\d(?:[ .()\u00a0–-]{0,2}\d){7,40}+"
-        r"(?![,:/]\d| ?(?:[$€£%]|(?i:usd|eur|dollars|mg|ml)\b))",
+        r"(?<![\d$€£¥₹+])(?<![$€£¥₹] )(?<!\d[.,:/-])"
+        r"(?:(?P<date>(?:\d{4}[.-]\d\d?[.-]\d\d?|\d\d?[.-]\d\d?[.-]\d{2,4})(?![.-]?\d))"
+        r"|(?:\+|\((?=\d{1,5}\)))?\d(?:[ .()\u00a0–-]{0,2}\d){7,}+)",
         _figure,
     ),
     (

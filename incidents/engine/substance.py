@@ -16,7 +16,7 @@ from incidents.engine.encoder import Encoder
 # Setting a real report aside costs far more than keeping an empty one, so the classifier
 # judges only short texts, and must be sure.
 SHORT = 60  # bytes of UTF-8, which weighs scripts more evenly than characters do
-SURE = 0.85
+SURE = 0.8
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "йцукенгшщз", "фывапролдж")
 _EXAMPLES = examples.read(Path(__file__).with_suffix(".toml"))
 _FILLER = frozenset(" ".join(_EXAMPLES["filler"]).split())

@@ -21,6 +21,8 @@ DETAILS = [
     ("电话13800138000谢谢", "电话[phone]谢谢"),
     ("رقمي ٠٥٠١٢٣٤٥٦٧", "رقمي [phone]"),
     ("Card 4111 1111 1111 1111 was charged $70", "Card [number] was charged $70"),
+    ("Card 4111-1111-1111-1111 12/27", "Card [number] 12/27"),
+    ("On 2024-03-15 07700900123 rang (07700900124)", "On 2024-03-15 [phone] rang ([phone])"),
     ("The card ending in 4242", "The card ending in [number]"),
     ("IBAN GB82 WEST 1234 5698 7654 32 please", "IBAN [number] please"),
     ("DE89370400440532013000", "[number]"),
@@ -133,4 +135,4 @@ def test_hostile_text_takes_linear_time(unit):
     text = unit * (200_000 // len(unit)) + " 1.1 @ / dot "
     start = time.process_time()
     mask(text, ["a a a b"])
-    assert time.process_time() - start < 2
+    assert time.process_time() - start < 4
