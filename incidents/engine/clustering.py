@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 from sklearn.cluster import AgglomerativeClustering
 
 from incidents.engine import mishaps
+from incidents.engine.smoothing import Matrix, smooth
 
-Matrix = NDArray[np.float32]
 Indices = NDArray[np.int64]
 
 # The most rows whose pairs are held at once.
 BLOCK = 4500
+OUTLINE_STEPS = 3
 MERGING_ROUNDS = 3
 SPLITTING_STEPS = 10
 # A distance that no average over a block's pairs can bring under a cut.
@@ -29,7 +30,20 @@ def cluster(
     """
     if len(outline) <= BLOCK:
         return _average_link(points_of(np.arange(len(outline))), stated, cut)
+    return _cluster_in_blocks(outline, points_of, stated, cut)
 
+
+def members_of(labels: Indices) -> list[Indices]:
+    """Return the rows of each label, in the order of labels."""
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(labels) else []
+
+
+def _cluster_in_blocks(
+    outline: Matrix, points_of: Callable[[Indices], Matrix], stated: Indices, cut: float
+) -> Indices:
+    # Smoothed, so that near neighbours fall on the same side of a border.
+    outline = smooth(outline, stated, steps=OUTLINE_STEPS)
     # Each group lives in the row of its first member, which is also its label.
     parents = np.arange(len(outline))
     sizes = np.ones(len(outline), dtype=np.float32)
@@ -59,12 +73,6 @@ def cluster(
         if len(blocks) == 1:
             break
     return labels
-
-
-def members_of(labels: Indices) -> list[Indices]:
-    """Return the rows of each label, in the order of labels."""
-    order = np.argsort(labels, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(labels) else []
 
 
 def _average_link(points: Matrix, stated: Indices, cut: float) -> Indices:

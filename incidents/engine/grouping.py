@@ -9,7 +9,8 @@ from incidents.engine import mishaps
 from incidents.engine.clustering import cluster, members_of
 from incidents.engine.corpus import Corpus
 from incidents.engine.reference import Reference
-from incidents.engine.similarity import Matrix, Space, unit
+from incidents.engine.similarity import Space
+from incidents.engine.smoothing import Matrix, unit
 from incidents.engine.vicinity import Vicinity
 
 Labels = NDArray[np.int64]
@@ -19,8 +20,9 @@ FREE = -1
 CLAIM = 0.25
 # Between groups that could both take a report, this many nearest members of each decide.
 JURY = 3
-ROWS_AT_ONCE = 500
+ROWS_AT_ONCE = 250
 PATTERN_CUT = 0.75
+# The background counts as this many incidents in the centre of all deployments.
 PATTERN_PRIOR = 30
 
 
@@ -78,9 +80,8 @@ def neighbours(
 ) -> list[tuple[int, float]]:
     """Return the other rows most like this one, best first, each with a similarity up to 1."""
     space = Space.fit(corpus, reference)
-    return Vicinity.around(np.array([row]), corpus, space, space.meanings(corpus)).nearest(
-        row, count
-    )
+    vicinity = Vicinity.around(np.array([row]), corpus, space, space.meanings(corpus))
+    return vicinity.nearest(row, count)
 
 
 def closeness(corpus: Corpus, labels: Labels, row: int, reference: Reference) -> Closeness:

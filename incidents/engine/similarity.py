@@ -5,37 +5,34 @@ from math import ceil, log10
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from incidents.engine import mishaps
 from incidents.engine.corpus import Corpus
 from incidents.engine.reference import Reference
+from incidents.engine.smoothing import Matrix, nearest, smooth, unit
 from incidents.engine.spelling import Spelling
-
-Matrix = NDArray[np.float32]
 
 SPELLING_SHARE = 0.4
 SUMMARY_SHARE_OF_MEANING = 0.45
 SUMMARY_SHARE_OF_SPELLING = 0.6
 
-# A deployment's own mean outweighs the background's only once it has this many reports.
+# The background counts as this many reports in the centre. Centring on a deployment's own mean
+# alone would erase the one problem that a small or one-sided deployment is about.
 PRIOR_REPORTS = 300
+# The most reports read to fit a space.
 SAMPLE = 4000
 
-NEIGHBOURS = 12
-NEIGHBOUR_FLOOR = 0.15
+# How many nearest reports, itself included, tell how crowded a report's surroundings are.
 CROWD = 6
-CROWD_LIMITS = (0.5, 1.25)
 
 # Pairs of settings: for terse statements, and for rambling accounts. Others fall between.
 VENTING = (0.0, 0.12)
 CHARACTERS = (90, 180)
 OWN_MEAN_SHARE = (1.0, 0.6)
-CROWD_POWER = (0.0, 2.0)
-CUT = (0.38, 0.38)
-CUT_RISE_PER_TENFOLD = (0.045, 0.01)
+CROWD_POWER = (0.0, 1.0)
+CUT = (0.38, 0.29)
+CUT_RISE_PER_TENFOLD = (0.045, 0.028)
 
-CUT_RISE_WITH_SUMMARIES = 0.03
 # The tone of fewer reports than this says little.
 FEW = 30
 
@@ -62,7 +59,6 @@ class Space:
             terse + rambling * (loose - terse)
             for terse, loose in (OWN_MEAN_SHARE, CROWD_POWER, CUT, CUT_RISE_PER_TENFOLD)
         )
-        cut += CUT_RISE_WITH_SUMMARIES * len(summarised) / len(sample)
         # The more reports there are, the more distinct problems lie close together.
         cut += rise * log10(min(len(corpus), SAMPLE))
 
@@ -90,13 +86,13 @@ class Space:
         return rows
 
     def points(self, corpus: Corpus) -> Matrix:
-        """Return rows whose dot products are the similarities. Memory is quadratic in reports."""
-        points = _smooth(self._blend(corpus), self.mishaps(corpus))
-        # A common problem is told in many ways, and its crowded variants belong together, while
-        # a report with nothing near it is more likely a problem of its own. A factor, not a
-        # bonus, so that two crowds with nothing in common stay apart.
-        crowding = _nearest(points @ points.T, CROWD)[1].mean(axis=1).clip(min=1e-6)
-        points *= np.clip((crowding / crowding.mean()) ** self.crowd_power, *CROWD_LIMITS)[:, None]
+        """Return rows whose dot products are the similarities. Meant for a few thousand rows."""
+        stated = self.mishaps(corpus)
+        points = smooth(self._blend(corpus), stated)
+        # A report with little near it is more likely a problem of its own, so it is scaled down.
+        # Scaling crowded ones up scores higher, but only by lumping all complaints about money.
+        crowding = nearest(points, stated, CROWD)[1].mean(axis=1).clip(min=1e-6)
+        points *= np.minimum(crowding / crowding.mean(), 1)[:, None] ** self.crowd_power
         return points
 
     def mishaps(self, corpus: Corpus) -> NDArray[np.int64]:
@@ -108,38 +104,15 @@ class Space:
     def _blend(self, corpus: Corpus) -> Matrix:
         """Return unit rows of meaning and spelling, side by side."""
         spellings = unit(self.text_spelling.rows(corpus.texts))
-        has = np.flatnonzero(corpus.summarised)
+        has = np.flatnonzero(corpus.summarised).tolist()
         summaries = unit(self.summary_spelling.rows([corpus.summaries[row] for row in has]))
         spellings[has] = _mix(spellings[has], summaries, SUMMARY_SHARE_OF_SPELLING)
         spellings *= SPELLING_SHARE**0.5
         return unit(np.hstack([self.meanings(corpus) * (1 - SPELLING_SHARE) ** 0.5, spellings]))
 
 
-def unit(rows: Matrix) -> Matrix:
-    """Scale rows to length 1. Rows of zeros stay zero."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    return rows / np.maximum(lengths, 1e-12)[:, None]
-
-
-def _smooth(rows: Matrix, stated: NDArray[np.int64]) -> Matrix:
-    """Move each report towards its nearest, which averages out what is peculiar to it."""
-    matrix = rows @ rows.T
-    matrix[mishaps.conflicts(stated, stated)] = 0
-    nearest, similarities = _nearest(matrix, NEIGHBOURS)
-    weights = np.maximum(similarities - NEIGHBOUR_FLOOR, 0) ** 2
-    starts = np.arange(len(rows) + 1) * nearest.shape[1]
-    return unit(sparse.csr_matrix((weights.ravel(), nearest.ravel(), starts), matrix.shape) @ rows)
-
-
 def _mix(first: Matrix, second: Matrix, share: float) -> Matrix:
     return unit((1 - share) * first + share * second)
-
-
-def _nearest(matrix: Matrix, count: int) -> tuple[NDArray[np.int64], Matrix]:
-    """Return the columns and values of each row's largest entries, in no order."""
-    count = min(count, len(matrix))
-    columns = np.array([np.argpartition(row, -count)[-count:].copy() for row in matrix])
-    return columns, np.take_along_axis(matrix, columns, axis=1)
 
 
 def _rambling(corpus: Corpus, reference: Reference) -> float:

@@ -1,4 +1,4 @@
-"""Compares a few reports with those around them, at a cost that a large deployment hardly raises."""
+"""Compares a few reports with those around them, quickly even in a large deployment."""
 
 from dataclasses import dataclass
 
@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from incidents.engine import mishaps
 from incidents.engine.clustering import Indices
 from incidents.engine.corpus import Corpus
-from incidents.engine.similarity import Matrix, Space, unit
+from incidents.engine.similarity import Space
+from incidents.engine.smoothing import Matrix, unit
 
 SHORTLIST = 1000
 SHORTLIST_FOR_EACH = 10
-# A group is judged by this many of its members, the nearest, so that one that a person made
-# from unlike parts still takes in reports of each part.
+# A group is judged by this many of its members, the nearest.
 WITNESSES = 20
 
 
@@ -63,7 +63,10 @@ class Vicinity:
         others = others[order]
         names, starts, group = np.unique(groups[order], return_index=True, return_inverse=True)
         witness = np.arange(len(others)) - starts[group] < WITNESSES
-        means = np.bincount(group, witness * similarities[others]) / np.bincount(group, witness)
+        # Weighted by similarity, so that a group that a person merged from unlike parts still
+        # takes in reports of each part.
+        weights = witness * similarities[others].clip(min=1e-6)
+        means = np.bincount(group, weights * similarities[others]) / np.bincount(group, weights)
         against = np.bincount(group, mishaps.conflicts(self.stated[[at]], self.stated[others])[0])
         agreeing = np.bincount(group, self.stated[others] == self.stated[at])
         means[(against > 0) & (agreeing == 0)] = 0

@@ -1,0 +1,48 @@
+"""Moves each report towards its nearest, which averages out what is peculiar to its wording."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from incidents.engine import mishaps
+
+Matrix = NDArray[np.float32]
+
+NEIGHBOURS = 12
+# A neighbour's weight is the square of its similarity above this.
+FLOOR = 0.15
+PAIRS_AT_ONCE = 5_000_000
+
+
+def smooth(rows: Matrix, stated: NDArray[np.int64], steps: int = 1) -> Matrix:
+    """Replace unit rows by the weighted mean of their nearest, themselves included."""
+    columns, similarities = nearest(rows, stated, NEIGHBOURS)
+    weights = np.maximum(similarities - FLOOR, 0) ** 2
+    starts = np.arange(len(rows) + 1) * columns.shape[1]
+    graph = sparse.csr_matrix((weights.ravel(), columns.ravel(), starts), (len(rows), len(rows)))
+    for _ in range(steps):
+        rows = unit(graph @ rows)
+    return rows
+
+
+def nearest(
+    rows: Matrix, stated: NDArray[np.int64], count: int
+) -> tuple[NDArray[np.int64], Matrix]:
+    """Return each row's nearest rows and their similarities, in no order and bounded memory."""
+    count = min(count, len(rows))
+    columns = np.empty((len(rows), count), dtype=np.int64)
+    similarities = np.empty((len(rows), count), dtype=np.float32)
+    step = max(PAIRS_AT_ONCE // len(rows), 1)
+    for start in range(0, len(rows), step):
+        part = slice(start, start + step)
+        matrix = rows[part] @ rows.T
+        matrix[mishaps.conflicts(stated[part], stated)] = 0
+        columns[part] = np.argpartition(matrix, -count, axis=1)[:, -count:]
+        similarities[part] = np.take_along_axis(matrix, columns[part], axis=1)
+    return columns, similarities
+
+
+def unit(rows: NDArray[np.floating]) -> Matrix:
+    """Scale rows to length 1. Rows of zeros stay zero."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    return np.divide(rows, np.maximum(lengths, 1e-12)[:, None], dtype=np.float32)

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from incidents.engine import clustering
+from incidents.engine.scoring import bcubed
+from incidents.engine.smoothing import unit
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(clustering, "BLOCK", 100)
+
+
+def scattered(truth):
+    random = np.random.default_rng(0)
+    centres = unit(random.standard_normal((truth.max() + 1, 128), dtype=np.float32))
+    noise = unit(random.standard_normal((len(truth), 128), dtype=np.float32))
+    return unit(centres[truth] + 0.5 * noise)
+
+
+def cluster(points, stated=None):
+    def points_of(rows):
+        assert len(rows) <= clustering.BLOCK
+        return points[rows]
+
+    stated = np.zeros(len(points), dtype=np.int64) if stated is None else stated
+    return clustering.cluster(points, points_of, stated, cut=0.5)
+
+
+def test_a_group_larger_than_a_block_comes_out_whole():
+    truth = np.concatenate([np.zeros(450, dtype=int), np.arange(1, 41).repeat(5)])
+    assert bcubed(truth, cluster(scattered(truth))).f1 == 1
+
+
+def test_more_groups_than_a_block_holds_are_still_found():
+    truth = np.arange(300).repeat(3)
+    assert bcubed(truth, cluster(scattered(truth))).f1 > 0.98
+
+
+def test_identical_rows_do_not_stall_the_halving():
+    assert len(set(cluster(unit(np.ones((500, 8), dtype=np.float32))))) == 1
+
+
+def test_different_mishaps_stay_apart_across_blocks():
+    stated = np.zeros(400, dtype=np.int64)
+    stated[[0, -1]] = 1, 2
+    labels = cluster(scattered(np.zeros(400, dtype=int)), stated)
+    assert labels[0] != labels[-1]
