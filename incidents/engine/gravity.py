@@ -1,17 +1,21 @@
 """Rates how grave a report is, from 1 (an annoyance) to 4 (danger to life or to a child)."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from functools import cache
 from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from incidents.engine import examples
-from incidents.engine.encoder import Encoder
+
+if TYPE_CHECKING:
+    from incidents.engine.encoder import Encoder
 
 # How likely one sentence must be to reach each gravity or a higher one.
 NEEDED = {2: 0.65, 3: 0.75, 4: 0.55}

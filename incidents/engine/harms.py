@@ -1,14 +1,17 @@
 """Suggests a report's domain in the MIT AI Risk Repository's taxonomy."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from incidents.engine.encoder import Encoder
+if TYPE_CHECKING:
+    from incidents.engine.encoder import Encoder
 
 DOMAINS = {
     1: "Discrimination and toxicity",

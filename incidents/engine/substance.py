@@ -1,17 +1,21 @@
 """Finds texts that name no problem, and copies of one text."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from incidents.engine import examples
-from incidents.engine.encoder import Encoder
+
+if TYPE_CHECKING:
+    from incidents.engine.encoder import Encoder
 
 # Setting a real report aside costs far more than keeping an empty one, so the classifier
 # judges only short texts, and must be sure.
