@@ -1,4 +1,4 @@
-"""Average-link clustering in bounded memory: exact for one block of rows, approximate above."""
+"""Average-link clustering in bounded memory: exact for a few thousand rows, in blocks above."""
 
 from collections.abc import Callable, Iterator
 
@@ -11,8 +11,10 @@ from incidents.engine.smoothing import Matrix, smooth
 
 Indices = NDArray[np.int64]
 
-# The most rows whose pairs are held at once.
-BLOCK = 4500
+# Up to this many rows are clustered exactly, with all their pairs in memory.
+EXACT = 4500
+# Beyond that, the rows themselves take much of the memory, so blocks are smaller.
+BLOCK = 3000
 OUTLINE_STEPS = 3
 MERGING_ROUNDS = 3
 SPLITTING_STEPS = 10
@@ -28,7 +30,7 @@ def cluster(
     `outline` has a cheap vector for each row, which only decides the blocks. `points_of` gives
     the rows to compare, a block at a time. Rows that state different mishaps never share a label.
     """
-    if len(outline) <= BLOCK:
+    if len(outline) <= EXACT:
         return _average_link(points_of(np.arange(len(outline))), stated, cut)
     return _cluster_in_blocks(outline, points_of, stated, cut)
 

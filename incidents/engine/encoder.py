@@ -99,16 +99,31 @@ def _batches(texts: list[str]) -> Iterator[list[str]]:
 def load(name: str) -> Encoder:
     """Load a hub model or a local folder, asking the network only if it is not on disk."""
     with _quiet():
-        import torch
         from sentence_transformers import SentenceTransformer
 
-        # Some models ship as bfloat16, which most processors run several times slower.
-        options: dict[str, Any] = {"model_kwargs": {"dtype": torch.float32}}
         try:
-            model = SentenceTransformer(name, local_files_only=True, **options)
+            model = SentenceTransformer(name, local_files_only=True)
         except (OSError, ValueError):
-            model = SentenceTransformer(name, **options)
+            model = SentenceTransformer(name)
+    _compute_in_float32(model)
     return Encoder(name, model)
+
+
+def _compute_in_float32(model: Any) -> None:
+    """Widen a model that ships as bfloat16, which most processors run several times slower.
+
+    Lookup tables stay as stored and only the rows looked up are widened. The result is the same,
+    and the default model needs about 300 MB less.
+    """
+    import torch
+
+    for module in model.modules():
+        if isinstance(module, torch.nn.Embedding):
+            module.register_forward_hook(lambda _module, _ids, rows: rows.float())
+            continue
+        for tensor in chain(module.parameters(recurse=False), module.buffers(recurse=False)):
+            if tensor.is_floating_point():
+                tensor.data = tensor.data.float()
 
 
 @contextmanager

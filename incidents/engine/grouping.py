@@ -9,7 +9,7 @@ from incidents.engine import mishaps
 from incidents.engine.clustering import cluster, members_of
 from incidents.engine.corpus import Corpus
 from incidents.engine.reference import Reference
-from incidents.engine.similarity import Space
+from incidents.engine.similarity import Space, sample_of
 from incidents.engine.smoothing import Matrix, unit
 from incidents.engine.vicinity import Vicinity
 
@@ -48,8 +48,18 @@ def settle(corpus: Corpus, held: Labels, reference: Reference) -> Labels:
     order = np.array(
         sorted(range(len(corpus)), key=lambda row: (corpus.texts[row], corpus.summaries[row]))
     )
+    # The corpus is read a part at a time: a sorted copy of a large one would double its memory.
+    space = Space.fit(corpus.take(sample_of(order)), reference)
+    parts = np.split(order, range(ROWS_AT_ONCE, len(order), ROWS_AT_ONCE))
+    meanings = np.vstack([space.meanings(corpus.take(part)) for part in parts])
+    clusters = cluster(
+        meanings,
+        lambda rows: space.points(corpus.take(order[rows])),
+        space.mishaps(corpus)[order],
+        space.cut,
+    )
     labels = np.empty(len(corpus), dtype=np.int64)
-    labels[order] = _settle_in_order(corpus.take(order), held[order], reference)
+    labels[order] = _claim(clusters, held[order], meanings)
     return labels
 
 
@@ -114,12 +124,8 @@ def link(centroids: Matrix, owners: Labels, reference: Reference) -> Labels:
     return labels
 
 
-def _settle_in_order(corpus: Corpus, held: Labels, reference: Reference) -> Labels:
-    space = Space.fit(corpus, reference)
-    meanings = space.meanings(corpus)
-    clusters = cluster(
-        meanings, lambda rows: space.points(corpus.take(rows)), space.mishaps(corpus), space.cut
-    )
+def _claim(clusters: Labels, held: Labels, meanings: Matrix) -> Labels:
+    """Give each cluster's free rows to the held groups in it, or else a new label."""
     labels = held.astype(np.int64)
     sizes = dict(zip(*np.unique(held, return_counts=True), strict=True))
     next_label = max(held.max(), FREE) + 1

@@ -1,7 +1,7 @@
 """Measures how alike the reports of one deployment are."""
 
 from dataclasses import dataclass
-from math import ceil, log10
+from math import log10
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,7 +52,7 @@ class Space:
     @classmethod
     def fit(cls, corpus: Corpus, reference: Reference) -> "Space":
         """Adapt to a corpus of one report or more."""
-        sample = corpus.take(range(0, len(corpus), ceil(len(corpus) / SAMPLE)))
+        sample = corpus.take(sample_of(np.arange(len(corpus))))
         summarised = sample.take(np.flatnonzero(sample.summarised))
         rambling = _rambling(sample, reference)
         own_share, crowd_power, cut, rise = (
@@ -60,7 +60,7 @@ class Space:
             for terse, loose in (OWN_MEAN_SHARE, CROWD_POWER, CUT, CUT_RISE_PER_TENFOLD)
         )
         # The more reports there are, the more distinct problems lie close together.
-        cut += rise * log10(min(len(corpus), SAMPLE))
+        cut += rise * log10(len(sample))
 
         def centre(vectors: Matrix) -> NDArray[np.float32]:
             offset = (vectors - reference.mean).sum(axis=0) / (len(vectors) + PRIOR_REPORTS)
@@ -109,6 +109,12 @@ class Space:
         spellings[has] = _mix(spellings[has], summaries, SUMMARY_SHARE_OF_SPELLING)
         spellings *= SPELLING_SHARE**0.5
         return unit(np.hstack([self.meanings(corpus) * (1 - SPELLING_SHARE) ** 0.5, spellings]))
+
+
+def sample_of(rows: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Return evenly spaced rows, enough to fit a space."""
+    count = min(len(rows), SAMPLE)
+    return rows[np.arange(count) * len(rows) // count]
 
 
 def _mix(first: Matrix, second: Matrix, share: float) -> Matrix:

@@ -8,6 +8,7 @@ from incidents.engine.smoothing import unit
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
+    monkeypatch.setattr(clustering, "EXACT", 100)
     monkeypatch.setattr(clustering, "BLOCK", 100)
 
 
