@@ -1,0 +1,1 @@
+"""Accounts and organisations, the event log, jobs, notifications and tables."""

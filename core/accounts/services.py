@@ -1,0 +1,105 @@
+"""Changing users, organisations, memberships and API keys."""
+
+import secrets
+from collections.abc import Collection
+from itertools import count
+
+from allauth.account.models import EmailAddress
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db import transaction
+from django.utils.text import slugify
+
+from core import clock, keys
+from core.accounts.names import name_key
+from core.actors import Actor, Right
+from core.errors import Refused
+from core.log import events
+from core.models import Alias, ApiKey, Membership, Organisation, User
+
+
+@transaction.atomic
+def add_user(
+    *,
+    actor: Actor,
+    email: str,
+    password: str | None = None,
+    name: str = "",
+    is_operator: bool = False,
+    is_researcher: bool = False,
+) -> User:
+    """Make the account if it is missing, with its address taken as confirmed, and add roles."""
+    actor.require_operator()
+    email = email.strip().lower()
+    try:
+        validate_email(email)
+    except ValidationError:
+        raise Refused(f"“{email}” is not an email address.", field="email") from None
+    user = User.objects.select_for_update().filter(email=email).first() or User(email=email)
+    is_new = user.pk is None
+    user.name = name or user.name
+    user.is_operator |= is_operator
+    user.is_researcher |= is_researcher
+    if password or is_new:
+        user.set_password(password)
+    user.save()
+    EmailAddress.objects.update_or_create(
+        user=user, email=email, defaults={"verified": True, "primary": True}
+    )
+    events.record(actor, "user.added" if is_new else "user.changed", changed=[(user, "roles")])
+    return user
+
+
+@transaction.atomic
+def ensure_organisation(*, actor: Actor, name: str) -> Organisation:
+    """The organisation that goes by this name, made as unclaimed if there is none."""
+    name = " ".join(name.split())
+    key = name_key(name)
+    if not key or len(name) > 200:
+        raise Refused("An organisation needs a name of up to 200 characters.")
+    if alias := Alias.objects.filter(key=key).first():
+        return alias.organisation
+    stem = slugify(name)[:70] or "organisation"
+    slugs = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
+    slug = next(slug for slug in slugs if not Organisation.objects.filter(slug=slug).exists())
+    organisation = Organisation.objects.create(name=name, slug=slug)
+    alias = Alias.objects.create(organisation=organisation, key=key)
+    events.record(actor, "organisation.added", created=[organisation, alias])
+    return organisation
+
+
+@transaction.atomic
+def set_member(*, actor: Actor, organisation: Organisation, user: User, role: str) -> Membership:
+    actor.require(Right.MANAGE, organisation.pk)
+    membership, _ = Membership.objects.update_or_create(
+        organisation=organisation, user=user, defaults={"role": role}
+    )
+    events.record(actor, "member.set", created=[membership], data={"role": role})
+    return membership
+
+
+@transaction.atomic
+def create_key(
+    *, actor: Actor, organisation: Organisation, name: str, scopes: Collection[str]
+) -> tuple[ApiKey, str]:
+    """A new key and its secret, which cannot be read again."""
+    actor.require(Right.MANAGE, organisation.pk)
+    if not scopes or not set(scopes) <= set(ApiKey.SCOPES):
+        raise Refused(f"Choose scopes from: {', '.join(ApiKey.SCOPES)}.", field="scopes")
+    secret = f"ht_{secrets.token_urlsafe(32)}"
+    key = ApiKey(
+        organisation=organisation,
+        name=name,
+        prefix=secret[:9],
+        secret_hash=keys.fingerprint("api key", secret),
+        scopes=sorted(set(scopes)),
+    )
+    events.save(actor, "key.created", key)
+    return key, secret
+
+
+@transaction.atomic
+def revoke_key(*, actor: Actor, key: ApiKey) -> None:
+    actor.require(Right.MANAGE, key.organisation_id)
+    key.revoked_at = key.revoked_at or clock.now()
+    events.save(actor, "key.revoked", key, "revocation")

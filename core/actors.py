@@ -1,0 +1,56 @@
+"""Who is acting or looking. Every service takes an actor, and every selector a viewer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from django.db import models
+
+from core.errors import Forbidden
+
+if TYPE_CHECKING:
+    from core.models import User
+
+
+class Right(models.TextChoices):
+    """What a member's role, or an API key's scopes, allow within one organisation."""
+
+    READ = "read", "Read reports and incidents"
+    TRIAGE = "triage", "Triage incidents and record fixes"
+    INTAKE = "intake", "Relay reports from your server"
+    RELEASE = "release", "Record models and releases, and land their fixes"
+    MANAGE = "manage", "Manage members, keys and webhooks"
+
+
+@dataclass(frozen=True)
+class Actor:
+    label: str  # how the log names them: never a name or an address
+    user: "User | None" = None
+    is_operator: bool = False
+    is_researcher: bool = False
+    rights: Mapping[int, frozenset[str]] = field(default_factory=dict)  # by organisation id
+    granted: frozenset[int] = frozenset()  # deployments under a current audit grant
+    report_id: int | None = None  # the report whose receipt they hold
+
+    def organisations(self, right: str = Right.READ) -> list[int]:
+        return [pk for pk, rights in self.rights.items() if right in rights]
+
+    def may(self, right: str, organisation_id: int | None) -> bool:
+        return self.is_operator or organisation_id in self.organisations(right)
+
+    def require(self, right: str, organisation_id: int | None) -> None:
+        if not self.may(right, organisation_id):
+            raise Forbidden(f"This needs the “{right}” right in the organisation concerned.")
+
+    def require_operator(self) -> None:
+        if not self.is_operator:
+            raise Forbidden("Only the operator of this site can do that.")
+
+
+PUBLIC = Actor("public")
+SYSTEM = Actor("system", is_operator=True)  # jobs
+COMMAND = Actor("command", is_operator=True)  # someone with a shell on the server
+
+
+def reporter(report_id: int) -> Actor:
+    return Actor("reporter", report_id=report_id)

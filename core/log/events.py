@@ -1,0 +1,93 @@
+"""Writing events, in the transaction of the change that they describe."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Any
+
+import rfc8785
+from django.db import connection
+
+from core import clock, keys
+from core.actors import Actor
+from core.jobs import queue
+from core.models import Audited, Entry, Event, Unsealed
+from core.models.audited import plain
+
+Digests = dict[str, str] | None
+
+
+def record(
+    actor: Actor,
+    kind: str,
+    *,
+    created: Iterable[Audited] = (),
+    changed: Iterable[tuple[Audited, str]] = (),
+    deleted: Iterable[Audited] = (),
+    about: Iterable[Audited] = (),
+    data: Mapping[str, Any] | None = None,
+    claimed_at: datetime | None = None,
+) -> Event:
+    """Log one change, and queue the jobs that subscribe to its kind.
+
+    `changed` pairs a record with the aspect that changed. Records in `about` did not change, but
+    show the event in their timelines. Call this before deleting the records in `deleted`.
+    """
+    if not connection.in_atomic_block:
+        raise RuntimeError("An event must share a transaction with its change.")
+    said: dict[tuple[str, int], Digests] = {_name(item): {} for item in about}
+    new = [(item, aspect) for item in created for aspect in item.aspects]
+    for item, aspect in [*new, *changed]:
+        said[_name(item)] = (said.get(_name(item)) or {}) | {aspect: item.digest(aspect)}
+    said |= {_name(item): None for item in deleted}
+
+    now = clock.now()
+    event = Event(
+        kind=kind,
+        actor=actor.label,
+        claimed_at=claimed_at or now,
+        recorded_at=now,
+        data=plain(dict(data or {})),
+    )
+    entries = [
+        Entry(event=event, model=model, record_id=pk, digests=digests)
+        for (model, pk), digests in said.items()
+    ]
+    event.mac = mac(body(event, entries))
+    event.save()
+    Entry.objects.bulk_create(entries, batch_size=1000)
+    Unsealed.objects.create(event=event)
+    queue.notify(event)
+    return event
+
+
+def save(actor: Actor, kind: str, item: Audited, *aspects: str, **more: Any) -> Event:
+    """Store a new record, or the named aspects of an existing one, and log that."""
+    if aspects:
+        item.store(*aspects)
+        return record(actor, kind, changed=[(item, aspect) for aspect in aspects], **more)
+    item.save()
+    return record(actor, kind, created=[item], **more)
+
+
+def _name(item: Audited) -> tuple[str, int]:
+    return item._meta.label_lower, item.pk
+
+
+def body(event: Event, entries: Iterable[Entry]) -> dict[str, Any]:
+    return {
+        "kind": event.kind,
+        "actor": event.actor,
+        "claimed_at": plain(event.claimed_at),
+        "recorded_at": plain(event.recorded_at),
+        "data": event.data,
+        "records": {f"{entry.model}:{entry.record_id}": entry.digests for entry in entries},
+    }
+
+
+def mac(content: dict[str, Any]) -> str:
+    return keys.derive("event", rfc8785.dumps(content)).hex()
+
+
+def leaf(event: Event) -> bytes:
+    """The event as the tree holds it: canonical JSON, by RFC 8785."""
+    return rfc8785.dumps({"id": event.pk, **body(event, event.entries.all())})

@@ -1,0 +1,20 @@
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from core import commands
+from core.log import verify
+
+
+class Command(commands.Command):
+    help = "Check that the log is intact and that the stored records agree with it."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            result = verify.verify()
+        except verify.Broken as error:
+            raise CommandError(f"The log does not verify. {error}") from None
+        self.stdout.write(
+            f"The log is intact: {result.events} events, {result.sealed} of them in the signed "
+            f"tree. {result.records} records agree with it."
+        )

@@ -1,0 +1,22 @@
+from core.models.accounts import Alias, ApiKey, Membership, Organisation, User
+from core.models.audited import Audited
+from core.models.jobs import Job, RateCount
+from core.models.log import Checkpoint, Entry, Event, Node, Unsealed
+from core.models.mail import Mail
+
+__all__ = [
+    "Alias",
+    "ApiKey",
+    "Audited",
+    "Checkpoint",
+    "Entry",
+    "Event",
+    "Job",
+    "Mail",
+    "Membership",
+    "Node",
+    "Organisation",
+    "RateCount",
+    "Unsealed",
+    "User",
+]

@@ -1,0 +1,100 @@
+"""Tables of people, organisations and API keys."""
+
+from typing import ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+
+from core import clock
+from core.actors import COMMAND, Right
+from core.models.audited import Audited
+
+
+class UserManager(BaseUserManager["User"]):
+    def create_superuser(self, email: str, password: str | None = None) -> "User":
+        """Makes Django's `createsuperuser` add an operator, through the service like all else."""
+        from core.accounts.services import add_user
+
+        return add_user(actor=COMMAND, email=email, password=password, is_operator=True)
+
+
+class User(AbstractBaseUser, Audited):
+    email = models.EmailField(unique=True)
+    name = models.CharField(max_length=100, blank=True)
+    is_active = models.BooleanField(default=True)
+    is_operator = models.BooleanField(default=False)
+    is_researcher = models.BooleanField(default=False)
+
+    objects: ClassVar[UserManager] = UserManager()
+    aspects = {"roles": ("is_operator", "is_researcher")}
+
+    USERNAME_FIELD = "email"
+    EMAIL_FIELD = "email"
+
+    def __str__(self) -> str:
+        return self.name or self.email
+
+
+class Organisation(Audited):
+    name = models.CharField(max_length=200)
+    slug = models.SlugField(max_length=80, unique=True)
+
+    aspects = {"identity": ("name", "slug")}
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_claimed(self) -> bool:
+        return self.memberships.exists()
+
+
+class Alias(Audited):
+    """One spelling of an organisation's name, reduced so that trivial variants coincide."""
+
+    organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="aliases")
+    key = models.CharField(max_length=200, unique=True)
+
+    aspects = {"identity": ("organisation_id", "key")}
+
+
+class Membership(Audited):
+    class Role(models.TextChoices):
+        OWNER = "owner"
+        TRIAGER = "triager"
+        VIEWER = "viewer"
+
+    RIGHTS: ClassVar[dict[str, frozenset[str]]] = {
+        Role.OWNER: frozenset({Right.READ, Right.TRIAGE, Right.RELEASE, Right.MANAGE}),
+        Role.TRIAGER: frozenset({Right.READ, Right.TRIAGE}),
+        Role.VIEWER: frozenset({Right.READ}),
+    }
+
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    aspects = {"role": ("user_id", "organisation_id", "role")}
+
+    class Meta:
+        constraints = [models.UniqueConstraint("user", "organisation", name="one_membership")]
+
+
+class ApiKey(Audited):
+    SCOPES = (Right.READ, Right.TRIAGE, Right.INTAKE, Right.RELEASE)
+
+    organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="api_keys")
+    name = models.CharField(max_length=100)
+    prefix = models.CharField(max_length=12)  # lets a person tell their keys apart
+    secret_hash = models.CharField(max_length=64, unique=True)
+    scopes = models.JSONField()
+    created_at = models.DateTimeField(default=clock.now)
+    revoked_at = models.DateTimeField(null=True)
+
+    aspects = {
+        "grant": ("organisation_id", "secret_hash", "scopes"),
+        "revocation": ("revoked_at",),
+    }

@@ -1,0 +1,60 @@
+"""Limits on how often a client may do something, shared by all processes."""
+
+import ipaddress
+from datetime import UTC, datetime
+
+from django.conf import settings
+from django.db import connection
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from core import keys
+from core.errors import TooMany
+from core.models import RateCount
+
+PERIODS = {
+    gettext_noop("second"): 1,
+    gettext_noop("minute"): 60,
+    gettext_noop("hour"): 3600,
+    gettext_noop("day"): 86400,
+}
+
+
+def client_of(request: HttpRequest) -> str:
+    """The client's address, trusting only what the configured proxies appended."""
+    hops = request.headers.get("X-Forwarded-For", "").split(",")
+    behind_proxies = 0 < settings.PROXIES <= len(hops)
+    text = hops[-settings.PROXIES].strip() if behind_proxies else ""
+    try:
+        address = ipaddress.ip_address(text or request.META.get("REMOTE_ADDR", ""))
+    except ValueError:
+        return "unknown"
+    if isinstance(address, ipaddress.IPv6Address):
+        # One household holds a whole /64.
+        return str(address.ipv4_mapped or ipaddress.ip_network((address, 64), strict=False))
+    return str(address)
+
+
+def spend(action: str, client: str, rate: tuple[int, str]) -> None:
+    """Count one request, or refuse it. The stored key differs in each window."""
+    limit, period = rate
+    now, seconds = int(timezone.now().timestamp()), PERIODS[period]
+    ends = now - now % seconds + seconds
+    key = keys.fingerprint("rate", f"{action} {client} {ends}")
+    expires_at = connection.ops.adapt_datetimefield_value(datetime.fromtimestamp(ends, UTC))
+    with connection.cursor() as cursor:  # the ORM cannot insert-or-increment in one statement
+        cursor.execute(
+            "INSERT INTO core_ratecount (key, count, expires_at) VALUES (%s, 1, %s) "
+            "ON CONFLICT (key) DO UPDATE SET count = core_ratecount.count + 1 RETURNING count",
+            [key, expires_at],
+        )
+        [(count,)] = cursor.fetchall()
+    if count > limit:
+        message = _("The limit is %(limit)d per %(period)s from one connection. Try again later.")
+        raise TooMany(message % {"limit": limit, "period": _(period)}, retry_after=ends - now)
+
+
+def forget_expired() -> None:
+    RateCount.objects.filter(expires_at__lt=timezone.now()).delete()

@@ -1,0 +1,111 @@
+"""What every API route shares: authentication, paging, size limits and errors."""
+
+from collections.abc import Mapping
+from io import BytesIO
+from typing import IO, Any
+
+from django.conf import settings
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework import authentication, exceptions, pagination, parsers, permissions, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.accounts.selectors import actor_for, actor_for_key
+from core.actors import PUBLIC, Actor
+from core.errors import Refused, TooLarge, TooMany
+from core.web.pages import LARGEST_ID
+
+
+def viewer_of(request: Request) -> Actor:
+    actor: Any = request.auth
+    return actor or PUBLIC
+
+
+def credential(request: Request, scheme: str) -> str | None:
+    given, _, secret = request.headers.get("Authorization", "").partition(" ")
+    return secret.strip() if given.lower() == scheme else None
+
+
+class KeyAuthentication(authentication.BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[Any, Actor] | None:
+        secret = credential(request, "bearer")
+        if secret is None:
+            return None
+        if actor := actor_for_key(secret):
+            return None, actor
+        raise exceptions.AuthenticationFailed("This API key is unknown or revoked.")
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class KeyScheme(OpenApiAuthenticationExtension):
+    target_class = KeyAuthentication
+    name = "apiKey"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
+class SessionAuthentication(authentication.SessionAuthentication):
+    def authenticate(self, request: Request) -> tuple[Any, Actor] | None:
+        found = super().authenticate(request)
+        return (found[0], actor_for(found[0])) if found else None
+
+
+class SessionScheme(OpenApiAuthenticationExtension):
+    target_class = SessionAuthentication
+    name = "session"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "apiKey", "in": "cookie", "name": settings.SESSION_COOKIE_NAME}
+
+
+class Identified(permissions.BasePermission):
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return request.auth is not None
+
+
+class Pagination(pagination.PageNumberPagination):
+    page_size = 50
+    page_size_query_param = "page_size"
+    max_page_size = 500
+
+
+class JSONParser(parsers.JSONParser):
+    def parse(
+        self,
+        stream: IO[Any],
+        media_type: str | None = None,
+        parser_context: Mapping[str, Any] | None = None,
+    ) -> Any:
+        limit = settings.MAX_JSON_BYTES
+        body = stream.read(limit + 1)
+        if len(body) > limit:
+            raise TooLarge(f"A JSON body may be at most {limit:,} bytes.")
+        try:
+            return super().parse(BytesIO(body.removeprefix(b"\xef\xbb\xbf")), media_type)
+        except RecursionError:
+            raise exceptions.ParseError("The JSON is nested too deeply.") from None
+
+
+class Id(serializers.IntegerField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(min_value=1, max_value=LARGEST_ID, **kwargs)
+
+
+def parsed(serializer: type[serializers.Serializer[Any]], request: Request) -> dict[str, Any]:
+    given = serializer(data=request.data)
+    given.is_valid(raise_exception=True)
+    return dict(given.validated_data)
+
+
+def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
+    # DRF's views import this module through the settings, so it cannot import them at the top.
+    from rest_framework.views import exception_handler
+
+    if not isinstance(error, Refused):
+        return exception_handler(error, context)
+    body: Any = {error.field: [str(error)]} if error.field else {"detail": str(error)}
+    wait = {"Retry-After": str(error.retry_after)} if isinstance(error, TooMany) else {}
+    return Response(body, status=error.status, headers=wait)

@@ -1,0 +1,34 @@
+"""Small pieces that views share."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.conf import settings
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
+
+LARGEST_ID = 2**63 - 1
+
+
+def paginate(request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int) -> Page[Any]:
+    return Paginator(items, size).get_page(request.GET.get("page"))
+
+
+def ids_in(values: Sequence[str]) -> list[int]:
+    """The record ids among submitted values."""
+    digits = (value.strip().lstrip("#") for value in values)
+    numbers = (int(text) for text in digits if text.isdecimal() and len(text) < 20)
+    return list(dict.fromkeys(number for number in numbers if number <= LARGEST_ID))
+
+
+def site(request: HttpRequest) -> dict[str, Any]:
+    """The context of every template."""
+    return {"site_name": settings.SITE_NAME, "is_demo": settings.IS_DEMO}
+
+
+def download(lines: Iterable[str], name: str, media_type: str = "text/csv") -> HttpResponseBase:
+    disposition = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return StreamingHttpResponse(
+        lines, content_type=f"{media_type}; charset=utf-8", headers=disposition
+    )
