@@ -1,0 +1,1 @@
+"""What outsiders are given to check the loop: audit grants and the public log."""

@@ -1,0 +1,1 @@
+"""Who runs what, since when: AI models, their lineage, deployments and releases."""

@@ -1,0 +1,55 @@
+from datetime import date
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+from django.db import transaction
+
+from core import commands
+from core.accounts.services import ensure_organisation
+from core.actors import COMMAND
+from supplychain import services
+
+
+class Command(commands.Command):
+    help = "Make a deployment, its deployer, its models and a release, as far as they are missing."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("--deployer", required=True, metavar="NAME")
+        parser.add_argument("--model", action="append", default=[], metavar="provider/name")
+        parser.add_argument("--name", default="", help="the product's name, as people know it")
+        parser.add_argument("--release", default="", metavar="VERSION")
+        parser.add_argument(
+            "--from",
+            dest="starts_on",
+            type=date.fromisoformat,
+            metavar="YYYY-MM-DD",
+            help="the release's first day; without it, the release covers all dates",
+        )
+
+    @transaction.atomic
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["starts_on"] and not options["release"]:
+            raise CommandError("--from needs --release.")
+        deployment = services.add_deployment(
+            actor=COMMAND,
+            slug=options["slug"],
+            name=options["name"],
+            deployer=ensure_organisation(actor=COMMAND, name=options["deployer"]),
+        )
+        release = services.record_release(
+            actor=COMMAND,
+            deployment=deployment,
+            version=options["release"],
+            models=options["model"],
+            starts_on=options["starts_on"],
+        )
+        if options["starts_on"] not in (None, release.starts_on):
+            services.correct_release(
+                actor=COMMAND,
+                release=release,
+                starts_on=options["starts_on"],
+                ends_on=release.ends_on,
+            )
+        models = ", ".join(map(str, release.ai_models.all())) or "no known model"
+        self.stdout.write(f"{deployment.slug}: run by {deployment.deployer}, on {models}.")
