@@ -1,0 +1,119 @@
+"""Filing and reading reports."""
+
+import uuid
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import rates
+from core.errors import Refused
+from core.web.api import KeyAuthentication
+from core.web.viewsets import Collection, operation
+from incidents import transcripts
+from incidents.api import inputs
+from incidents.api.serializers import ReportDetailSerializer, ReportSerializer
+from incidents.drafts import Draft
+from incidents.filters import ReportFilter
+from incidents.models import Report
+from incidents.selectors import access, readings, search
+from incidents.services import corrections, dialogue, intake
+from supplychain.selectors import deployment_named
+
+IDEMPOTENCY_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    uuid.UUID,
+    OpenApiParameter.HEADER,
+    description="A random UUID, as secret as the receipt. A retry gets the same id and receipt.",
+)
+
+
+class Reports(Collection):
+    """Reports that the caller may read."""
+
+    serializer_class, detail_serializer = ReportSerializer, ReportDetailSerializer
+    filterset_class = ReportFilter
+    queryset = Report.objects.none()
+
+    def get_queryset(self) -> QuerySet[Report]:
+        return readings.for_lists(access.reports(self.viewer)).order_by("-pk")
+
+    def get_permissions(self) -> Any:
+        return [] if self.action == "create" else super().get_permissions()
+
+    def initialize_request(self, request: Any, *args: Any, **kwargs: Any) -> Request:
+        found = super().initialize_request(request, *args, **kwargs)
+        if self.action == "create":  # a session is ignored: staff who report stay anonymous
+            found.authenticators = [KeyAuthentication()]
+        return found
+
+    @extend_schema(
+        request=inputs.NewReportSerializer,
+        responses={201: inputs.AcknowledgementSerializer},
+        parameters=[IDEMPOTENCY_KEY],
+    )
+    def create(self, request: Request) -> Response:
+        """File a report. It needs no account. With the deployer's key it is marked as relayed."""
+        key = request.headers.get("Idempotency-Key")
+        try:
+            key = key and str(uuid.UUID(key.strip('" ')))
+        except ValueError:
+            raise Refused("The Idempotency-Key must be a random UUID.") from None
+        report, receipt = intake.submit_report(
+            actor=self.viewer,
+            draft=self._draft(),
+            client=rates.client_of(request),
+            key=key,
+        )
+        return Response({"id": report.pk, "receipt": receipt}, status=201)
+
+    def _draft(self) -> Draft:
+        given = {k: v for k, v in self.given(inputs.NewReportSerializer).items() if v is not None}
+        if slug := given.pop("deployment", ""):
+            given["deployment"] = deployment_named(slug)
+        elif not given.get("product"):
+            raise Refused("Give the deployment's slug, or a `product`.", field="deployment")
+        # OpenTelemetry's attributes are flat, so they may also stand beside the other fields.
+        flat = {k: v for k, v in self.request.data.items() if k.startswith("gen_ai.")}
+        given["gen_ai"], turns = transcripts.from_telemetry(given.get("gen_ai", {}) | flat)
+        given["transcript"] = [*map(dict, given.get("transcript", [])), *turns]
+        return Draft(**given)
+
+    @extend_schema(
+        responses=ReportSerializer(many=True),
+        parameters=[OpenApiParameter("text", required=True), OpenApiParameter("deployment")],
+    )
+    @action(["get"], False, filterset_class=None, pagination_class=None)
+    def like(self, request: Request) -> Response:
+        """Search by meaning: the 50 reports closest to a text, in any language."""
+        if not (text := request.query_params.get("text", "").strip()):
+            raise Refused("Give the text to look for.", field="text")
+        reports = ReportFilter(request.query_params, access.reports(self.viewer)).qs
+        found = readings.read_ids(self.viewer, search.by_meaning(reports, text))
+        return self.show(found, ReportSerializer, many=True)
+
+    @operation(inputs.TextSerializer, ReportDetailSerializer)
+    def reply(self, request: Request, pk: str) -> Response:
+        """Write to the reporter."""
+        report = self.get_object()
+        dialogue.reply(actor=self.viewer, report=report, **self.given(inputs.TextSerializer))
+        return self.show(report)
+
+    @operation(inputs.NewRemedySerializer, ReportDetailSerializer)
+    def remedy(self, request: Request, pk: str) -> Response:
+        """Record what was done for the person harmed."""
+        report, given = self.get_object(), self.given(inputs.NewRemedySerializer)
+        dialogue.record_remedy(actor=self.viewer, report=report, **given)
+        return self.show(report)
+
+    @operation(inputs.LinkSerializer, ReportDetailSerializer)
+    def link(self, request: Request, pk: str) -> Response:
+        """Link the report to a second incident, or remove that link."""
+        report, given = self.get_object(), self.given(inputs.LinkSerializer)
+        given["incident"] = get_object_or_404(access.incidents(self.viewer), pk=given["incident"])
+        corrections.link_report(actor=self.viewer, report=report, **given)
+        return self.show(report)

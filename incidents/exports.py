@@ -1,0 +1,60 @@
+"""Reports and published incidents as CSV."""
+
+from collections.abc import Iterator
+
+from django.db.models import QuerySet
+
+from core.actors import Actor
+from core.tables import csv_lines
+from incidents.models import Incident, Report
+from incidents.selectors import readings
+from supplychain.selectors import Traces
+
+REPORT_COLUMNS = (
+    *("deployment", "id", "external_id", "occurred_on", "text", "summary", "incident", "deployer"),
+    *("models", "upstream_models", "release", "attribution", "version", "channel", "received_at"),
+    *("status", "incident_state"),
+)
+PUBLISHED_COLUMNS = (
+    *("deployment", "id", "deployer", "title", "summary", "state", "reports", "published_at"),
+    *("answer", "answered_by", "answered_at", "answer_verified"),
+)
+
+
+def reports_csv(viewer: Actor, reports: QuerySet[Report], *, raw: bool = False) -> Iterator[str]:
+    traces = Traces()
+
+    def row(report: Report) -> list[object]:
+        reading, trace = readings.read(viewer, report), traces[report.release_id]
+        deployment = report.deployment
+        return [
+            *(deployment and deployment.slug, report.pk, reading.external_id, report.occurred_on),
+            *(
+                reading.text,
+                reading.summary,
+                report.incident_id,
+                deployment and deployment.deployer,
+            ),
+            *("; ".join(map(str, models)) for models in (trace.ai_models, trace.upstream)),
+            *(report.release and report.release.version, report.attribution, report.version),
+            *(report.channel, report.received_at.isoformat(timespec="seconds")),
+            "erased" if report.erased_at else report.status,
+            report.incident and report.incident.state,
+        ]
+
+    found = readings.for_lists(reports).select_related("incident").order_by("pk")
+    return csv_lines(REPORT_COLUMNS, map(row, found.iterator(1000)), raw=raw)
+
+
+def published_csv(incidents: QuerySet[Incident]) -> Iterator[str]:
+    rows = (
+        [
+            *(incident.deployment.slug, incident.pk, incident.deployment.deployer, public.title),
+            *(public.summary, incident.state, incident.voice_count, public.published_at.date()),
+            *(public.answer, public.answered_by, public.answered_at and public.answered_at.date()),
+            "yes" if public.answer else "",
+        ]
+        for incident in incidents.iterator(1000)
+        if (public := incident.publication)
+    )
+    return csv_lines(PUBLISHED_COLUMNS, rows)

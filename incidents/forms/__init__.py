@@ -1,0 +1,1 @@
+"""The forms of this app, by who fills them in."""

@@ -1,0 +1,234 @@
+"""The public form. One class serves both screens, so that nothing typed is lost between them."""
+
+import uuid
+from typing import Any
+
+from django import forms
+from django.utils.functional import cached_property
+from django.utils.translation import gettext_lazy as _
+
+from core.models import Organisation
+from core.web.forms import Day, Form, Options, Text
+from incidents import attributes, choices, transcripts
+from incidents.drafts import Draft
+from incidents.models import Incident
+from incidents.selectors import access, search
+from supplychain.models import Deployment
+from supplychain.selectors import places_like
+
+Place = Deployment | Organisation
+UNLISTED = "unlisted"
+SECOND_SCREEN = (
+    *("place", "me_too", "hide", "masked_only", "share_with_providers", "share_with_researchers"),
+)
+
+
+class Files(forms.FileField):
+    class Input(forms.FileInput):
+        allow_multiple_selected = True
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(
+            label=_("Screenshots or PDFs"),
+            help_text=_(
+                "We remove hidden details such as location. What is visible in a file cannot be "
+                "masked, so files go only to those who get your words as you wrote them."
+            ),
+            required=False,
+            widget=self.Input({"accept": "image/png,image/jpeg,image/webp,image/gif,.pdf"}),
+            **kwargs,
+        )
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        return list(data or [])  # `uploads.clean` checks them
+
+
+class Sharing(Form):
+    masked_only = forms.BooleanField(
+        label=_("Send the company the masked text only"), required=False
+    )
+    share_with_providers = forms.BooleanField(
+        label=_(
+            "Share the masked text with the maker of the AI model, if the problem is passed on"
+        ),
+        required=False,
+    )
+    share_with_researchers = forms.BooleanField(
+        label=_("Share the masked text with approved researchers"), required=False
+    )
+
+
+def place_key(place: Place) -> str:
+    return f"{place._meta.model_name}:{place.pk}"
+
+
+class ReportForm(Sharing):
+    text = Text(
+        label=_("What happened?"),
+        help_text=_(
+            "In your own words, in any language. What did it do, and how did it affect you?"
+        ),
+        rows=7,
+        error_messages={"required": _("Tell us what happened.")},
+    )
+    summary = forms.CharField(
+        label=_("In a few words, what went wrong?"),
+        help_text=_("Optional. It helps us put your report with others like it."),
+        required=False,
+        widget=forms.TextInput({"dir": "auto"}),
+    )
+    product = forms.CharField(
+        label=_("Where did it happen?"),
+        help_text=_("The name of the app, website or organisation."),
+        required=False,
+        widget=forms.TextInput({"list": "products", "autocomplete": "off", "dir": "auto"}),
+    )
+    unknown = forms.BooleanField(label=_("I don't know"), required=False)
+
+    occurred_on = Day(label=_("When did it happen?"), required=False)
+    version = forms.CharField(label=_("Version of the app, if you know it"), required=False)
+    domain = Options(
+        label=_("What kind of harm was it?"),
+        choices=choices.PLAIN_DOMAINS,
+        coerce=int,
+        empty_value=None,
+        required=False,
+    )
+    severity = Options(
+        label=_("How bad was it?"),
+        choices=choices.PLAIN_SEVERITIES,
+        coerce=int,
+        empty_value=None,
+        required=False,
+    )
+    affected = Options(label=_("Who was affected?"), choices=choices.Affected, required=False)
+    reach = Options(label=_("How far did it go?"), choices=choices.Reach, required=False)
+    wish = Text(label=_("What would you like done?"), required=False)
+    transcript = Text(
+        label=_("The conversation"),
+        help_text=_("Paste it here. If you can, start each turn with “Me:” or “AI:”."),
+        rows=6,
+        required=False,
+    )
+    email = forms.EmailField(
+        label=_("Your email address"),
+        help_text=_(
+            "For updates, and to recover a lost receipt. The company never sees it, and our "
+            "messages never repeat your report."
+        ),
+        required=False,
+        widget=forms.EmailInput({"autocomplete": "email"}),
+    )
+
+    place = forms.CharField(label=_("Who should get it?"), required=False)
+    me_too = forms.CharField(label=_("Is it one of these known problems?"), required=False)
+    hide = Text(
+        label=_("Anything else to mask?"),
+        help_text=_("One word or phrase on each line. The company then gets the masked text too."),
+        rows=2,
+        required=False,
+    )
+    files: Any = Files()
+
+    key = forms.CharField(required=False, initial=uuid.uuid4, widget=forms.HiddenInput)
+    # People never see this field. Its name is one that no browser fills in for them.
+    extra_remark = forms.CharField(
+        label=_("Leave this empty"),
+        required=False,
+        widget=forms.TextInput({"tabindex": "-1", "autocomplete": "off"}),
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, (label, answers) in attributes.QUESTIONS.items():
+            self.fields[name] = forms.ChoiceField(
+                label=label,
+                choices=[("", _("Prefer not to say")), *answers.items()],
+                required=False,
+            )
+
+    def clean(self) -> None:
+        if not (self.data.get("product", "").strip() or self.cleaned_data.get("unknown")):
+            self.add_error("product", _("Tell us where it happened, or tick “I don't know”."))
+
+    def attribute_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in attributes.QUESTIONS]
+
+    def has_details(self) -> bool:
+        names = ("occurred_on", "domain", "severity", "affected", "reach", "wish", "transcript")
+        return any(self.data.get(name) for name in names) or "version" in self.errors
+
+    def carried_forward(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in (*SECOND_SCREEN, "files")]
+
+    def carried_back(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("key", *SECOND_SCREEN) if self[name].value()]
+
+    @cached_property
+    def places(self) -> list[tuple[Place, bool]]:
+        return places_like(self.cleaned_data.get("product", "")[:200])
+
+    @cached_property
+    def chosen_place(self) -> Place | None:
+        """What the reporter picked, or else what they named exactly. We never guess."""
+        picked = self.cleaned_data.get("place")
+        if picked == UNLISTED:
+            return None
+        exact = [place for place, is_exact in self.places if is_exact]
+        products = [place for place in exact if isinstance(place, Deployment)] or exact
+        fallback = products[0] if len(products) == 1 else None
+        return next((place for place, _ in self.places if place_key(place) == picked), fallback)
+
+    @cached_property
+    def chosen_incident(self) -> Incident | None:
+        picked = self.cleaned_data.get("me_too", "")
+        incident = access.published_incident(int(picked[:18])) if picked.isdecimal() else None
+        return incident if incident and incident.deployment == self.chosen_place else None
+
+    def offer_choices(self) -> list[Incident]:
+        """Fill in the second screen's lists. Gives the published incidents that it offers."""
+        place, incident = self.chosen_place, self.chosen_incident
+        similar = []
+        if isinstance(place, Deployment):
+            similar = search.similar_published(place, self.cleaned_data.get("text", ""))
+            similar = list(dict.fromkeys(filter(None, [incident, *similar])))
+        self.fields["place"].widget = forms.RadioSelect(
+            choices=[
+                *((place_key(item), _place_label(item)) for item, _exact in self.places),
+                (UNLISTED, _("None of these: let the people who run this site find out")),
+            ]
+        )
+        self.fields["me_too"].widget = forms.RadioSelect(
+            choices=[
+                *((item.pk, item.outside_title) for item in similar),
+                ("no", _("No, or I am not sure")),
+            ]
+        )
+        self.data = {
+            **{name: self.data[name] for name in self.data},
+            "place": place_key(place) if place else UNLISTED,
+            "me_too": incident.pk if incident else "no",
+        }
+        return similar
+
+    def draft(self) -> Draft:
+        given, place = self.cleaned_data, self.chosen_place
+        same = (
+            *("text", "summary", "product", "version", "occurred_on", "domain", "severity", "wish"),
+            *("affected", "reach", "email", *Sharing.base_fields),
+        )
+        return Draft(
+            **{name: given[name] for name in same},
+            deployment=place if isinstance(place, Deployment) else None,
+            organisation=place if isinstance(place, Organisation) else None,
+            me_too=self.chosen_incident,
+            transcript=transcripts.from_pasted(given["transcript"]),
+            hide=[line.strip() for line in given["hide"].splitlines() if line.strip()],
+            attributes={name: given[name] for name in attributes.QUESTIONS if given[name]},
+        )
+
+
+def _place_label(place: Place) -> str:
+    if isinstance(place, Deployment):
+        return f"{place.name} ({place.deployer})"
+    return _("%(name)s, but I don't know which product") % {"name": place.name}

@@ -1,0 +1,1 @@
+"""The jobs that run the engine on stored reports. Imported late, since it loads scikit-learn."""

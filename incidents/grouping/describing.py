@@ -1,0 +1,82 @@
+"""Giving incidents their working titles, terms, centres and suggested kinds of harm."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import timedelta
+
+import numpy as np
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from core.batches import batches
+from core.jobs import queue
+from incidents.engine import harms
+from incidents.engine.describe import describe
+from incidents.grouping import encoding
+from incidents.grouping.voices import load, matrix
+from incidents.models import Incident
+
+CONTRAST_ROWS = 3000  # of the deployment's other reports, to tell which terms stand out
+
+
+def with_centres() -> QuerySet[Incident]:
+    live = Incident.objects.filter(merged_into=None, report_count__gt=0)
+    return live.filter(encoder=settings.ENCODER, centroid__isnull=False).order_by("pk")
+
+
+def centres(blobs: Sequence[bytes | memoryview | None]) -> np.ndarray:
+    return matrix(blobs, len(blobs[0] or b"") // 4 if blobs else 1)
+
+
+def describe_outdated(deployment_id: int) -> None:
+    outdated = Incident.objects.filter(deployment=deployment_id, described__lt=F("revision"))
+    revisions = dict(outdated.values_list("pk", "revision"))
+    if not revisions:
+        return
+    voices = load(deployment_id)
+    rows_of = defaultdict(list)
+    for at, row in enumerate(voices.members):
+        for incident_id in {member.incident_id for member in row} & revisions.keys():
+            rows_of[incident_id or 0].append(at)
+    step = len(voices.members) // CONTRAST_ROWS + 1
+    rows = sorted({*range(0, len(voices.members), step)}.union(*rows_of.values()))
+    corpus, place = voices.corpus.take(rows), {row: at for at, row in enumerate(rows)}
+    groups = {pk: [place[row] for row in own] for pk, own in rows_of.items()}
+    found = describe(groups, corpus.texts, corpus.summaries, corpus.vectors)
+    for batch in batches(revisions, 200):
+        with transaction.atomic():
+            for pk in batch:
+                # If a report was erased meanwhile, the revision has moved on and this is dropped.
+                Incident.objects.filter(pk=pk, revision=revisions[pk]).update(
+                    described=revisions[pk],
+                    working_title=found[pk].title[:200] if pk in found else "",
+                    terms=found[pk].terms if pk in found else [],
+                    centroid=corpus.vectors[groups[pk]].mean(axis=0).tobytes()
+                    if pk in found
+                    else None,
+                    encoder=settings.ENCODER,
+                )
+    for batch in batches(groups, 5000):
+        suggest_domains(with_centres().filter(pk__in=batch))
+    queue.enqueue("patterns", delay=timedelta(seconds=settings.SETTLE_SECONDS))
+
+
+def suggest_domains(incidents: QuerySet[Incident]) -> None:
+    """Suggest each one's kind of harm, having learnt from those that people have confirmed."""
+    rows = list(incidents.values_list("pk", "centroid"))
+    if not rows:
+        return
+    confirmed = list(with_centres().exclude(domain=None).values_list("centroid", "domain"))
+    examples, labels = centres([row[0] for row in confirmed]), [row[1] or 0 for row in confirmed]
+    classifier = harms.fit(encoding.encoder(), _unit(examples), labels)
+    suggestions = classifier.suggest(_unit(centres([row[1] for row in rows])))
+    for batch in batches(zip(rows, suggestions, strict=True), 200):
+        with transaction.atomic():
+            for (pk, _), (domain, confidence) in batch:
+                suggested = Incident.objects.filter(pk=pk)
+                suggested.update(suggested_domain=domain, suggestion_confidence=confidence)
+
+
+def _unit(rows: np.ndarray) -> np.ndarray:
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)

@@ -1,0 +1,46 @@
+"""Having the operator's language model write the summaries that are missing."""
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F
+
+from core.actors import SYSTEM
+from core.errors import Conflict
+from core.jobs import queue
+from core.log import events
+from incidents.engine.masking import mask
+from incidents.engine.summariser import UnusableSummary, summarise
+from incidents.models import Report
+from incidents.selectors.backlog import unsummarised
+from incidents.services.intake import owe_embedding
+from incidents.services.locking import fresh_report
+
+
+def summarise_next() -> None:
+    """One report a job. Those that the model has failed on go last, and so block no other."""
+    report = unsummarised().order_by("summary_attempts", "-pk").first()
+    if report is None:
+        return
+    row = Report.objects.filter(pk=report.pk)
+    row.update(summary_attempts=F("summary_attempts") + 1)
+    try:
+        summary = summarise(
+            report.masked_text,
+            base_url=settings.LLM_URL,
+            model=settings.LLM_MODEL,
+            api_key=settings.LLM_KEY,
+            timeout=settings.LLM_SECONDS,
+        )
+        _store(report.pk, summary)
+    except (UnusableSummary, Conflict):  # babble, or the report was erased meanwhile
+        row.update(summary_attempts=None)
+    queue.enqueue("summarise")
+
+
+@transaction.atomic
+def _store(report_id: int, summary: str) -> None:
+    report = fresh_report(report_id)
+    report.summary = report.masked_summary = mask(summary)
+    report.summary_source = Report.SummarySource.MODEL
+    events.save(SYSTEM, "report.summarised", report, "summary")
+    owe_embedding([report.pk])

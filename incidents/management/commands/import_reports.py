@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError, CommandParser
+
+from core import commands
+from core.actors import COMMAND
+from core.tables import TableError, open_table
+from incidents import progress
+from incidents.services import imports
+from supplychain.selectors import deployment_named
+
+
+class Command(commands.Command):
+    help = "Import a table of reports, and group them. Running it again adds nothing."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--deployment", required=True, metavar="SLUG")
+        parser.add_argument("--date-order", choices=["dmy", "mdy"])
+        parser.add_argument("--encoding")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        deployment = deployment_named(options["deployment"])
+        with progress.bar() as bar:
+            try:
+                table = open_table(
+                    options["file"],
+                    imports.COLUMNS,
+                    max_bytes=settings.MAX_IMPORT_BYTES,
+                    date_order=options["date_order"],
+                    encoding=options["encoding"],
+                )
+                tally = imports.import_reports(
+                    actor=COMMAND,
+                    deployment=deployment,
+                    rows=bar.track(table, total=table.size, description="Reading"),
+                    on_rejected=lambda line, cause: bar.console.out(
+                        f"Rejected line {line}: {cause}", highlight=False
+                    ),
+                )
+            except TableError as error:
+                raise CommandError(str(error)) from None
+            try:
+                progress.group_all([deployment.pk], bar)
+            finally:
+                bar.stop()
+                self.stdout.write(
+                    f"{tally.added} added, {tally.present} already there, {tally.rejected} rejected"
+                )
+        if tally.rejected and not (tally.added or tally.present):
+            raise CommandError("No row could be imported.")

@@ -1,0 +1,27 @@
+from incidents.models.dialogue import Contest, Message, Note, Remedy
+from incidents.models.fixes import Coverage, Evidence, Fix
+from incidents.models.grouping import Correction, Embedding, EncoderReference, PassedOver
+from incidents.models.incidents import Incident, Pattern, Publication, SecondLink
+from incidents.models.reports import Attachment, Contact, GroupAttributes, Report
+
+__all__ = [
+    "Attachment",
+    "Contact",
+    "Contest",
+    "Correction",
+    "Coverage",
+    "Embedding",
+    "EncoderReference",
+    "Evidence",
+    "Fix",
+    "GroupAttributes",
+    "Incident",
+    "Message",
+    "Note",
+    "PassedOver",
+    "Pattern",
+    "Publication",
+    "Remedy",
+    "Report",
+    "SecondLink",
+]

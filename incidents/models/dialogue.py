@@ -1,0 +1,74 @@
+"""Tables of what reporters, trust teams and the operator say and do for each other."""
+
+from django.db import models
+
+from core import clock
+from core.models import Audited, User
+from incidents.choices import RemedyKind
+
+
+class Message(Audited):
+    """One turn of the talk between a reporter and the team. Added evidence is one too."""
+
+    report = models.ForeignKey("Report", models.PROTECT, related_name="messages")
+    from_reporter = models.BooleanField()
+    text = models.TextField()
+    masked_text = models.TextField()
+    sent_at = models.DateTimeField(default=clock.now)
+    is_unread = models.BooleanField(default=False)  # by the team
+
+    aspects = {"content": ("report_id", "from_reporter", "text", "masked_text", "sent_at")}
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Note(Audited):
+    class Kind(models.TextChoices):
+        INTERNAL = "internal"
+        DISMISSAL = "dismissal"  # reporters read this
+        OUTREACH = "outreach"  # an attempt to reach an unclaimed deployer; reporters see its date
+
+    incident = models.ForeignKey("Incident", models.PROTECT, related_name="notes")
+    kind = models.CharField(max_length=10, choices=Kind)
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    text = models.TextField(blank=True)
+    written_at = models.DateTimeField(default=clock.now)
+
+    aspects = {"content": ("incident_id", "kind", "author_id", "text", "written_at")}
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Contest(Audited):
+    """A reporter's objection to a dismissal, for the operator to rule on."""
+
+    report = models.ForeignKey("Report", models.PROTECT, related_name="contests")
+    dismissal = models.ForeignKey(Note, models.PROTECT, related_name="contests")
+    reason = models.TextField()
+    made_at = models.DateTimeField(default=clock.now)
+    upheld = models.BooleanField(null=True)  # true: the reporter was right
+    ruling = models.TextField(blank=True)
+
+    aspects = {
+        "content": ("report_id", "dismissal_id", "reason", "made_at"),
+        "ruling": ("upheld", "ruling"),
+    }
+
+    class Meta:
+        constraints = [models.UniqueConstraint("report", "dismissal", name="one_contest")]
+
+
+class Remedy(Audited):
+    """What was done for the person harmed. A fix is no remedy."""
+
+    report = models.ForeignKey("Report", models.PROTECT, related_name="remedies")
+    kind = models.CharField(max_length=10, choices=RemedyKind)
+    description = models.TextField()
+    recorded_at = models.DateTimeField(default=clock.now)
+
+    aspects = {"content": ("report_id", "kind", "description", "recorded_at")}
+
+    class Meta:
+        ordering = ["id"]

@@ -1,0 +1,80 @@
+"""Tables of fixes, and of the evidence on whether they held."""
+
+from django.db import models
+
+from core import clock
+from core.models import Audited, User
+from incidents.choices import FixKind
+from supplychain.models import Deployment, Release
+
+
+class Fix(Audited):
+    deployment = models.ForeignKey(Deployment, models.PROTECT, related_name="fixes")
+    kind = models.CharField(max_length=12, choices=FixKind)
+    description = models.TextField()  # reporters read this
+    owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    due_on = models.DateField(null=True)
+    links = models.JSONField(default=list)
+    recorded_at = models.DateTimeField(default=clock.now)
+
+    release = models.ForeignKey(Release, models.PROTECT, null=True, related_name="fixes")
+    landed_at = models.DateTimeField(null=True)  # as claimed
+    landing_recorded_at = models.DateTimeField(null=True)
+
+    aspects = {
+        "plan": (
+            *("deployment_id", "kind", "description", "owner_id"),
+            *("due_on", "links", "recorded_at"),
+        ),
+        "landing": ("release_id", "landed_at", "landing_recorded_at"),
+    }
+
+    @property
+    def is_backdated(self) -> bool:
+        claimed, recorded = self.landed_at, self.landing_recorded_at
+        return bool(claimed and recorded and claimed.date() < recorded.date())
+
+    @property
+    def is_overdue(self) -> bool:
+        return bool(self.due_on and not self.landed_at and self.due_on < clock.today())
+
+
+class Coverage(Audited):
+    """A fix that was meant to end an incident. `Incident.fix` is the latest of them."""
+
+    fix = models.ForeignKey(Fix, models.PROTECT, related_name="coverage")
+    incident = models.ForeignKey("Incident", models.PROTECT, related_name="coverage")
+
+    aspects = {"link": ("fix_id", "incident_id")}
+
+    class Meta:
+        constraints = [models.UniqueConstraint("fix", "incident", name="one_coverage")]
+
+
+class Evidence(Audited):
+    """What one report says about one fix. It stays when the report is moved out."""
+
+    class Recurrence(models.TextChoices):
+        POSSIBLE = "possible"
+        YES = "yes"
+
+    fix = models.ForeignKey(Fix, models.PROTECT, related_name="evidence")
+    report = models.ForeignKey("Report", models.PROTECT, related_name="evidence")
+    incident = models.ForeignKey("Incident", models.PROTECT, related_name="evidence")
+    can_confirm = models.BooleanField()  # first-hand, and filed before the fix was recorded
+
+    worked = models.BooleanField(null=True)
+    answered_at = models.DateTimeField(null=True)
+    recurrence = models.CharField(max_length=8, choices=Recurrence, blank=True)
+    is_judged = models.BooleanField(default=False)  # a person settled `recurrence`
+    is_overruled = models.BooleanField(default=False)
+
+    aspects = {
+        "identity": ("fix_id", "report_id", "incident_id", "can_confirm"),
+        "answer": ("worked", "answered_at"),
+        "recurrence": ("recurrence", "is_judged"),
+        "ruling": ("is_overruled",),
+    }
+
+    class Meta:
+        constraints = [models.UniqueConstraint("fix", "report", name="one_answer_a_fix")]

@@ -1,0 +1,171 @@
+"""Tables of incidents, what is published of them, and the patterns that they form."""
+
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+
+from core import clock
+from core.models import Audited, User
+from incidents import states
+from incidents.choices import Dismissal, Domain, Severity
+from incidents.states import State
+from supplychain.models import Deployment
+
+
+class Incident(Audited):
+    class Attention(models.TextChoices):
+        GRAVER = "graver", "a graver report has arrived"
+        RECURRENCE = "recurrence", "a possible recurrence needs judging"
+        MESSAGE = "message", "a reporter has written"
+
+    LEVEL_STEP = 10_000_000  # of `priority`: no number of reports outranks a graver harm
+
+    deployment = models.ForeignKey(Deployment, models.PROTECT, related_name="incidents")
+    opened_at = models.DateTimeField(default=clock.now)
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="absorbed")
+
+    state = models.CharField(max_length=12, choices=State, default=State.NEW)
+    dismissal = models.CharField(max_length=20, choices=Dismissal, blank=True)
+    fix = models.ForeignKey("Fix", models.PROTECT, null=True, related_name="incidents")
+    publication = models.ForeignKey("Publication", models.PROTECT, null=True)
+
+    # What people have decided.
+    touched = models.BooleanField(default=False)  # settling leaves it alone
+    answered_at = models.DateTimeField(null=True)
+    title = models.CharField(max_length=200, blank=True)
+    severity = models.PositiveSmallIntegerField(choices=Severity, null=True)
+    domain = models.PositiveSmallIntegerField(choices=Domain, null=True)
+    assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    gravity_seen = models.PositiveSmallIntegerField(default=0)  # when a person last decided
+
+    # Counted from its reports.
+    report_count = models.PositiveIntegerField(default=0)
+    voice_count = models.PositiveIntegerField(default=0)
+    first_report_at = models.DateTimeField(null=True)
+    last_report_at = models.DateTimeField(null=True)
+    gravity = models.PositiveSmallIntegerField(choices=Severity, default=Severity.LOW)
+    attention = models.CharField(max_length=10, choices=Attention, blank=True)
+    priority = models.PositiveIntegerField(default=0)
+
+    # Derived from their masked words, when `described` falls behind `revision`.
+    revision = models.PositiveIntegerField(default=1)
+    described = models.PositiveIntegerField(default=0)
+    working_title = models.CharField(max_length=200, blank=True)
+    terms = models.JSONField(default=list)
+    centroid = models.BinaryField(null=True)
+    encoder = models.CharField(max_length=300, blank=True)
+    suggested_domain = models.PositiveSmallIntegerField(choices=Domain, null=True)
+    suggestion_confidence = models.FloatField(null=True)
+    pattern = models.ForeignKey("Pattern", models.PROTECT, null=True, related_name="incidents")
+
+    aspects = {
+        "identity": ("deployment_id", "opened_at"),
+        "redirect": ("merged_into_id",),
+        "state": ("state", "dismissal", "fix_id"),
+        "triage": ("title", "severity", "domain", "assignee_id"),
+        "touch": ("touched", "answered_at"),
+        "publication": ("publication_id",),
+    }
+
+    class Meta:
+        indexes = [models.Index(fields=["deployment", "state", "-priority"])]
+        constraints = [
+            models.CheckConstraint(condition=~Q(merged_into=F("id")), name="not_its_own_redirect"),
+            models.CheckConstraint(
+                condition=~Q(state="dismissed", dismissal=""), name="dismissal_has_a_reason"
+            ),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("incident", args=[self.pk])
+
+    def current(self) -> "Incident":
+        """The incident that this one leads to: itself, unless it was merged."""
+        incident = self
+        while incident.merged_into_id:
+            incident = Incident.objects.get(pk=incident.merged_into_id)
+        return incident
+
+    def family(self) -> list[int]:
+        """The ids of this incident and of all that lead to it."""
+        ids = step = [self.pk]
+        while step := list(
+            Incident.objects.filter(merged_into__in=step).values_list("pk", flat=True)
+        ):
+            ids = ids + step
+        return ids
+
+    @property
+    def team_title(self) -> str:
+        """May be a reporter's words: for those who may read its reports."""
+        return self.title or self.working_title or f"Incident {self.pk}"
+
+    @property
+    def outside_title(self) -> str:
+        """For everyone else: an approved title, or the kind of harm."""
+        if self.publication:
+            return self.publication.title
+        kind = self.domain or self.suggested_domain
+        return str(Domain(kind).label) if kind else "Not yet classified"
+
+    @property
+    def level(self) -> Severity:
+        """A person's severity stands until a graver report arrives."""
+        if self.severity and self.attention != self.Attention.GRAVER:
+            return Severity(self.severity)
+        return Severity(max(self.gravity, self.severity or 0))
+
+    def rank(self) -> int:
+        urgency = 2 if self.state in states.FAILED else 1 if self.attention else 0
+        return self.level * self.LEVEL_STEP + urgency * 1_000_000 + min(self.voice_count, 999_999)
+
+    @property
+    def priority_reason(self) -> str:
+        source = "set by a person" if self.level == self.severity else "by its gravest report"
+        reasons = [f"{self.level.label}, {source}"]
+        if self.state in states.FAILED:
+            reasons.append("the fix did not hold")
+        if self.attention:
+            reasons.append(self.get_attention_display())
+        return "; ".join(reasons)
+
+
+class Publication(Audited):
+    """What the public reads of an incident. A person wrote or approved every word."""
+
+    title = models.CharField(max_length=200)
+    summary = models.TextField()
+    published_at = models.DateTimeField(default=clock.now)
+    by_operator = models.BooleanField()  # then the deployer can answer it, but not change it
+
+    answer = models.TextField(blank=True)
+    answered_by = models.CharField(max_length=100, blank=True)
+    answered_at = models.DateTimeField(null=True)
+
+    aspects = {
+        "text": ("title", "summary", "published_at", "by_operator"),
+        "answer": ("answer", "answered_by", "answered_at"),
+    }
+
+
+class SecondLink(Audited):
+    """A report that also describes this incident's problem. It counts in its own incident only."""
+
+    report = models.ForeignKey("Report", models.PROTECT, related_name="second_links")
+    incident = models.ForeignKey(Incident, models.PROTECT, related_name="second_links")
+
+    aspects = {"link": ("report_id", "incident_id")}
+
+    class Meta:
+        constraints = [models.UniqueConstraint("report", "incident", name="one_second_link")]
+
+
+class Pattern(Audited):
+    """Incidents of different deployments about one problem. An emptied one leads on."""
+
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+
+    aspects = {"redirect": ("merged_into_id",)}
+
+    def get_absolute_url(self) -> str:
+        return reverse("pattern", args=[self.pk])

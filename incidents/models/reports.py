@@ -1,0 +1,162 @@
+"""Tables of reports, and of what their reporters hand in with them."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+
+from core import clock
+from core.models import Audited, Organisation
+from incidents.choices import Affected, Domain, Reach, Severity
+from supplychain.attribution import Basis
+from supplychain.models import Deployment, Release
+
+
+class Report(Audited):
+    class Channel(models.TextChoices):
+        FIRST_HAND = "first_hand", "First-hand"
+        RELAYED = "relayed", "Relayed by the deployer"
+        IMPORTED = "imported", "Imported"
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        GROUPED = "grouped"
+        SET_ASIDE = "set_aside"
+        QUARANTINED = "quarantined"
+
+    class SummarySource(models.TextChoices):
+        REPORTER = "reporter", "by the reporter"
+        IMPORT = "import", "imported"
+        MODEL = "model", "written by a language model"
+
+    channel = models.CharField(max_length=10, choices=Channel)
+    received_at = models.DateTimeField(default=clock.now)
+    occurred_on = models.DateField(null=True)
+    erased_at = models.DateTimeField(null=True)
+
+    # The reporter's words, each beside its masked form.
+    text = models.TextField()
+    masked_text = models.TextField()
+    summary = models.TextField(blank=True)
+    masked_summary = models.TextField(blank=True)
+    summary_source = models.CharField(max_length=10, choices=SummarySource, blank=True)
+    summary_attempts = models.PositiveIntegerField(null=True, default=0)  # null: given up
+    transcript = models.JSONField(default=list)  # [{"role": …, "text": …}]
+    masked_transcript = models.JSONField(default=list)
+    wish = models.TextField(blank=True)
+    masked_wish = models.TextField(blank=True)
+
+    domain = models.PositiveSmallIntegerField(choices=Domain, null=True)
+    severity = models.PositiveSmallIntegerField(choices=Severity, null=True)
+    affected = models.CharField(max_length=12, choices=Affected, blank=True)
+    reach = models.CharField(max_length=10, choices=Reach, blank=True)
+    gen_ai = models.JSONField(default=dict)  # OpenTelemetry settings, as text
+
+    # Where it happened. Without a deployment, the operator routes it.
+    deployment = models.ForeignKey(Deployment, models.PROTECT, null=True, related_name="reports")
+    organisation = models.ForeignKey(Organisation, models.PROTECT, null=True, related_name="+")
+    product = models.CharField(max_length=200, blank=True)
+    version = models.CharField(max_length=100, blank=True)
+    release = models.ForeignKey(Release, models.PROTECT, null=True, related_name="reports")
+    attribution = models.CharField(max_length=12, choices=Basis, default=Basis.UNKNOWN)
+
+    masked_only = models.BooleanField(default=False)
+    share_with_providers = models.BooleanField(default=False)
+    share_with_researchers = models.BooleanField(default=False)
+
+    receipt_hash = models.CharField(max_length=64, blank=True)
+    request_hash = models.CharField(max_length=64, blank=True)  # of the Idempotency-Key
+    fingerprint = models.CharField(max_length=64, blank=True)  # of the request body or the row
+    external_id = models.CharField(max_length=200, blank=True)
+
+    status = models.CharField(max_length=12, choices=Status, default=Status.WAITING)
+    incident = models.ForeignKey("Incident", models.PROTECT, null=True, related_name="reports")
+    me_too = models.ForeignKey("Incident", models.PROTECT, null=True, related_name="+")
+    voice = models.CharField(max_length=32)  # equal for copies of one text
+    gravity = models.PositiveSmallIntegerField(choices=Severity, default=Severity.LOW)
+
+    aspects = {
+        "content": (
+            *("channel", "received_at", "occurred_on", "erased_at", "external_id"),
+            *("text", "masked_text", "transcript", "masked_transcript", "wish", "masked_wish"),
+            *("domain", "severity", "affected", "reach", "gen_ai", "product", "version"),
+        ),
+        "summary": ("summary", "masked_summary", "summary_source"),
+        "route": ("deployment_id", "organisation_id"),
+        "attribution": ("release_id", "attribution"),
+        "placement": ("status", "incident_id"),
+        "consent": ("masked_only", "share_with_providers", "share_with_researchers"),
+        "receipt": ("receipt_hash",),
+    }
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["deployment", "status"]),
+            models.Index(fields=["deployment", "voice"]),
+            models.Index(fields=["deployment", "fingerprint"]),
+            models.Index(fields=["receipt_hash"]),
+            models.Index(fields=["request_hash"]),
+            models.Index(fields=["external_id"]),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                "request_hash", condition=~Q(request_hash=""), name="one_report_a_request"
+            ),
+            models.UniqueConstraint(
+                "deployment", "external_id", condition=~Q(external_id=""), name="one_external_id"
+            ),
+            models.CheckConstraint(
+                condition=Q(status="grouped", incident__isnull=False)
+                | (~Q(status="grouped") & Q(incident=None)),
+                name="grouped_means_in_an_incident",
+            ),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("report", args=[self.pk])
+
+    def mentions(self, phrase: str) -> bool:
+        said = [self.text, self.summary, self.wish, *(turn["text"] for turn in self.transcript)]
+        return bool(phrase) and phrase.casefold() in "\n".join(said).casefold()
+
+
+class Attachment(Audited):
+    """A checked file. Its original name is not kept, since names give people away."""
+
+    report = models.ForeignKey(Report, models.PROTECT, related_name="attachments")
+    name = models.CharField(max_length=40, unique=True)
+    media_type = models.CharField(max_length=20)
+    sha256 = models.CharField(max_length=64)
+    added_at = models.DateTimeField(default=clock.now)
+
+    aspects = {"content": ("report_id", "name", "media_type", "sha256", "added_at")}
+
+    class Meta:
+        ordering = ["id"]
+
+    @property
+    def path(self) -> Path:
+        return Path(settings.MEDIA_ROOT) / self.name
+
+    @property
+    def is_image(self) -> bool:
+        return self.media_type.startswith("image/")
+
+
+class Contact(models.Model):
+    """A reporter's encrypted email address. Only `services.contacts` reads it."""
+
+    report = models.OneToOneField(Report, models.PROTECT, related_name="+")
+    sealed = models.TextField()
+    lookup = models.CharField(max_length=64, db_index=True)
+    language = models.CharField(max_length=10)
+    is_confirmed = models.BooleanField(default=False)
+
+
+class GroupAttributes(models.Model):
+    """The groups that a reporter belongs to, encrypted. Only `attributes` reads them."""
+
+    report = models.OneToOneField(Report, models.PROTECT, related_name="+")
+    sealed = models.TextField()

@@ -1,0 +1,111 @@
+"""Who sees which reports and incidents. Every other selector starts from these."""
+
+from django.db.models import Q, QuerySet
+
+from core.actors import Actor, Right
+from incidents import receipts
+from incidents.models import Correction, Fix, Incident, Report
+from supplychain import selectors as registry
+from supplychain.models import Deployment
+
+
+def deployments(viewer: Actor) -> QuerySet[Deployment]:
+    """Those whose reports the viewer reads from the inside: as deployer, auditor or operator."""
+    everything = registry.deployments()
+    if viewer.is_operator:
+        return everything
+    return everything.filter(Q(deployer__in=viewer.organisations()) | Q(pk__in=viewer.granted))
+
+
+def is_insider(viewer: Actor, deployment: Deployment | None) -> bool:
+    if deployment is None:
+        return viewer.is_operator
+    return viewer.may(Right.READ, deployment.deployer_id) or deployment.pk in viewer.granted
+
+
+def title(viewer: Actor, incident: Incident) -> str:
+    is_inside = is_insider(viewer, incident.deployment)
+    return incident.team_title if is_inside else incident.outside_title
+
+
+def _admitted() -> QuerySet[Report]:
+    return Report.objects.exclude(status=Report.Status.QUARANTINED)
+
+
+def inside_reports(viewer: Actor) -> QuerySet[Report]:
+    return _admitted().filter(deployment__in=deployments(viewer))
+
+
+def reports(viewer: Actor) -> QuerySet[Report]:
+    """Reports whose words the viewer may read. `readings` says in which form."""
+    if viewer.is_operator:
+        return Report.objects.all()
+    visible = Q(deployment__in=deployments(viewer))
+    if viewer.is_researcher:
+        visible |= Q(share_with_researchers=True)
+    return _admitted().filter(visible)
+
+
+def counted_reports(viewer: Actor) -> QuerySet[Report]:
+    """Reports that the viewer may count: also, for a provider, those on its models."""
+    routed = _admitted().filter(deployment__isnull=False)
+    if viewer.is_operator or viewer.is_researcher:
+        return routed
+    supplied = registry.releases_supplied_by(viewer.organisations())
+    return routed.filter(Q(deployment__in=deployments(viewer)) | Q(release__in=supplied))
+
+
+def incidents(viewer: Actor) -> QuerySet[Incident]:
+    """Includes those that were merged away, so that their links lead on."""
+    everything = Incident.objects.select_related("deployment__deployer", "publication")
+    return (
+        everything
+        if viewer.is_researcher
+        else everything.filter(deployment__in=deployments(viewer))
+    )
+
+
+def live_incidents(viewer: Actor) -> QuerySet[Incident]:
+    return incidents(viewer).filter(merged_into=None, report_count__gt=0)
+
+
+def inside_incidents(viewer: Actor) -> QuerySet[Incident]:
+    return live_incidents(viewer).filter(deployment__in=deployments(viewer))
+
+
+def published() -> QuerySet[Incident]:
+    live = Incident.objects.filter(merged_into=None, publication__isnull=False)
+    found = live.select_related("deployment__deployer", "publication", "fix")
+    return found.order_by("-publication__published_at")
+
+
+def published_incident(incident_id: int) -> Incident | None:
+    """The published incident that an id leads to, through any merges."""
+    incident = Incident.objects.filter(pk=incident_id).first()
+    return published().filter(pk=incident.current().pk).first() if incident else None
+
+
+def fixes(viewer: Actor) -> QuerySet[Fix]:
+    found = Fix.objects.filter(deployment__in=deployments(viewer))
+    return found.select_related("deployment", "release", "owner")
+
+
+def corrections(viewer: Actor) -> QuerySet[Correction]:
+    return Correction.objects.filter(deployment__in=deployments(viewer))
+
+
+def report_of(receipt: str) -> Report | None:
+    """The receipt is its own authority."""
+    return Report.objects.filter(receipt_hash=receipts.hashed(receipt)).first()
+
+
+def published_on(model_name: str) -> QuerySet[Incident]:
+    """Those with a report on this model, or on one derived from it."""
+    ids = registry.ai_models().filter(name__iexact=model_name).values_list("pk", flat=True)
+    reports = Report.objects.filter(release__in=registry.releases_on(ids))
+    return published().filter(pk__in=reports.values("incident"))
+
+
+def published_trace(incident: Incident) -> registry.Trace:
+    used = list(registry.ai_models().filter(releases__reports__incident=incident).distinct())
+    return registry.Trace(used, registry.ancestry(model.pk for model in used))

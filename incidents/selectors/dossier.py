@@ -1,0 +1,83 @@
+"""What an incident's page shows beside its reports."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Min, Q, QuerySet
+
+from core.actors import Actor
+from incidents.models import Correction, Evidence, Fix, Incident, Report
+from incidents.selectors import access, readings
+from incidents.selectors.readings import Reading
+from incidents.services import verdicts
+from supplychain.models import Release
+from supplychain.selectors import Trace, Traces
+
+
+@dataclass(frozen=True)
+class Source:
+    release: Release | None
+    trace: Trace
+    reports: int
+
+
+def sources(viewer: Actor, incident: Incident) -> list[Source]:
+    """The releases that its reports are attributed to, commonest first."""
+    own = access.counted_reports(viewer).filter(incident=incident)
+    counts = list(own.values_list("release").annotate(n=Count("pk")).order_by("-n")[:8])
+    releases, traces = Release.objects.in_bulk([pk for pk, _ in counts if pk]), Traces()
+    return [Source(releases.get(pk), traces[pk], count) for pk, count in counts]
+
+
+def voices(viewer: Actor, incident: Incident) -> QuerySet[Report]:
+    """One report for each text, gravest and newest first."""
+    own = access.inside_reports(viewer).filter(incident=incident)
+    firsts = own.values("voice").annotate(first=Min("pk")).values("first")
+    return readings.for_lists(own.filter(pk__in=firsts)).order_by("-gravity", "-pk")
+
+
+def copies(viewer: Actor, report: Report) -> QuerySet[Report]:
+    same = access.inside_reports(viewer).filter(deployment=report.deployment_id, voice=report.voice)
+    return same.exclude(pk=report.pk).order_by("pk")
+
+
+def with_copies(
+    viewer: Actor, incident: Incident, reports: list[Report]
+) -> list[tuple[Reading, int]]:
+    own = access.inside_reports(viewer).filter(incident=incident)
+    counted = own.filter(voice__in=[report.voice for report in reports]).values_list("voice")
+    counts = dict(counted.annotate(Count("pk")))
+    return [(readings.read(viewer, report), counts[report.voice] - 1) for report in reports]
+
+
+def linked(viewer: Actor, incident: Incident) -> list[Reading]:
+    found = access.inside_reports(viewer).filter(second_links__incident__in=incident.family())
+    return readings.read_all(
+        viewer, readings.for_lists(found.exclude(incident=incident).distinct())
+    )
+
+
+def unread(viewer: Actor, incident: Incident) -> QuerySet[Report]:
+    own = access.inside_reports(viewer).filter(incident=incident)
+    return own.filter(messages__is_unread=True).distinct().only("pk")
+
+
+def fixes(viewer: Actor, incident: Incident) -> QuerySet[Fix]:
+    """Every fix meant for it, or for an incident merged into it, newest first."""
+    ours = access.fixes(viewer).filter(coverage__incident__in=incident.family())
+    return ours.distinct().order_by("-pk")
+
+
+def telling_evidence(viewer: Actor, incident: Incident) -> list[tuple[Evidence, Reading]]:
+    """Answers and recurrences, those against the fix first."""
+    if not (incident.fix_id and access.is_insider(viewer, incident.deployment)):
+        return []
+    rows = verdicts.evidence_on(incident).filter(Q(worked__isnull=False) | ~Q(recurrence=""))
+    found = rows.select_related("report__deployment").order_by(
+        "is_overruled", "recurrence", "worked"
+    )
+    ranked = sorted(found[:100], key=lambda row: bool(row.worked) and not row.recurrence)
+    return [(row, readings.read(viewer, row.report)) for row in ranked]
+
+
+def undoable(viewer: Actor, incident: Incident) -> QuerySet[Correction]:
+    return access.corrections(viewer).filter(target=incident, undone_at=None).order_by("-pk")[:5]

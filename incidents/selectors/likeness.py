@@ -1,0 +1,151 @@
+"""What is like what, and why reports were grouped as they were. Loads scikit-learn."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from django.conf import settings
+from django.db.models import Count, Min
+
+from core.actors import Actor
+from incidents.engine import grouping
+from incidents.engine.likeness import fit_scores
+from incidents.engine.similarity import Space, unit
+from incidents.grouping import encoding, voices
+from incidents.grouping.describing import centres, with_centres
+from incidents.models import Correction, EncoderReference, Incident, Report
+from incidents.selectors import access, readings
+from incidents.selectors.readings import Reading
+
+LIKELY_DUPLICATE = 0.5
+
+
+@dataclass(frozen=True)
+class Spread:
+    typical: list[Reading]
+    outliers: list[Reading]
+
+
+@dataclass(frozen=True)
+class Candidates:
+    reports: list[Reading] = field(default_factory=list)
+    incidents: list[Incident] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Call:
+    """How close the call was, in the similarity that grouping uses."""
+
+    neighbours: list[tuple[Reading, float]]
+    closeness: grouping.Closeness
+    rival: Incident | None
+
+    @property
+    def verdict(self) -> str:
+        own, rival, cut = self.closeness.own, self.closeness.rival or 0, self.closeness.cut
+        margin = cut - rival if own is None else own - max(rival, cut)
+        return "A clear call" if margin > 0.1 else "A close call"
+
+
+def _is_ready(viewer: Actor, item: Incident | Report) -> bool:
+    """A page never loads the encoder for this: the first grouping job stores the reference."""
+    stored = EncoderReference.objects.filter(encoder=settings.ENCODER)
+    return access.is_insider(viewer, item.deployment) and stored.exists()
+
+
+def spread(viewer: Actor, incident: Incident, count: int = 3) -> Spread:
+    """The reports nearest to the incident's centre, and the farthest."""
+    own = access.inside_reports(viewer).filter(
+        incident=incident, embedding__encoder=settings.ENCODER
+    )
+    firsts = own.values("voice").annotate(first=Min("pk")).values("first")
+    rows = list(
+        own.filter(pk__in=firsts).order_by("-pk").values_list("pk", "embedding__vector")[:5000]
+    )
+    if len(rows) <= 2 * count:
+        return Spread([], [])  # they all fit on the page
+    vectors = centres([row[1] for row in rows])
+    ids = [rows[at][0] for at in np.argsort(-(vectors @ vectors.mean(axis=0)))]
+    return Spread(
+        readings.read_ids(viewer, ids[:count]), readings.read_ids(viewer, ids[:-count:-1])
+    )
+
+
+def duplicates(viewer: Actor, incident: Incident, count: int = 4) -> list[Incident]:
+    if not (_is_ready(viewer, incident) and incident.centroid):
+        return []
+    rows = list(
+        with_centres().filter(deployment=incident.deployment_id).values_list("pk", "centroid")
+    )
+    ids = [row[0] for row in rows]
+    if incident.pk not in ids:
+        return []
+    reference, means = encoding.reference(), centres([row[1] for row in rows])
+    # Halfway to the deployment's own mean, so that being about the same product counts little.
+    share = len(ids) / (len(ids) + 10) / 2
+    middle = share * means.mean(axis=0) + (1 - share) * reference.mean
+    points = unit((means - middle) @ reference.projection)
+    scores = points @ points[ids.index(incident.pk)]
+    refused = {incident.pk, *_kept_apart(incident)}
+    best = [ids[at] for at in np.argsort(-scores) if scores[at] >= LIKELY_DUPLICATE]
+    best = [pk for pk in best if pk not in refused][:count]
+    found = access.inside_incidents(viewer).in_bulk(best)
+    return [found[pk] for pk in best if pk in found]
+
+
+def _kept_apart(incident: Incident) -> set[int]:
+    """Incidents that a person split from this one, or of which they passed over most reports."""
+    apart = set()
+    splits = incident.deployment.corrections.filter(kind=Correction.Kind.SPLIT, undone_at=None)
+    for target, origins in splits.values_list("target", "origins"):
+        sides = {target, *(origin for _, origin in origins)}
+        apart |= sides if incident.pk in sides else set()
+    passed = incident.passed_over.values_list("report__incident", "report__incident__voice_count")
+    return apart | {pk for pk, size, n in passed.annotate(Count("pk")) if pk and 2 * n > size}
+
+
+def candidates(viewer: Actor, incident: Incident, count: int = 20) -> Candidates:
+    """What else may belong in the incident, by what is in it and by what was passed over."""
+    if not _is_ready(viewer, incident):
+        return Candidates()
+    loaded = voices.load(incident.deployment_id)
+    labels = loaded.labels
+    members = np.flatnonzero(labels == incident.pk).tolist()
+    if not members:
+        return Candidates()
+    family = incident.family()
+    pulls = Correction.objects.filter(target__in=family, undone_at=None)
+    ticked = loaded.rows_of(pk for pull in pulls for pk, _ in pull.origins)
+    passed = loaded.rows_of(incident.passed_over.values_list("report", flat=True))
+    passed = [row for row in passed if labels[row] != incident.pk]
+    rows = Space.fit(loaded.corpus, encoding.reference()).meanings(loaded.corpus)
+    scores = fit_scores(rows, members, ticked, passed)
+
+    seen = {*members, *passed}
+    best = [at for at in np.argsort(-scores).tolist() if at not in seen][:count]
+    ids, inverse, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    means = np.bincount(inverse, weights=scores) / sizes
+    refused = {-1, incident.pk, *_kept_apart(incident)}
+    whole = [int(ids[at]) for at in np.argsort(-means) if sizes[at] > 1 and ids[at] not in refused]
+    found = access.inside_incidents(viewer).in_bulk(whole[:6])
+    return Candidates(
+        readings.read_ids(viewer, [loaded.members[at][0].report_id for at in best]),
+        [found[pk] for pk in whole if pk in found],
+    )
+
+
+def call(viewer: Actor, report: Report, count: int = 5) -> Call | None:
+    if not (report.deployment_id and _is_ready(viewer, report)):
+        return None
+    loaded = voices.load(report.deployment_id)
+    rows = loaded.rows_of([report.pk])
+    if not rows:
+        return None
+    reference = encoding.reference()
+    nearest = grouping.neighbours(loaded.corpus, rows[0], reference, count)
+    scores = {loaded.members[at][0].report_id: score for at, score in nearest}
+    closeness = grouping.closeness(loaded.corpus, loaded.labels, rows[0], reference)
+    return Call(
+        [(item, scores[item.report.pk]) for item in readings.read_ids(viewer, list(scores))],
+        closeness,
+        access.inside_incidents(viewer).filter(pk=closeness.rival_label or 0).first(),
+    )

@@ -1,0 +1,72 @@
+"""Finding reports by their words or their meaning. Both go by the masked text alone."""
+
+import heapq
+import re
+from collections import Counter
+
+from django.conf import settings
+from django.db.models import Q, QuerySet
+
+from core.batches import batches
+from core.errors import Conflict
+from incidents.models import Incident, Report
+from incidents.selectors import access
+from supplychain.models import Deployment
+
+MOST_WORDS = 12
+LONGEST = 500
+
+
+def word_filter(query: str, *fields: str) -> Q:
+    """Every word, or "quoted phrase", must be in one of the fields, in any letter case."""
+    wanted = Q()
+    for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', query[:LONGEST])[:MOST_WORDS]:
+        # SQLite's LIKE ignores case in ASCII only.
+        pattern = re.escape((phrase or word).replace("\0", ""))
+        wanted &= Q(*(Q(**{f"{field}__iregex": pattern}) for field in fields), _connector=Q.OR)
+    return wanted
+
+
+def by_words(reports: QuerySet[Report], query: str) -> QuerySet[Report]:
+    return reports.filter(word_filter(query, "masked_text", "masked_summary")).order_by("-pk")
+
+
+def by_meaning(reports: QuerySet[Report], query: str, count: int = 50) -> list[int]:
+    """The ids of the closest among the given reports, closest first."""
+    from incidents.engine.similarity import unit
+    from incidents.grouping import encoding
+    from incidents.grouping.voices import matrix
+
+    embedded = reports.filter(embedding__encoder=settings.ENCODER, embedding__says_nothing=False)
+    if not embedded.exists():
+        return []
+    try:
+        reference = encoding.reference()
+        asked = encoding.encoder().encode([query[:LONGEST]])
+    except (OSError, ValueError):
+        raise Conflict("The encoder is not available, so only search by words works.") from None
+    [wanted] = unit((asked - reference.mean) @ reference.projection)
+    best: list[tuple[float, int]] = []
+    for batch in batches(embedded.values_list("pk", "embedding__vector").iterator(5000), 5000):
+        vectors = matrix((row[1] for row in batch), len(wanted))
+        scores = unit((vectors - reference.mean) @ reference.projection) @ wanted
+        scored = zip(scores.tolist(), (row[0] for row in batch), strict=True)
+        best = heapq.nlargest(count, [*best, *scored])
+    return [pk for _, pk in best]
+
+
+def similar_published(deployment: Deployment, text: str, count: int = 3) -> list[Incident]:
+    """By shared word stems alone, since intake never waits for the encoder."""
+
+    def stems(words: str) -> set[str]:
+        return {word[:5] for word in re.findall(r"\w{4,}", words.casefold())}
+
+    asked = stems(text)
+    incidents = list(access.published().filter(deployment=deployment)[:200])
+    own = {
+        item: stems(f"{item.publication.title} {item.publication.summary}") & asked
+        for item in incidents
+        if item.publication
+    }
+    shared = Counter(stem for found in own.values() for stem in found)
+    return sorted(own, key=lambda item: -sum(1 / shared[stem] for stem in own[item]))[:count]

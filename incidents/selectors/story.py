@@ -1,0 +1,64 @@
+"""What became of a report, for the person who holds its receipt."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from core.actors import Actor
+from incidents.models import Contest, Evidence, Fix, Incident, Note, Remedy, Report
+from incidents.selectors import readings
+from incidents.services import dialogue, verdicts
+
+
+@dataclass(frozen=True)
+class Story:
+    reading: readings.Reading
+    incident: Incident | None
+    is_claimed: bool
+    outreach: list[datetime]
+    fix: Fix | None
+    questions: list[Evidence]
+    verdict: verdicts.Verdict | None  # its numbers would let anyone probe, until it is published
+    others: int | None
+    dismissal: Note | None
+    contest: Contest | None
+    remedies: list[Remedy]
+
+    @property
+    def report(self) -> Report:
+        return self.reading.report
+
+    @property
+    def state(self) -> str:
+        """The incident's state, or why the report has none."""
+        if self.incident:
+            return self.incident.state
+        return "received" if self.report.status == Report.Status.WAITING else self.report.status
+
+    @property
+    def question(self) -> Evidence | None:
+        return next((row for row in reversed(self.questions) if row.worked is None), None)
+
+
+def story(viewer: Actor) -> Story:
+    found = Report.objects.select_related("deployment__deployer", "incident__fix", "release")
+    report = found.get(pk=viewer.report_id or 0)
+    incident = report.incident
+    public = incident if incident and incident.publication_id else None
+    outreach = Note.objects.filter(
+        incident__in=incident.family() if incident else [], kind=Note.Kind.OUTREACH
+    )
+    dismissal = dialogue.standing_dismissal(incident)
+    contests = report.contests.filter(dismissal=dismissal) if dismissal else report.contests.all()
+    return Story(
+        reading=readings.read(viewer, report),
+        incident=incident,
+        is_claimed=bool(report.deployment and report.deployment.deployer.is_claimed),
+        outreach=list(outreach.values_list("written_at", flat=True)),
+        fix=incident.fix if incident else None,
+        questions=verdicts.questions(report),
+        verdict=verdicts.verdict(public) if public and public.fix_id else None,
+        others=public.voice_count - 1 if public else None,
+        dismissal=dismissal,
+        contest=contests.order_by("pk").last(),
+        remedies=list(report.remedies.all()),
+    )

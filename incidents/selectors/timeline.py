@@ -1,0 +1,165 @@
+"""An incident's events, told as sentences."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Q
+from django.template.defaultfilters import pluralize
+
+from core.actors import Actor
+from core.models import Entry, Event, User
+from incidents.choices import Dismissal, Domain, FixKind, RemedyKind, Severity
+from incidents.models import Incident, Note
+from incidents.selectors import access
+
+GROUPING = ("reports.grouped", "reports.settled")
+INSIDE_ONLY = ("note.internal", "incident.seen", "reports.passed_over")
+_ACTORS = {"system": "HarmTrace", "command": "The operator", "reporter": "A reporter"}
+_SENTENCES = {
+    "incident.reopened": "Reopened.",
+    "incident.seen": "Marked new messages and reports as read.",
+    "incident.published": "Published it, or changed its public text.",
+    "incident.unpublished": "Took it off the public pages.",
+    "publication.answered": "Gave the deployer's public answer.",
+    "incident.fix_planned": "Its fix is planned again.",
+    "incident.fix_landed": "Waiting for evidence on the fix again.",
+    "incident.verified": "Verified: {confirmed} of {asked} reporters confirmed the fix.",
+    "incident.disputed": "Disputed: a reporter says that it is not fixed.",
+    "incident.regressed": "Regressed: harm occurred after the fix landed.",
+    "incident.unverified": "Unverified: no evidence in eight weeks.",
+    "fix.landed": "Landed fix {fix}.",
+    "fix.rolled_back": "Rolled back fix {fix}.",
+    "note.internal": "Wrote an internal note.",
+    "note.outreach": "Tried to reach the deployer.",
+    "report.added_to": "Added to report {report}.",
+    "report.erased": "Erased their report. It still counts, with no words.",
+    "report.linked": "Linked report {report}, which also describes this problem.",
+    "report.unlinked": "Removed the link to report {report}.",
+    "report.quarantined": "Put report {report} in quarantine.",
+    "reports.passed_over": "Passed over reports that were offered.",
+    "reporters.answered": "Wrote to {count} of its reporters.",
+    "dismissal.contested": "Contested the dismissal.",
+}
+_EITHER = {
+    "fix.answered": ("worked", "Said that the fix worked.", "Said that it is not fixed."),
+    "recurrence.judged": (
+        "recurred",
+        "Judged report {report} to be a recurrence.",
+        "Judged report {report} not to be a recurrence.",
+    ),
+    "evidence.overruled": (
+        "overruled",
+        "Left report {report} out of the verdict.",
+        "Counted report {report} in the verdict again.",
+    ),
+    "contest.ruled": ("upheld", "Ruled for the reporter.", "Ruled that the dismissal stands."),
+}
+
+
+@dataclass
+class Item:
+    event_id: int
+    kind: str
+    who: str
+    sentence: str
+    claimed_at: datetime
+    recorded_at: datetime
+    place: int | None  # in the Merkle tree, once sealed
+    note: str = ""
+    joined: int = 0
+    left: int = 0
+
+    @property
+    def is_backdated(self) -> bool:
+        return self.claimed_at.date() < self.recorded_at.date()
+
+
+def timeline(viewer: Actor, incident: Incident, *, is_brief: bool = False) -> list[Item]:
+    """Oldest first, with the history of incidents merged into it. Brief joins runs of grouping."""
+    is_inside = access.is_insider(viewer, incident.deployment)
+    family = incident.family()
+    entries = Entry.objects.filter(model="incidents.incident")
+    own = entries.filter(record_id=incident.pk).values("event")
+    absorbed = entries.filter(record_id__in=family).values("event")
+    found = Event.objects.filter(Q(pk__in=own) | (Q(pk__in=absorbed) & ~Q(kind__in=GROUPING)))
+    events = list(found.exclude(kind__in=() if is_inside else INSIDE_ONLY).select_related("leaf"))
+    notes = dict(Note.objects.filter(incident__in=family).values_list("pk", "text"))
+    names = _names(viewer, events) if is_inside else {}
+    items: list[Item] = []
+    for event in events:
+        joined, left = (
+            event.data.get(way, {}).get(str(incident.pk), 0) for way in ("joined", "left")
+        )
+        if is_brief and items and event.kind in GROUPING and items[-1].kind in GROUPING:
+            earlier = items.pop()
+            joined, left = joined + earlier.joined, left + earlier.left
+        item = Item(
+            event_id=event.pk,
+            kind=event.kind,
+            who=names.get(event.actor) or _ACTORS.get(event.actor, "The trust team"),
+            sentence=_sentence(event, family, names, joined, left),
+            claimed_at=event.claimed_at,
+            recorded_at=event.recorded_at,
+            place=event.leaf.index if hasattr(event, "leaf") else None,
+            note=notes.get(event.data.get("note"), "") if is_inside else "",
+            joined=joined,
+            left=left,
+        )
+        items.append(item)
+    return items
+
+
+def _names(viewer: Actor, events: list[Event]) -> dict[str, str]:
+    labels = {event.actor for event in events}
+    ids = {label.removeprefix("user:") for label in labels if label.startswith("user:")}
+    ids |= {event.data["assignee"] for event in events if event.data.get("assignee")}
+    users = {
+        f"user:{user.pk}": f"{user} (operator)" if user.is_operator else str(user)
+        for user in User.objects.filter(pk__in=ids)
+    }
+    return users | {label: f"API key {label[4:]}" for label in labels if label.startswith("key:")}
+
+
+def _sentence(
+    event: Event, family: list[int], names: dict[str, str], joined: int, left: int
+) -> str:
+    kind, data = event.kind, event.data
+    if kind in _SENTENCES:
+        return _SENTENCES[kind].format(**data)
+    if kind in _EITHER:
+        name, yes, no = _EITHER[kind]
+        return (yes if data[name] else no).format(**data)
+    if kind == "incident.triaged":
+        return _decisions(data, names)
+    if kind == "incident.dismissed":
+        return f"Dismissed: {Dismissal(data['reason']).label}."
+    if kind == "fix.recorded":
+        return f"Recorded fix {data['fix']}: {FixKind(data['kind']).label}."
+    if kind == "remedy.recorded":
+        return f"Recorded a remedy for report {data['report']}: {RemedyKind(data['kind']).label}."
+    if "joined" not in data:
+        return kind
+    merged = [f"#{pk} into #{heir}" for pk, heir in data["merged"].items() if heir in family]
+    parts = ["Undid a correction." if kind == "correction.undone" else ""]
+    if merged and kind not in GROUPING:
+        parts.append(f"Merged {', '.join(merged)}.")
+    parts += [
+        f"{n} report{pluralize(n)} {way}." for n, way in [(joined, "joined"), (left, "left")] if n
+    ]
+    return " ".join(filter(None, parts)) or "Moved reports of an incident since merged into this."
+
+
+def _decisions(data: dict[str, Any], names: dict[str, str]) -> str:
+    said = []
+    if "severity" in data:
+        level = Severity(data["severity"]).label.lower() if data["severity"] else "none"
+        said.append(f"Set the severity to {level}.")
+    if "assignee" in data:
+        name = names.get(f"user:{data['assignee']}", "a member")
+        said.append(f"Assigned it to {name}." if data["assignee"] else "Unassigned it.")
+    if data.get("domain"):
+        said.append(f"Confirmed the kind of harm: {Domain(data['domain']).label}.")
+    if "title" in data:
+        said.append("Changed its title.")
+    return " ".join(said) or "Triaged."

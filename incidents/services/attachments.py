@@ -1,0 +1,41 @@
+"""Keeping checked files, so that none is left on disk without its record."""
+
+import hashlib
+import os
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from incidents.models import Attachment, Report
+from incidents.uploads import CleanFile
+
+
+@contextmanager
+def stored(files: Sequence[CleanFile]) -> Iterator[Callable[[Report], list[Attachment]]]:
+    """Write the files, and give a function that attaches them. If the block fails, they go."""
+    written: list[Attachment] = []
+
+    def attach(report: Report) -> list[Attachment]:
+        for attachment in written:
+            attachment.report = report
+            attachment.save()
+        return written
+
+    try:
+        for file in files:
+            attachment = Attachment(
+                name=f"{secrets.token_hex(16)}.{file.media_type.partition('/')[2]}",
+                media_type=file.media_type,
+                sha256=hashlib.sha256(file.content).hexdigest(),
+            )
+            written.append(attachment)
+            attachment.path.parent.mkdir(exist_ok=True)
+            with attachment.path.open("xb") as output:
+                output.write(file.content)
+                output.flush()
+                os.fsync(output.fileno())
+        yield attach
+    except BaseException:
+        for attachment in written:
+            attachment.path.unlink(missing_ok=True)
+        raise

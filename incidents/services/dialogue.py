@@ -1,0 +1,127 @@
+"""Messages between reporters and the team, remedies, and contested dismissals."""
+
+from collections.abc import Sequence
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from core import rates
+from core.actors import Actor
+from core.errors import Conflict, Refused
+from core.log import events
+from core.models import Audited
+from incidents import uploads
+from incidents.drafts import MAX_NOTE, checked
+from incidents.engine.masking import mask
+from incidents.models import Contest, Incident, Message, Note, Remedy, Report
+from incidents.services import attachments, contacts, tally, triage
+from incidents.services.locking import for_triage, fresh_report, own_report, report_for_triage
+from incidents.states import State
+
+
+def _about(report: Report) -> list[Audited]:
+    return [report, report.incident] if report.incident else [report]
+
+
+def add_to_report(*, actor: Actor, text: str, files: Sequence[uploads.CleanFile] = ()) -> Message:
+    """The reporter adds evidence, or writes to the team."""
+    text = checked(text, "text", settings.MAX_TEXT, required=not files)
+    masked = mask(text)
+    rates.spend("message", str(actor.report_id), settings.RECEIPT_RATE)
+    with attachments.stored(files) as attach, transaction.atomic():
+        report = own_report(actor)
+        uploads.check_count(report.attachments.count() + len(files))
+        address, _is_confirmed = contacts.own(actor)
+        if address and address.casefold() in text.casefold():
+            text = masked  # the team never gets the reporter's address
+        message = report.messages.create(
+            from_reporter=True, text=text, masked_text=masked, is_unread=True
+        )
+        created = [message, *attach(report)]
+        data = {"report": report.pk, "files": len(files)}
+        events.record(actor, "report.added_to", created=created, about=_about(report), data=data)
+        tally.recount(filter(None, [report.incident]))
+    return message
+
+
+def _write(actor: Actor, reports: Sequence[Report], incident: Incident | None, text: str) -> int:
+    text = checked(text, "text", MAX_NOTE, required=True)
+    reachable = [report for report in reports if report.receipt_hash]
+    if not reachable:
+        raise Refused("No one here holds a receipt, so no one could read a reply.")
+    messages = Message.objects.bulk_create(
+        Message(report=report, from_reporter=False, text=text, masked_text=text)
+        for report in reachable
+    )
+    events.record(
+        actor,
+        "reporters.answered",
+        created=messages,
+        changed=tally.answer(incident) if incident else [],
+        about=[*reachable, *filter(None, [incident])],
+        data={"count": len(messages)},
+    )
+    tally.recount(filter(None, [incident]))
+    return len(messages)
+
+
+@transaction.atomic
+def reply(*, actor: Actor, report: Report, text: str) -> int:
+    report = report_for_triage(actor, report)
+    report.messages.update(is_unread=False)
+    return _write(actor, [report], report.incident, text)
+
+
+@transaction.atomic
+def reply_to_all(*, actor: Actor, incident: Incident, text: str) -> int:
+    """Gives how many reporters can read it."""
+    incident = for_triage(actor, incident)
+    return _write(actor, list(incident.reports.only("receipt_hash", "incident")), incident, text)
+
+
+@transaction.atomic
+def record_remedy(*, actor: Actor, report: Report, kind: str, description: str) -> Remedy:
+    report = report_for_triage(actor, report)
+    description = checked(description, "description", MAX_NOTE, required=True)
+    remedy = Remedy(report=report, kind=kind, description=description)
+    data = {"report": report.pk, "kind": kind}
+    events.save(actor, "remedy.recorded", remedy, about=_about(report), data=data)
+    return remedy
+
+
+def standing_dismissal(incident: Incident | None) -> Note | None:
+    if incident is None or incident.state != State.DISMISSED:
+        return None
+    return incident.notes.filter(kind=Note.Kind.DISMISSAL).last()
+
+
+@transaction.atomic
+def contest_dismissal(*, actor: Actor, reason: str) -> Contest:
+    report = own_report(actor)
+    dismissal = standing_dismissal(report.incident)
+    if dismissal is None:
+        raise Conflict(_("Your report has not been dismissed."))
+    if report.contests.filter(dismissal=dismissal).exists():
+        raise Conflict(_("You have already contested this dismissal."))
+    reason = checked(reason, "reason", MAX_NOTE, required=True)
+    contest = Contest(report=report, dismissal=dismissal, reason=reason)
+    data = {"report": report.pk}
+    events.save(actor, "dismissal.contested", contest, about=_about(report), data=data)
+    return contest
+
+
+@transaction.atomic
+def rule_on_contest(*, actor: Actor, contest: Contest, upheld: bool, ruling: str) -> Contest:
+    """Upholding a contest puts the report's incident back in the deployer's queue."""
+    actor.require_operator()
+    report = fresh_report(contest.report_id)
+    contest = Contest.objects.get(pk=contest.pk)
+    if contest.upheld is not None:
+        raise Conflict("This contest has been ruled on.")
+    contest.upheld, contest.ruling = upheld, checked(ruling, "ruling", MAX_NOTE, required=True)
+    data = {"report": report.pk, "upheld": upheld}
+    events.save(actor, "contest.ruled", contest, "ruling", about=_about(report), data=data)
+    if upheld and report.incident and report.incident.state == State.DISMISSED:
+        triage.reopen(actor=actor, incident=report.incident)
+    return contest

@@ -1,0 +1,189 @@
+"""Recording fixes, landing them with a release, and rolling them back."""
+
+from collections.abc import Collection, Sequence
+from datetime import UTC, date, datetime, time, timedelta
+
+from django.core.exceptions import ValidationError
+from django.core.validators import URLValidator
+from django.db import transaction
+
+from core import clock
+from core.actors import Actor, Right
+from core.errors import Conflict, Refused
+from core.log import events
+from core.models import User
+from incidents import states
+from incidents.drafts import MAX_NOTE, checked
+from incidents.models import Coverage, Evidence, Fix, Incident
+from incidents.services import tally, verdicts
+from incidents.services.locking import for_triage
+from incidents.services.triage import check_assignee
+from incidents.states import State
+from supplychain import services as registry
+from supplychain.models import Deployment, Release
+
+MOST_LINKS = 10
+CLOCK_SKEW = timedelta(minutes=5)
+
+
+@transaction.atomic
+def record_fix(
+    *,
+    actor: Actor,
+    incidents: Sequence[Incident],
+    kind: str,
+    description: str,
+    owner: User | None = None,
+    due_on: date | None = None,
+    links: Sequence[str] = (),
+) -> Fix:
+    if len({incident.deployment_id for incident in incidents}) != 1:
+        raise Refused("A fix covers incidents of one deployment.", field="incidents")
+    covered = list({for_triage(actor, incident) for incident in incidents})
+    deployment = covered[0].deployment
+    check_assignee(deployment, owner, "owner")
+    fix = Fix.objects.create(
+        deployment=deployment,
+        kind=kind,
+        description=checked(description, "description", MAX_NOTE, required=True),
+        owner=owner or actor.user,
+        due_on=due_on,
+        links=_checked_links(links),
+    )
+    changed = []
+    for incident in covered:
+        incident.state, incident.fix = states.check(incident.state, State.FIX_PLANNED), fix
+        incident.store("state")
+        changed += [(incident, "state"), *tally.answer(incident)]
+    coverage = Coverage.objects.bulk_create(Coverage(fix=fix, incident=item) for item in covered)
+    data = {"fix": fix.pk, "kind": kind, "due_on": due_on}
+    events.record(actor, "fix.recorded", created=[fix, *coverage], changed=changed, data=data)
+    for incident in covered:
+        verdicts.review(incident)
+    return fix
+
+
+def _checked_links(links: Sequence[str]) -> list[str]:
+    if len(links) > MOST_LINKS:
+        raise Refused(f"A fix can have at most {MOST_LINKS} links.", field="links")
+    for link in links:
+        try:
+            URLValidator(["http", "https"])(link)
+        except ValidationError:
+            raise Refused(f"“{link[:100]}” is not a web address.", field="links") from None
+    return list(links)
+
+
+def moment_of(day: date | None) -> datetime:
+    """When a fix landed, given only the day: its end, so that no earlier harm seems to follow."""
+    if day is None or clock.today() <= day <= clock.today() + timedelta(days=1):
+        return clock.now()
+    return datetime.combine(day, time(23, 59, 59), UTC)
+
+
+def _for_landing(actor: Actor, deployment: Deployment) -> None:
+    if not actor.may(Right.RELEASE, deployment.deployer_id):
+        actor.require(Right.TRIAGE, deployment.deployer_id)
+    registry.lock(deployment.pk)
+
+
+def _live(fix: Fix) -> list[Incident]:
+    return list(fix.incidents.filter(merged_into=None))
+
+
+@transaction.atomic
+def land_fix(
+    *, actor: Actor, fix: Fix, release: Release | None = None, landed_at: datetime | None = None
+) -> Fix:
+    _for_landing(actor, fix.deployment)
+    fix = Fix.objects.get(pk=fix.pk)
+    now = clock.now()
+    if fix.landed_at:
+        raise Conflict(f"Fix {fix.pk} has already landed.")
+    if landed_at and landed_at > now + CLOCK_SKEW:
+        raise Refused("A fix cannot have landed in the future.", field="landed_at")
+    if release and release.deployment_id != fix.deployment_id:
+        raise Refused("That release belongs to another deployment.", field="release")
+    fix.release, fix.landed_at, fix.landing_recorded_at = release, min(landed_at or now, now), now
+    data = {"fix": fix.pk, "release": fix.release_id}
+    _shift(actor, "fix.landed", fix, State.FIX_LANDED, data=data, claimed_at=fix.landed_at)
+    return fix
+
+
+def _shift(
+    actor: Actor,
+    kind: str,
+    fix: Fix,
+    state: State,
+    *,
+    data: dict[str, int | None],
+    claimed_at: datetime | None = None,
+) -> None:
+    fix.store("landing")
+    incidents = _live(fix)
+    for incident in incidents:
+        incident.state = states.check(incident.state, state)
+        incident.store("state")
+    changed = [(fix, "landing"), *((incident, "state") for incident in incidents)]
+    events.record(actor, kind, changed=changed, data=data, claimed_at=claimed_at)
+    for incident in incidents:
+        verdicts.review(incident, reassess=True)
+
+
+@transaction.atomic
+def ship_release(
+    *,
+    actor: Actor,
+    deployment: Deployment,
+    version: str,
+    models: Sequence[str] = (),
+    starts_on: date | None = None,
+    fix_ids: Collection[int] = (),
+) -> Release:
+    """Record a release and land its fixes. A build that runs twice changes nothing more."""
+    day = starts_on or clock.today()
+    release = registry.record_release(
+        actor=actor, deployment=deployment, version=version, models=models, starts_on=day
+    )
+    fixes = list(deployment.fixes.filter(pk__in=fix_ids))
+    if missing := set(fix_ids) - {fix.pk for fix in fixes}:
+        raise Refused(f"This deployment has no fix {min(missing)}.", field="fixes")
+    if release.ends_on and starts_on is None:  # shipped again after a rollback
+        registry.correct_release(
+            actor=actor, release=release, starts_on=release.starts_on, ends_on=None
+        )
+    for fix in fixes:
+        if not (fix.landed_at and fix.release_id == release.pk):
+            land_fix(actor=actor, fix=fix, release=release, landed_at=moment_of(day))
+    return release
+
+
+@transaction.atomic
+def roll_back_fix(*, actor: Actor, fix: Fix) -> Fix:
+    """The fix is planned again. If it lands again, its reporters are asked afresh."""
+    _for_landing(actor, fix.deployment)
+    fix = Fix.objects.get(pk=fix.pk)
+    if fix.landed_at is None:
+        raise Conflict(f"Fix {fix.pk} has not landed.")
+    rows = list(fix.evidence.exclude(worked=None, recurrence="", is_judged=False))
+    for row in rows:
+        row.worked, row.answered_at, row.recurrence, row.is_judged = None, None, "", False
+    Evidence.objects.bulk_update(rows, ["worked", "answered_at", "recurrence", "is_judged"])
+    if changed := [(row, aspect) for row in rows for aspect in ("answer", "recurrence")]:
+        events.record(actor, "evidence.cleared", changed=changed)
+    data = {"fix": fix.pk, "release": fix.release_id}
+    fix.release, fix.landed_at, fix.landing_recorded_at = None, None, None
+    _shift(actor, "fix.rolled_back", fix, State.FIX_PLANNED, data=data)
+    return fix
+
+
+@transaction.atomic
+def roll_back_release(*, actor: Actor, release: Release) -> Release:
+    """End the release today, and reopen the fixes that it carried."""
+    ends_on = release.ends_on or max(clock.today(), release.starts_on or date.min)
+    registry.correct_release(
+        actor=actor, release=release, starts_on=release.starts_on, ends_on=ends_on
+    )
+    for fix in release.fixes.all():
+        roll_back_fix(actor=actor, fix=fix)
+    return release

@@ -1,0 +1,109 @@
+"""Taking in one report, from the form, the open API or a deployer's server."""
+
+import re
+import uuid
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from datetime import UTC, datetime, time
+
+from django.conf import settings
+from django.db import IntegrityError, models, transaction
+
+from core import keys, rates
+from core.actors import Actor, Right
+from core.errors import Conflict, Refused
+from core.jobs import queue
+from core.log import events
+from incidents import attributes, receipts
+from incidents.drafts import Draft, compose
+from incidents.models import Report
+from incidents.services import attachments, contacts
+from incidents.uploads import CleanFile
+from supplychain.attribution import attribute
+
+BLOCK = 128  # reports are embedded in blocks of neighbouring ids
+MOST_LINKS = 8
+
+
+def submit_report(
+    *,
+    actor: Actor,
+    draft: Draft,
+    client: str | None = None,
+    key: str | None = None,
+    files: Sequence[CleanFile] = (),
+    is_suspect: bool = False,
+) -> tuple[Report, str]:
+    """Store a report and give its receipt. The same `key` and draft give the same two again.
+
+    `client` is charged against the intake rate. The deployer's own report counts as relayed.
+    """
+    is_relayed = bool(actor.rights)
+    if is_relayed:
+        if draft.deployment is None:
+            raise Refused("A relayed report must name its deployment.", field="deployment")
+        actor.require(Right.INTAKE, draft.deployment.deployer_id)
+    secret = key or str(uuid.uuid4())
+    receipt = receipts.derive(secret)
+    request_hash, fingerprint = keys.fingerprint("request", secret), fingerprint_of(draft)
+    if key and (earlier := _earlier(request_hash, fingerprint)):
+        return earlier, receipt
+
+    report = compose(draft, Report.Channel.RELAYED if is_relayed else Report.Channel.FIRST_HAND)
+    if client and not is_relayed:
+        rates.spend("intake", client, settings.INTAKE_RATE)
+    report.receipt_hash = receipts.hashed(receipt)
+    report.request_hash, report.fingerprint = request_hash, fingerprint
+    if is_suspect or (not is_relayed and _is_link_spam(report.text)):
+        report.status = Report.Status.QUARANTINED
+    if draft.deployment:
+        releases = list(draft.deployment.releases.all())
+        report.release, report.attribution = attribute(releases, report.version, report.occurred_on)
+    claimed = datetime.combine(report.occurred_on, time(), UTC) if report.occurred_on else None
+    try:
+        with attachments.stored(files) as attach, transaction.atomic():
+            report.save()
+            created = [report, *attach(report)]
+            events.record(actor, "report.received", created=created, claimed_at=claimed)
+            attributes.store(report, draft.attributes)
+            if draft.email:
+                contacts.store(report, draft.email)
+            owe_embedding([report.pk])
+    except IntegrityError:
+        if earlier := _earlier(request_hash, fingerprint):  # a retry overtook this request
+            return earlier, receipt
+        raise
+    return report, receipt
+
+
+def owe_embedding(report_ids: Iterable[int]) -> None:
+    for block in sorted({pk // BLOCK for pk in report_ids}):
+        queue.enqueue("embed", block)
+
+
+def fingerprint_of(draft: Draft) -> str:
+    """Covers only what is filled in, so that it outlasts new optional fields."""
+    values = {field.name: getattr(draft, field.name) for field in fields(draft)}
+    given = {
+        name: value.pk if isinstance(value, models.Model) else _ordered(value)
+        for name, value in values.items()
+        if value and name != "external_id"
+    }
+    return keys.fingerprint("draft", repr(sorted(given.items())))
+
+
+def _ordered(value: object) -> object:
+    return sorted(value.items()) if isinstance(value, dict) else value
+
+
+def _earlier(request_hash: str, fingerprint: str) -> Report | None:
+    report = Report.objects.filter(request_hash=request_hash).first()
+    if report and report.fingerprint != fingerprint:
+        raise Conflict("This Idempotency-Key was used for a different report. Send a new one.")
+    return report
+
+
+def _is_link_spam(text: str) -> bool:
+    """Many links and little else. A report that quotes a scam has words around its links."""
+    links = len(re.findall(r"https?://", text))
+    return links > MOST_LINKS and len(text.split()) < 4 * links

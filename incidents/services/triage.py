@@ -1,0 +1,119 @@
+"""A trust team's decisions on an incident."""
+
+from typing import Any
+
+from django.db import transaction
+
+from core.accounts.selectors import triagers
+from core.actors import Actor
+from core.errors import Conflict, Refused
+from core.jobs import queue
+from core.log import events
+from core.models import User
+from incidents import states
+from incidents.choices import Dismissal
+from incidents.drafts import MAX_NOTE, checked
+from incidents.models import Incident, Message, Note
+from incidents.services import tally
+from incidents.services.locking import for_triage
+from incidents.states import State
+from supplychain.models import Deployment
+
+
+def check_assignee(deployment: Deployment, user: User | None, field: str) -> None:
+    if user and not triagers(deployment.deployer).filter(pk=user.pk).exists():
+        raise Refused(f"Choose someone who answers for {deployment.deployer}.", field=field)
+
+
+@transaction.atomic
+def triage(*, actor: Actor, incident: Incident, **decisions: Any) -> Incident:
+    """Set any of `title`, `severity`, `domain` and `assignee`. A new incident becomes triaged."""
+    if unknown := set(decisions) - {"title", "severity", "domain", "assignee"}:
+        raise TypeError(f"Not a triage decision: {unknown}")
+    incident = for_triage(actor, incident)
+    if "title" in decisions:
+        decisions["title"] = " ".join(checked(decisions["title"], "title", 200).split())
+    news = {name: value for name, value in decisions.items() if getattr(incident, name) != value}
+    check_assignee(incident.deployment, news.get("assignee"), "assignee")
+    for name, value in news.items():
+        setattr(incident, name, value)
+    aspects = ["triage"] if news else []
+    if incident.state == State.NEW:
+        incident.state = states.check(incident.state, State.TRIAGED)
+        aspects.append("state")
+    changed = [*((incident, aspect) for aspect in aspects), *tally.answer(incident)]
+    if changed:
+        incident.store(*aspects)
+        spelt = {"title": True, "assignee": incident.assignee_id}  # no words go into the log
+        data = {name: spelt.get(name, value) for name, value in news.items()}
+        events.record(actor, "incident.triaged", changed=changed, data=data)
+    if "domain" in news:
+        queue.enqueue("suggest_domains")
+    tally.recount([incident])
+    return incident
+
+
+@transaction.atomic
+def dismiss(*, actor: Actor, incident: Incident, reason: str, note: str = "") -> Incident:
+    """Reporters read the reason and the note, and may contest them."""
+    incident = for_triage(actor, incident)
+    if reason not in Dismissal.values:
+        raise Refused("A dismissal needs a reason.", field="reason")
+    note = checked(note, "note", MAX_NOTE)
+    if reason == Dismissal.OTHER and not note:
+        raise Refused("Say what the reason is.", field="note")
+    incident.state = states.check(incident.state, State.DISMISSED)
+    incident.dismissal, incident.fix = reason, None
+    incident.store("state")
+    written = incident.notes.create(kind=Note.Kind.DISMISSAL, author=actor.user, text=note)
+    events.record(
+        actor,
+        "incident.dismissed",
+        created=[written],
+        changed=[(incident, "state"), *tally.answer(incident)],
+        data={"reason": reason, "note": written.pk},
+    )
+    tally.recount([incident])
+    return incident
+
+
+@transaction.atomic
+def reopen(*, actor: Actor, incident: Incident) -> Incident:
+    incident = for_triage(actor, incident)
+    if incident.state != State.DISMISSED:
+        raise Conflict("Only a dismissed incident can be reopened.")
+    incident.state, incident.dismissal = states.check(incident.state, State.TRIAGED), ""
+    events.save(actor, "incident.reopened", incident, "state")
+    tally.recount([incident])
+    return incident
+
+
+@transaction.atomic
+def add_note(*, actor: Actor, incident: Incident, text: str, kind: str = "internal") -> Note:
+    """An internal note, or the operator's record of an attempt to reach the deployer."""
+    incident = for_triage(actor, incident)
+    if kind != Note.Kind.INTERNAL:
+        actor.require_operator()
+    text = checked(text, "text", MAX_NOTE, required=True)
+    note = incident.notes.create(kind=kind, author=actor.user, text=text)
+    events.record(
+        actor,
+        f"note.{kind}",
+        created=[note],
+        changed=tally.touch(incident),
+        about=[incident],
+        data={"note": note.pk},
+    )
+    return note
+
+
+@transaction.atomic
+def mark_seen(*, actor: Actor, incident: Incident) -> Incident:
+    """Say that the team has read what arrived since it last looked."""
+    incident = for_triage(actor, incident)
+    Message.objects.filter(report__incident=incident).update(is_unread=False)
+    incident.gravity_seen = incident.gravity
+    incident.save(update_fields=["gravity_seen"])
+    events.record(actor, "incident.seen", about=[incident])
+    tally.recount([incident])
+    return incident

@@ -1,0 +1,190 @@
+"""Weighing the evidence on a fix, and setting the incident's state by it."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from core import clock
+from core.actors import SYSTEM, Actor
+from core.errors import Conflict
+from core.log import events
+from incidents import states
+from incidents.models import Evidence, Fix, Incident, Report
+from incidents.services import tally
+from incidents.services.locking import for_triage, own_report
+from incidents.states import State
+from supplychain.attribution import Basis
+
+PATIENCE = timedelta(weeks=8)
+Recurrence = Evidence.Recurrence
+
+
+@dataclass(frozen=True)
+class Verdict:
+    asked: int  # reporters whose confirmation would count
+    confirmed: int
+    dissented: int
+    recurred: int
+    possible: int
+
+
+def evidence_on(incident: Incident) -> QuerySet[Evidence]:
+    """All that bears on the incident's present fix, also from reports that have left it."""
+    ours = Q(incident__in=incident.family()) | Q(report__incident=incident)
+    return Evidence.objects.filter(ours, fix=incident.fix_id)
+
+
+def verdict(incident: Incident) -> Verdict:
+    counts = (
+        evidence_on(incident)
+        .filter(is_overruled=False)
+        .aggregate(
+            asked=Count("pk", filter=Q(can_confirm=True)),
+            confirmed=Count("pk", filter=Q(can_confirm=True, worked=True)),
+            dissented=Count("pk", filter=Q(worked=False)),
+            recurred=Count("pk", filter=Q(recurrence=Recurrence.YES)),
+            possible=Count("pk", filter=Q(recurrence=Recurrence.POSSIBLE)),
+        )
+    )
+    return Verdict(**counts)
+
+
+def recurrence(report: Report, fix: Fix) -> str:
+    """Goes by when and on which release the harm occurred. No harm follows its own report."""
+    if fix.landed_at is None or report.received_at <= fix.landed_at:
+        return ""
+    landed_on = fix.landed_at.date()
+    named = report.release if report.attribution == Basis.VERSION else None
+    carries_fix = False
+    if named and fix.release:
+        order = [(release.starts_on or date.min, release.pk) for release in (named, fix.release)]
+        if order[0] < order[1]:
+            return ""  # an old version, which never had the fix
+        carries_fix = order[0][0] >= landed_on
+    if report.occurred_on is None:
+        return Recurrence.POSSIBLE
+    if report.occurred_on == landed_on:
+        return Recurrence.YES if carries_fix else Recurrence.POSSIBLE
+    return Recurrence.YES if report.occurred_on > landed_on else ""
+
+
+def review(incident: Incident, *, reassess: bool = False) -> None:
+    """Enrol new reports in the fix's verdict, and follow it. The caller holds the lock."""
+    fix = Fix.objects.select_related("release").get(pk=incident.fix_id or 0)
+    new = [
+        Evidence(
+            fix=fix,
+            report=report,
+            incident=incident,
+            can_confirm=report.channel == Report.Channel.FIRST_HAND
+            and report.received_at < fix.recorded_at
+            and not report.erased_at,
+            recurrence=recurrence(report, fix),
+        )
+        for report in incident.reports.exclude(evidence__fix=fix).select_related("release")
+    ]
+    changed = []
+    if reassess:
+        for row in evidence_on(incident).filter(is_judged=False).select_related("report__release"):
+            if row.recurrence != (found := recurrence(row.report, fix)):
+                row.recurrence = found
+                row.store("recurrence")
+                changed.append((row, "recurrence"))
+    if new or changed:
+        Evidence.objects.bulk_create(new)
+        events.record(SYSTEM, "evidence.gathered", created=new, changed=changed)
+    _follow(incident, fix)
+    tally.recount([incident])
+
+
+def _follow(incident: Incident, fix: Fix) -> None:
+    found = verdict(incident)
+    if fix.landing_recorded_at is None:
+        state = State.FIX_PLANNED
+    elif found.recurred:
+        state = State.REGRESSED
+    elif found.dissented:
+        state = State.DISPUTED
+    elif found.confirmed:
+        state = State.VERIFIED
+    elif clock.now() - fix.landing_recorded_at >= PATIENCE:
+        state = State.UNVERIFIED
+    else:
+        state = State.FIX_LANDED
+    if state != incident.state:
+        if incident.state == State.FIX_PLANNED:  # its fix landed while it was merged away
+            incident.state = State.FIX_LANDED
+        incident.state = states.check(incident.state, state)
+        data = {"incident": incident.pk, "fix": fix.pk, **vars(found)}
+        events.save(SYSTEM, f"incident.{state}", incident, "state", data=data)
+
+
+def judged_by(row: Evidence) -> list[Incident]:
+    """The incidents whose verdict this evidence is part of."""
+    ids = {row.incident.current().pk, row.report.incident_id}
+    return list(Incident.objects.filter(pk__in=ids, fix=row.fix_id))
+
+
+def questions(report: Report) -> list[Evidence]:
+    """The landed fixes that this report's reporter is, or was, asked about."""
+    rows = report.evidence.filter(fix__landed_at__isnull=False).order_by("fix_id")
+    return [row for row in rows.select_related("fix") if judged_by(row)]
+
+
+def _change(actor: Actor, kind: str, row: Evidence, aspect: str, **data: object) -> None:
+    incidents = judged_by(row)
+    data |= {"fix": row.fix_id, "report": row.report_id}
+    events.save(actor, kind, row, aspect, about=incidents, data=data)
+    for incident in incidents:
+        review(incident)
+
+
+@transaction.atomic
+def answer_fix(*, actor: Actor, worked: bool, fix_id: int | None = None) -> None:
+    """The reporter says whether a fix worked: the newest that is open, unless one is named."""
+    asked = [row for row in questions(own_report(actor)) if fix_id in (None, row.fix_id)]
+    if not asked:
+        raise Conflict(_("There is no fix to answer about yet."))
+    row = next((row for row in reversed(asked) if row.worked is None), None)
+    if row is None:
+        raise Conflict(_("You have already answered about this fix."))
+    row.worked, row.answered_at = worked, clock.now()
+    _change(actor, "fix.answered", row, "answer", worked=worked, counts=row.can_confirm)
+
+
+def _evidence(actor: Actor, incident: Incident, report_id: int) -> Evidence:
+    row = evidence_on(for_triage(actor, incident)).filter(report=report_id).first()
+    if row is None:
+        raise Conflict("That report is no evidence on this incident's fix.", field="report")
+    return row
+
+
+@transaction.atomic
+def judge_recurrence(*, actor: Actor, incident: Incident, report_id: int, recurred: bool) -> None:
+    row = _evidence(actor, incident, report_id)
+    if row.recurrence != Recurrence.POSSIBLE:
+        raise Conflict("Only a possible recurrence can be judged.", field="report")
+    row.recurrence, row.is_judged = Recurrence.YES if recurred else "", True
+    _change(actor, "recurrence.judged", row, "recurrence", recurred=recurred)
+
+
+@transaction.atomic
+def overrule(*, actor: Actor, incident: Incident, report_id: int, is_overruled: bool) -> None:
+    """Leave an abusive answer or recurrence out of the verdict, or count it again."""
+    actor.require_operator()
+    row = _evidence(actor, incident, report_id)
+    row.is_overruled = is_overruled
+    _change(actor, "evidence.overruled", row, "ruling", overruled=is_overruled)
+
+
+def lapse_unverified() -> None:
+    """Stop waiting for evidence on fixes that landed eight weeks ago."""
+    waiting = Incident.objects.filter(state=State.FIX_LANDED, merged_into=None)
+    for incident in waiting.filter(fix__landing_recorded_at__lte=clock.now() - PATIENCE):
+        with transaction.atomic():
+            incident = for_triage(SYSTEM, incident)
+            if incident.fix_id:
+                review(incident)

@@ -1,0 +1,83 @@
+"""The jobs of this app. Those that need scikit-learn import it late, after a worker has forked."""
+
+from datetime import timedelta
+
+from django.conf import settings
+
+from core.jobs.queue import job, subscribe
+from core.models import Event
+from incidents.selectors import backlog
+from incidents.services import intake, routing, updates, verdicts
+
+
+@job("embed", queue="grouping")
+def embed(block: str) -> None:
+    from incidents.grouping import encoding
+
+    encoding.embed_block(int(block))
+
+
+@job("group", queue="grouping")
+def group(deployment: str) -> None:
+    from incidents.grouping import assigning, describing
+
+    assigning.place_arrivals(int(deployment))
+    describing.describe_outdated(int(deployment))
+
+
+@job("settle", queue="settling")
+def settle(deployment: str) -> None:
+    from incidents.grouping import assigning
+
+    assigning.settle(int(deployment))
+
+
+@job("patterns", queue="settling")
+def patterns(key: str) -> None:
+    from incidents.grouping import patterns
+
+    patterns.find_patterns()
+
+
+@job("suggest_domains", queue="settling")
+def suggest_domains(key: str) -> None:
+    from incidents.grouping import describing
+
+    describing.suggest_domains(describing.with_centres())
+
+
+@job(
+    "summarise",
+    queue="summaries",
+    when=lambda: bool(settings.LLM_URL) and backlog.unsummarised().exists(),
+)
+def summarise(key: str) -> None:
+    from incidents.grouping import summaries
+
+    if settings.LLM_URL:
+        summaries.summarise_next()
+
+
+@job("attribute")
+def attribute(deployment: str) -> None:
+    routing.attribute_again(int(deployment))
+
+
+@job("update_reporters")
+def update_reporters(event: str) -> None:
+    updates.tell_reporters(Event.objects.get(pk=event))
+
+
+@job("hourly", every=timedelta(hours=1))
+def hourly(key: str) -> None:
+    verdicts.lapse_unverified()
+    # An encoder can be down for longer than a job's attempts last.
+    intake.owe_embedding(backlog.unembedded().values_list("pk", flat=True))
+    for deployment_id in backlog.unsettled():
+        settle.enqueue(deployment_id)
+
+
+for kind in ("release.recorded", "release.corrected"):
+    subscribe(kind, attribute, lambda event: event.data["deployment"])
+for kind in updates.KINDS:
+    subscribe(kind, update_reporters)

@@ -1,0 +1,119 @@
+"""The trust team's queue and tray, and the operator's inbox."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db import transaction
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from core.accounts.selectors import triagers
+from core.actors import Actor, Right
+from core.errors import Refused
+from core.jobs.runner import troubled
+from core.web.middleware import Request
+from core.web.pages import ids_in, paginate
+from incidents.choices import Dismissal, Severity
+from incidents.filters import IncidentFilter
+from incidents.models import Incident
+from incidents.selectors import access, queues, readings
+from incidents.services import corrections, triage
+from incidents.states import State
+
+PAGE = 50
+
+
+@login_required
+@require_safe
+def queue(request: Request) -> HttpResponse:
+    viewer, given = request.viewer, request.GET.copy()
+    view = given.pop("view", ["open"])[-1]
+    view = view if view in queues.VIEWS else "open"
+    given.setlist("state", [state for state in given.getlist("state") if state])
+    filters = IncidentFilter(given, access.live_incidents(viewer), request=request)
+    incidents = queues.by_priority(filters.qs.filter(queues.VIEWS[view][1]))
+    page = paginate(request, incidents, PAGE)
+    deployers = {incident.deployment.deployer for incident in page}
+    own = [deployer for deployer in deployers if viewer.may(Right.TRIAGE, deployer.pk)]
+    context = {
+        "page": page,
+        "view": view,
+        "views": queues.view_counts(filters.qs),
+        "filters": filters.form,
+        "is_filtered": any(given.get(name) for name in filters.filters),
+        "deployments": access.deployments(viewer)[:200],
+        "states": State.choices,
+        "severities": Severity.choices,
+        "reasons": [choice for choice in Dismissal.choices if choice[0] != Dismissal.OTHER],
+        "may_triage": bool(own),
+        "people": sorted({user for deployer in own for user in triagers(deployer)}, key=str),
+        "set_aside": queues.tray(viewer).count(),
+        "ungrouped": queues.ungrouped(viewer),
+    }
+    return render(request, "team/queue.html", context)
+
+
+@login_required
+@require_POST
+def bulk(request: Request) -> HttpResponse:
+    """One decision for all the ticked incidents: for all of them, or for none."""
+    ids = ids_in(request.POST.getlist("incidents"))
+    incidents = list(queues.by_priority(access.incidents(request.viewer).filter(pk__in=ids)))
+    if len(incidents) != len(ids):
+        raise Http404
+    verb, _, value = request.POST.get("do", "").partition(":")
+    try:
+        if not incidents:
+            raise Refused("Tick at least one incident first.")
+        if verb == "fix":
+            others = ",".join(str(incident.pk) for incident in incidents[1:])
+            form = reverse("incident_action", args=[incidents[0].pk, "fix"])
+            return redirect(f"{form}?incidents={others}")
+        messages.success(request, _decide(request.viewer, incidents, verb, value))
+    except Refused as error:
+        messages.error(request, str(error))
+    return redirect(f"{reverse('queue')}?{request.GET.urlencode()}")
+
+
+@transaction.atomic
+def _decide(actor: Actor, incidents: list[Incident], verb: str, value: str) -> str:
+    incidents.sort(key=lambda incident: incident.deployment_id)  # one order of locks for everyone
+    which = f"#{incidents[0].pk}" if len(incidents) == 1 else f"{len(incidents)} incidents"
+    if verb == "merge":
+        target = max(incidents, key=lambda incident: (incident.touched, incident.report_count))
+        corrections.merge(actor=actor, target=target, incident_ids=[item.pk for item in incidents])
+        return f"Merged {which} into #{target.pk}. Its page can undo that."
+    if verb == "dismiss":
+        for incident in incidents:
+            triage.dismiss(actor=actor, incident=incident, reason=value)
+        return f"Dismissed {which}: {Dismissal(value).label}."
+    if verb == "severity" and value in map(str, Severity.values):
+        for incident in incidents:
+            triage.triage(actor=actor, incident=incident, severity=int(value))
+        return f"Set {which} to {Severity(int(value)).label.lower()}."
+    if verb == "assign":
+        for incident in incidents:
+            user = triagers(incident.deployment.deployer).filter(pk__in=ids_in([value])).first()
+            if value and not user:
+                raise Refused(f"That person does not answer for {incident.deployment.deployer}.")
+            triage.triage(actor=actor, incident=incident, assignee=user)
+        return f"Assigned {which} to {user or 'nobody'}."
+    raise Refused("Choose what to do with the ticked incidents.")
+
+
+@login_required
+@require_safe
+def tray(request: Request) -> HttpResponse:
+    page = paginate(request, readings.for_lists(queues.tray(request.viewer)), PAGE)
+    context = {"page": page, "readings": readings.read_all(request.viewer, page)}
+    return render(request, "team/tray.html", context)
+
+
+@login_required
+@require_safe
+def inbox(request: Request) -> HttpResponse:
+    if not request.viewer.is_operator:
+        raise Http404
+    context = {"inbox": queues.inbox(request.viewer), "troubled": troubled()[:10]}
+    return render(request, "team/inbox.html", context)
