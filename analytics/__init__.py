@@ -1,0 +1,1 @@
+"""Dashboards. This app reads the others, and writes nothing."""

@@ -1,0 +1,174 @@
+"""The dashboard's figures, within what the viewer may count."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from django.db.models import Count, Q, QuerySet
+from django.db.models.functions import Coalesce, TruncDate
+
+from core import clock
+from core.actors import Actor
+from incidents import states
+from incidents.choices import Dismissal
+from incidents.models import Incident, Report
+from incidents.selectors import access
+from incidents.states import State
+from supplychain.selectors import Traces
+
+MOST_BARS = 12
+MOST_WEEKS = 104
+OTHERS = "Other deployers on your models"
+
+
+@dataclass(frozen=True)
+class Bar:
+    name: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Step:
+    """The share of incidents with a landed fix by this many days, and its 95% interval."""
+
+    days: float
+    share: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Dashboard:
+    reports: int
+    open_incidents: int
+    verified_incidents: int
+    period: str
+    over_time: list[Bar]
+    by_deployer: list[Bar]
+    by_model: list[Bar]
+    by_state: list[Bar]
+    fixed: int
+    unfixed: int
+    time_to_fix: list[Step]
+
+    @property
+    def median(self) -> Step | None:
+        return next((step for step in self.time_to_fix if step.share >= 0.5), None)
+
+    @property
+    def median_range(self) -> tuple[float | None, float | None]:
+        steps = self.time_to_fix
+        return (
+            next((step.days for step in steps if (step.high or 1) >= 0.5), None),
+            next((step.days for step in steps if (step.low or 0) >= 0.5), None),
+        )
+
+
+def dashboard(viewer: Actor, deployment: str = "") -> Dashboard:
+    reports, incidents = access.counted_reports(viewer), access.live_incidents(viewer)
+    is_all = viewer.is_operator or viewer.is_researcher
+    named = reports if is_all else access.inside_reports(viewer)
+    if deployment:  # a provider cannot single out someone else's deployment
+        reports = named = named.filter(deployment__slug=deployment)
+        incidents = incidents.filter(deployment__slug=deployment)
+    counted = Incident.objects.filter(pk__in=reports.values("incident"))
+    by_state = _by_state(counted)
+    period, over_time = _over_time(reports)
+    fixed, unfixed = _durations(incidents)
+    return Dashboard(
+        reports=sum(bar.count for bar in over_time),
+        open_incidents=counted.filter(state__in=states.OPEN).count(),
+        verified_incidents=counted.filter(state=State.VERIFIED).count(),
+        period=period,
+        over_time=over_time,
+        by_deployer=_by_deployer(reports, named),
+        by_model=_by_model(viewer, reports, named),
+        by_state=by_state,
+        fixed=len(fixed),
+        unfixed=len(unfixed),
+        time_to_fix=_time_to_fix(fixed, unfixed),
+    )
+
+
+def _bars(counts: Counter[str]) -> list[Bar]:
+    return [Bar(name, count) for name, count in counts.most_common(MOST_BARS) if count]
+
+
+def _over_time(reports: QuerySet[Report]) -> tuple[str, list[Bar]]:
+    """By the day of the harm where the report gives one, or an import would be one spike."""
+    days = reports.annotate(day=Coalesce("occurred_on", TruncDate("received_at")))
+    daily = dict(days.values_list("day").annotate(Count("pk")))
+    if not daily:
+        return "week", []
+    first, span = min(daily), (max(daily) - min(daily)).days
+    period = "week" if span <= 7 * MOST_WEEKS else "month"
+
+    def start(day: date) -> date:
+        return day - timedelta(days=day.weekday()) if period == "week" else day.replace(day=1)
+
+    counts: Counter[date] = Counter()
+    for day in (first + timedelta(days=offset) for offset in range(span + 1)):
+        counts[start(day)] += daily.get(day, 0)
+    return period, [Bar(day.isoformat(), count) for day, count in counts.items()]
+
+
+def _by_deployer(reports: QuerySet[Report], named: QuerySet[Report]) -> list[Bar]:
+    counts = Counter(dict(named.values_list("deployment__deployer__name").annotate(Count("pk"))))
+    counts[OTHERS] = reports.count() - counts.total()
+    return _bars(counts)
+
+
+def _by_model(viewer: Actor, reports: QuerySet[Report], named: QuerySet[Report]) -> list[Bar]:
+    """A report counts for each of its models and each of their ancestors."""
+    counts: Counter[str] = Counter()
+    traces, own = Traces(), dict(named.values_list("release").annotate(Count("pk")))
+    for release_id, count in reports.values_list("release").annotate(Count("pk")):
+        trace = traces[release_id]
+        for model in {*trace.ai_models, *trace.upstream}:
+            is_supplied = model.provider_id in viewer.organisations()
+            counts[model.name] += count if is_supplied else own.get(release_id, 0)
+        if not trace.ai_models:
+            counts["Model unknown"] += count
+    return _bars(counts)
+
+
+def _by_state(incidents: QuerySet[Incident]) -> list[Bar]:
+    apart = Q(state=State.DISMISSED, dismissal=Dismissal.NOT_AI_HARM)
+    counts = dict(incidents.exclude(apart).values_list("state").annotate(Count("pk")))
+    bars = [Bar(str(label), counts.get(state, 0)) for state, label in State.choices]
+    return [*bars, Bar("Not from AI", incidents.filter(apart).count())]
+
+
+def _durations(incidents: QuerySet[Incident]) -> tuple[list[float], list[float]]:
+    """Days from first report to the recorded landing of a fix that stands, or else until now."""
+    fixed: list[float] = []
+    unfixed: list[float] = []
+    now, rows = clock.now(), incidents.exclude(state=State.DISMISSED)
+    for state, first, landed in rows.values_list(
+        "state", "first_report_at", "fix__landing_recorded_at"
+    ):
+        end = landed if state not in states.OPEN else None
+        days = max(((end or now) - (first or now)) / timedelta(days=1), 0)
+        (fixed if end else unfixed).append(round(days, 1))
+    return fixed, unfixed
+
+
+def _time_to_fix(fixed: list[float], unfixed: list[float]) -> list[Step]:
+    """Kaplan-Meier, so that incidents still open count, and slow teams do not look quick."""
+    if not fixed:
+        return []
+    import warnings
+
+    from scipy import stats
+
+    curve = stats.ecdf(stats.CensoredData(uncensored=fixed, right=unfixed)).cdf
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # there is no interval at 0% or 100%, and SciPy says so
+        interval = curve.confidence_interval(method="log-log")
+    columns = (curve.probabilities, interval.low.probabilities, interval.high.probabilities)
+    moments = {*fixed, curve.quantiles[-1]}
+    return [
+        Step(float(days), float(share), *(float(x) if x == x else None for x in (low, high)))
+        for days, share, low, high in zip(curve.quantiles, *columns, strict=True)
+        if days in moments
+    ]

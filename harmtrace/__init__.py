@@ -1,0 +1,1 @@
+"""The site: settings, root URLs, Celery app and command line."""

@@ -1,0 +1,1 @@
+"""The fictional sample, and how it is played into a site."""

@@ -1,0 +1,63 @@
+"""Reading what the settings depend on: the data folder, the site's secret, and rates."""
+
+import os
+import re
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from django.core.exceptions import ImproperlyConfigured
+
+PACKAGE = Path(__file__).resolve().parent
+IN_CHECKOUT = (PACKAGE.parent / "manage.py").exists()
+DEMO_MARK = "DEMO"
+
+
+def data_folder() -> Path:
+    if given := os.environ.get("HARMTRACE_DATA"):
+        return Path(given).expanduser().resolve()
+    return PACKAGE.parent / "data" if IN_CHECKOUT else Path.home() / ".local/share/harmtrace"
+
+
+def site_secret(folder: Path) -> str:
+    """The secret in the data folder, which is made, with the folder, on first use."""
+    path = folder / "keys" / "site.key"
+    try:
+        if not path.exists():
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.parent.mkdir(mode=0o700, exist_ok=True)
+            draft = path.with_suffix(f".{secrets.token_hex(4)}")
+            with open(draft, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(secrets.token_urlsafe(48))
+                file.flush()
+                os.fsync(file.fileno())
+            with suppress(FileExistsError):  # of two processes starting at once, the first wins
+                os.link(draft, path)
+            draft.unlink()
+        return path.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(f"HARMTRACE_DATA: cannot use {folder}: {error}") from None
+
+
+def rate(name: str, default: str) -> tuple[int, str]:
+    text = os.environ.get(name) or default
+    match = re.fullmatch(r"\s*(\d+)\s*/\s*(second|minute|hour|day)\s*", text.lower())
+    if not match:
+        raise ImproperlyConfigured(f"{name} is “{text}”. Write N/second, minute, hour or day.")
+    return int(match[1]), match[2]
+
+
+def number(name: str, default: int) -> int:
+    text = os.environ.get(name, "").strip() or str(default)
+    if not text.isdecimal():
+        raise ImproperlyConfigured(f"{name} is “{text}”. Write a whole number.")
+    return int(text)
+
+
+def links(name: str, default: str) -> list[tuple[str, str]]:
+    """Labels and addresses, from `Label|https://…; Label|tel:…`."""
+    pairs = [item.partition("|") for item in os.environ.get(name, default).split(";") if item]
+    found = [(label.strip(), address.strip()) for label, _, address in pairs]
+    if not all(address.startswith(("https://", "http://", "tel:")) for _, address in found):
+        raise ImproperlyConfigured(f"{name}: write `Label|https://address; Label|tel:number`.")
+    return found

@@ -1,0 +1,66 @@
+"""Serving the site with Granian."""
+
+import multiprocessing
+import os
+import socket
+import threading
+from typing import Any
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.db import connections
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from core.errors import Refused
+
+THREADS = 8
+
+
+def check_port(host: str, port: int) -> None:
+    """Granian would share a port that another site holds, and answer half of its requests."""
+    try:
+        socket.create_server((host, port)).close()
+    except (OSError, OverflowError) as error:
+        raise Refused(f"Cannot listen on {host}:{port}: {error}. Try another --port.") from None
+
+
+def use_port(port: int) -> None:
+    """Make links in mail lead here, unless the site has an address of its own."""
+    if not os.environ.get("HARMTRACE_URL"):
+        settings.SITE_URL = os.environ["HARMTRACE_URL"] = f"http://127.0.0.1:{port}"
+
+
+def serve(host: str, port: int, workers: int = 1) -> None:
+    connections.close_all()  # a connection cannot be shared across a fork
+    Granian(
+        "harmtrace",
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=workers,
+        blocking_threads=THREADS,
+        websockets=False,
+        log_level=LogLevels.error,
+        workers_kill_timeout=5,
+        respawn_failed_workers=True,
+    ).serve(target_loader=_load, wrap_loader=False)
+
+
+def _load() -> Any:
+    application = get_wsgi_application()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    if not settings.REDIS_URL:
+        from core.jobs import runner, threads
+
+        runner.hurry(runner.troubled())  # a restart is how a broken setting gets mended
+        threads.start()
+    return application
+
+
+def _end_with_parent() -> None:
+    """A worker that outlived a killed `serve` would keep its port."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,52 @@
+"""The pages that belong to no one app."""
+
+from django.contrib.auth.decorators import login_required
+from django.db import connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_safe
+from drf_spectacular import renderers
+from drf_spectacular.views import SpectacularAPIView
+
+from core.accounts.selectors import has_operator
+from core.web.middleware import Request
+from incidents.selectors import access
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    context = {"has_operator": has_operator(), "has_published": access.published().exists()}
+    return render(request, "home.html", context)
+
+
+@login_required
+def start(request: Request) -> HttpResponse:
+    """Where each role's day begins."""
+    viewer = request.viewer
+    if viewer.is_operator:
+        return redirect("inbox")
+    if access.deployments(viewer).exists():
+        return redirect("queue")
+    return redirect("dashboard")
+
+
+def health(request: HttpRequest) -> HttpResponse:
+    connection.ensure_connection()
+    return HttpResponse("ok\n", content_type="text/plain")
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"detail": "There is no such route. See /api/v1/."}, status=404)
+
+
+class Schema(SpectacularAPIView):
+    """JSON unless YAML is asked for, since a YAML parser reads both."""
+
+    renderer_classes = [
+        renderers.OpenApiJsonRenderer2,
+        renderers.OpenApiJsonRenderer,
+        renderers.OpenApiYamlRenderer,
+        renderers.OpenApiYamlRenderer2,
+    ]

@@ -1,0 +1,97 @@
+"""Short ways to set a scene, through the real services."""
+
+from datetime import timedelta
+from itertools import count
+
+from django.db.models import Q
+
+from core import clock
+from core.accounts import services as accounts
+from core.accounts.selectors import actor_for
+from core.actors import COMMAND, PUBLIC
+from core.jobs import queue, runner, waiting
+from incidents.drafts import Draft
+from incidents.models import Incident
+from incidents.services import corrections, fixes, intake
+from supplychain import services as registry
+
+PASSWORD = "correct horse battery"
+_numbers = count(1)
+
+
+def organisation(name="Acme"):
+    return accounts.ensure_organisation(actor=COMMAND, name=name)
+
+
+def deployment(slug="helper", deployer="Acme", model="acme/tuned", base="basis/one"):
+    made = registry.add_deployment(actor=COMMAND, slug=slug, deployer=organisation(deployer))
+    registry.add_model(actor=COMMAND, name=model, parents=[(base, "finetune")])
+    registry.record_release(actor=COMMAND, deployment=made, models=[model])
+    return made
+
+
+def person(name, **roles):
+    email = f"{name}@example.org"
+    return actor_for(accounts.add_user(actor=COMMAND, email=email, password=PASSWORD, **roles))
+
+
+def member(organisation, role="owner"):
+    user = person(f"{role}-{organisation.slug}").user
+    accounts.set_member(actor=COMMAND, organisation=organisation, user=user, role=role)
+    return actor_for(user)
+
+
+def key(organisation, *scopes):
+    return accounts.create_key(actor=COMMAND, organisation=organisation, name="k", scopes=scopes)[1]
+
+
+def report(deployment, text=None, *, actor=PUBLIC, **fields):
+    """A stored report, with its receipt as `.receipt`."""
+    draft = Draft(
+        deployment=deployment, text=text or f"It went wrong, case {next(_numbers)}", **fields
+    )
+    made, receipt = intake.submit_report(actor=actor, draft=draft)
+    made.receipt = receipt
+    return made
+
+
+def incident(*reports):
+    """An incident that a person made of these reports, for tests that are not of grouping."""
+    ids = [item.pk for item in reports]
+    made = corrections.split(actor=COMMAND, deployment=reports[0].deployment, report_ids=ids)
+    return Incident.objects.get(pk=made.target_id)
+
+
+def join(incident, *reports):
+    corrections.pull_in(actor=COMMAND, target=incident, report_ids=[item.pk for item in reports])
+
+
+def fix(*incidents, actor=COMMAND, landed=True, release=None):
+    made = fixes.record_fix(actor=actor, incidents=incidents, kind="prompt", description="Mended.")
+    return fixes.land_fix(actor=actor, fix=made, release=release) if landed else made
+
+
+def fresh(record):
+    return type(record).objects.get(pk=record.pk)
+
+
+def days_ago(days):
+    return clock.at(clock.now() - timedelta(days=days))
+
+
+def group():
+    """Embed and place what has arrived, with the real encoder."""
+    runner.drain(["grouping"])
+    assert not runner.troubled().exists(), list(runner.troubled().values_list("error"))
+
+
+def settle(deployment):
+    group()
+    queue.enqueue("settle", deployment.pk)
+    for kind in ("settle", "group", "patterns"):
+        waiting.finish(Q(kind=kind))
+
+
+def run_jobs():
+    """Run the due jobs that need no encoder."""
+    runner.drain(["default", "outbound"])

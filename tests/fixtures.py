@@ -1,0 +1,79 @@
+"""Fixtures that most tests share. All records are made through the services."""
+
+import os
+from pathlib import Path
+
+import pytest
+from django.test import Client
+from hypothesis import settings as hypothesis
+from rest_framework.test import APIClient
+
+from core.log import tree, verify
+from tests import build
+
+hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("HARMTRACE_TEST_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Nothing may skip here: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def site(db, settings, tmp_path, request):
+    """An empty site. Afterwards its log must verify: no change may take a side door."""
+    settings.DATA_DIR, settings.MEDIA_ROOT = tmp_path, tmp_path / "uploads"
+    yield
+    if not request.node.get_closest_marker("tampers"):
+        tree.seal()
+        verify.verify()
+
+
+@pytest.fixture
+def deployment(site):
+    return build.deployment()
+
+
+@pytest.fixture
+def team(deployment):
+    """The actor of the deployer's owner."""
+    return build.member(deployment.deployer)
+
+
+@pytest.fixture
+def operator(site):
+    return build.person("operator", is_operator=True)
+
+
+@pytest.fixture
+def browse():
+    """A test client that is signed in as an actor's user."""
+
+    def signed_in(actor):
+        client = Client()
+        client.force_login(actor.user)
+        return client
+
+    return signed_in
+
+
+@pytest.fixture
+def api():
+    """An API client with a key or a receipt, or with neither."""
+
+    def client(*, key=None, receipt=None):
+        header = f"Bearer {key}" if key else f"Receipt {receipt}" if receipt else None
+        return APIClient(headers={"Authorization": header} if header else {})
+
+    return client
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    if not (folder := os.environ.get("HARMTRACE_TEST_DATA")):
+        pytest.skip("Set HARMTRACE_TEST_DATA to the folder of public data (docs/development.md).")
+    return Path(folder)
