@@ -2,6 +2,10 @@
 
 import os
 import sys
+from contextlib import ExitStack
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
@@ -14,20 +18,21 @@ def main() -> None:
     # `serve` and a command may both encode. Threads that spin while idle would starve the other.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     try:
-        if sys.argv[1:2] == ["demo"]:
-            _enter_demo()
-        from harmtrace import settings  # noqa: F401  # so that a bad setting is named in one line
-
-        execute_from_command_line(sys.argv)
+        with ExitStack() as cleanup:
+            if sys.argv[1:2] == ["demo"]:  # its accounts must never reach a real site
+                _enter(environment.data_folder() / "demo")
+            elif sys.argv[1:2] == ["evaluate_grouping"]:  # nor its rows a log that cannot forget
+                _enter(Path(cleanup.enter_context(TemporaryDirectory())))
+            import_module("harmtrace.settings")  # so that a bad setting is named in one line
+            execute_from_command_line(sys.argv)
     except ImproperlyConfigured as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
 
 
-def _enter_demo() -> None:
-    """Give the demo a site of its own, so that its accounts can never reach a real one."""
-    folder = environment.data_folder() / "demo"
+def _enter(folder: Path) -> None:
+    """Give the command an embedded site of its own, marked as no real one."""
     environment.site_secret(folder)
     (folder / environment.DEMO_MARK).touch()
     os.environ["HARMTRACE_DATA"] = str(folder)

@@ -65,6 +65,11 @@ class Problem:
         home = self.incident
         if strangers := set(home.reports.values_list("pk", flat=True)) - ids:
             corrections.split(actor=self.team, deployment=self.deployment, report_ids=strangers)
+        operator = actor_for(User.objects.get(is_operator=True))
+        for row in home.evidence.filter(report__in=strangers, recurrence="yes"):
+            verdicts.overrule(
+                actor=operator, incident=home, report_id=row.report_id, is_overruled=True
+            )
         if astray := ids - set(home.reports.values_list("pk", flat=True)):
             corrections.pull_in(actor=self.team, target=home, report_ids=astray)
 

@@ -17,6 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
 from incidents.engine.background import background
+from incidents.engine.memory import Memory, Run
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
 
@@ -35,18 +36,26 @@ class Encoder:
         self._model = model
         # A fast tokenizer keeps its truncation as state, so threads must take turns.
         self._turn = Lock()
+        self._memory = Memory(name, self._run)
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Return one unit row for each text: half its passages, half its telling sentences."""
+        return self._encode(texts, self._memory.recent)
+
+    def encode_examples(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """The same, for texts that ship with HarmTrace. Their vectors are kept on disk."""
+        return self._encode(texts, self._memory.kept)
+
+    def _encode(self, texts: Sequence[str], run: Run) -> NDArray[np.float32]:
         if len(texts) == 0:
             return self.encode([""])[:0]
         distinct = list(dict.fromkeys(texts))
         with self._turn:
-            vectors = np.vstack([self._encode_texts(batch) for batch in _batches(distinct)])
+            vectors = np.vstack([self._encode_texts(batch, run) for batch in _batches(distinct)])
         row_of = {text: row for row, text in enumerate(distinct)}
         return vectors[[row_of[text] for text in texts]]
 
-    def _encode_texts(self, texts: list[str]) -> NDArray[np.float32]:
+    def _encode_texts(self, texts: list[str], run: Run) -> NDArray[np.float32]:
         # The tokenizer refuses lone surrogates, which JSON can carry.
         texts = [text.encode(errors="replace").decode().strip() for text in texts]
         passages = [self._passages(text) for text in texts]
@@ -56,7 +65,7 @@ class Encoder:
         ]
         parts = list(dict.fromkeys(chain(*passages, *sentences)))
         row_of = {part: row for row, part in enumerate(parts)}
-        vectors = self._run(parts)
+        vectors = run(parts)
         # Squared, so that one sentence that states the problem outweighs several of anger.
         telling = self._states_problem.predict_proba(vectors)[:, 1] ** 2
 
@@ -71,7 +80,7 @@ class Encoder:
         """Tells a sentence that states a problem from thanks, anger and life story."""
         complaints, asides = background().complaints, background().asides
         return LogisticRegression(C=30, class_weight="balanced").fit(
-            self._run(complaints + asides), [1] * len(complaints) + [0] * len(asides)
+            self._memory.kept(complaints + asides), [1] * len(complaints) + [0] * len(asides)
         )
 
     def _run(self, parts: list[str]) -> NDArray[np.float32]:

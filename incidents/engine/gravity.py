@@ -97,4 +97,4 @@ def _fitted(encoder: Encoder) -> Any:
     model = make_pipeline(
         StandardScaler(with_std=False), Normalizer(), LogisticRegression(C=30, max_iter=500)
     )
-    return model.fit(encoder.encode(texts), labels)
+    return model.fit(encoder.encode_examples(texts), labels)

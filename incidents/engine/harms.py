@@ -123,4 +123,4 @@ def fit(encoder: Encoder, vectors: NDArray[np.float32], labels: Sequence[int]) -
 def _described(encoder: Encoder) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
     texts = [text for lines in DESCRIPTIONS.values() for text in lines]
     domains = [domain for domain, lines in DESCRIPTIONS.items() for _ in lines]
-    return encoder.encode(texts), np.array(domains)
+    return encoder.encode_examples(texts), np.array(domains)

@@ -67,6 +67,9 @@ def _figure(match: re.Match[str]) -> str:
         figure = figure.rpartition(" ")[0]  # as where a card's expiry follows its number
     digits = sum(map(str.isdigit, figure))
     is_international = figure.startswith("+")
+    # Seven digits are a local number, unless they are a round range such as 500-1000.
+    if re.fullmatch(r"[2-9]\d\d-\d{4}", figure) and not figure.endswith("00"):
+        return "[phone]" + match[0][len(figure) :]
     if match["date"] or digits < 9 - is_international or _NOT_A_FIGURE.fullmatch(figure):
         return match[0]
     is_id = digits > 12 or re.fullmatch(r"\d{3}-\d\d-\d{4}|[\d.]{11}-\d\d", figure)

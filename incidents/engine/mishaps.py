@@ -24,7 +24,7 @@ def fit(encoder: Encoder) -> NDArray[np.float32]:
         for subject in background().subjects
     }
     model = LogisticRegression(C=30, max_iter=500)
-    model.fit(encoder.encode(list(examples)), list(examples.values()))
+    model.fit(encoder.encode_examples(list(examples)), list(examples.values()))
     return np.vstack([model.coef_.T, model.intercept_]).astype(np.float32)
 
 

@@ -45,9 +45,9 @@ class Reference:
 @cache
 def reference_of(encoder: Encoder) -> Reference:
     """Fit the reference on the invented complaints: a few seconds, once for each encoder."""
-    complaints = encoder.encode(background().complaints).astype(np.float64)
+    complaints = encoder.encode_examples(background().complaints).astype(np.float64)
     problems = np.stack(np.split(complaints, len(background().problems)))
-    asides = encoder.encode(background().asides).astype(np.float64)
+    asides = encoder.encode_examples(background().asides).astype(np.float64)
     mean = problems.mean(axis=(0, 1))
     identity = np.eye(len(mean))
 

@@ -79,4 +79,4 @@ def _fitted(encoder: Encoder) -> Any:
     nothing, something = _EXAMPLES["nothing"], _EXAMPLES["something"]
     model = make_pipeline(StandardScaler(with_std=False), Normalizer(), LogisticRegression(C=10))
     labels = [True] * len(nothing) + [False] * len(something)
-    return model.fit(encoder.encode(nothing + something), labels)
+    return model.fit(encoder.encode_examples(nothing + something), labels)
