@@ -1,1 +1,7 @@
-pytest_plugins = ["tests.fixtures", "tests.language_model", "tests.servers"]
+pytest_plugins = [
+    "tests.fixtures",
+    "tests.language_model",
+    "tests.receiver",
+    "tests.servers",
+    "tests.smtp",
+]

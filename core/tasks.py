@@ -6,6 +6,7 @@ from core import mail, rates
 from core.jobs.queue import job
 from core.log import tree
 from core.models import Unsealed
+from core.webhooks import delivery
 
 
 @job("seal", when=lambda: Unsealed.objects.exists())
@@ -16,6 +17,16 @@ def seal(key: str) -> None:
 @job("mail", queue="outbound", attempts=100)
 def send_mail(key: str) -> None:
     mail.deliver(int(key))
+
+
+@job("webhook", queue="outbound")
+def call_webhook(webhook: str) -> None:
+    delivery.deliver_next(int(webhook))
+
+
+@job("prune_deliveries", every=timedelta(hours=6))
+def prune_deliveries(key: str) -> None:
+    delivery.prune()
 
 
 @job("forget_clients", every=timedelta(minutes=10))

@@ -21,6 +21,8 @@ SITE_URL = (env("HARMTRACE_URL") or "http://127.0.0.1:8000").rstrip("/")
 PROXIES = number("HARMTRACE_PROXIES", 0)
 HELP_LINKS = environment.links("HARMTRACE_HELP_LINKS", "Find A Helpline|https://findahelpline.com")
 ANSWER_DAYS = number("HARMTRACE_ANSWER_DAYS", 7)
+DIGEST_HOUR = min(number("HARMTRACE_DIGEST_HOUR", 7), 23)
+WEBHOOK_ALLOW = environment.networks("HARMTRACE_WEBHOOK_ALLOW")
 
 INTAKE_RATE = environment.rate("HARMTRACE_INTAKE_RATE", "60/hour")
 RECEIPT_RATE = environment.rate("HARMTRACE_RECEIPT_RATE", "120/hour")
@@ -177,8 +179,10 @@ ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "mandatory"
+ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True  # only in the browser that signed up
 ACCOUNT_CHANGE_EMAIL = True
 ALLAUTH_TRUSTED_PROXY_COUNT = PROXIES
+MFA_ADAPTER = "core.accounts.adapter.MFAAdapter"
 MFA_TOTP_ISSUER = SITE_NAME
 
 REST_FRAMEWORK = {

@@ -22,6 +22,7 @@ urlpatterns = [
     path("language/", set_language, name="set_language"),
     path("", include("incidents.urls")),
     path("", include("supplychain.urls")),
+    path("", include("core.urls")),
     path("dashboard/", analytics.dashboard, name="dashboard"),
     path("log/", audit.log, name="log"),
     path("accounts/", include("allauth.urls")),

@@ -28,7 +28,8 @@ def start(request: Request) -> HttpResponse:
         return redirect("inbox")
     if access.deployments(viewer).exists():
         return redirect("queue")
-    return redirect("dashboard")
+    has_role = viewer.rights or viewer.is_researcher
+    return redirect("dashboard" if has_role else "claim")
 
 
 def health(request: HttpRequest) -> HttpResponse:

@@ -7,7 +7,7 @@ from django.conf import settings
 from core.jobs.queue import job, subscribe
 from core.models import Event
 from incidents.selectors import backlog
-from incidents.services import intake, routing, updates, verdicts
+from incidents.services import alerts, digest, intake, routing, updates, verdicts
 
 
 @job("embed", queue="grouping")
@@ -68,6 +68,21 @@ def update_reporters(event: str) -> None:
     updates.tell_reporters(Event.objects.get(pk=event))
 
 
+@job("announce_new", every=timedelta(minutes=5))  # an encoder can raise gravity with no event
+def announce_new(key: str) -> None:
+    alerts.announce_new()
+
+
+@job("announce_state")
+def announce_state(event: str) -> None:
+    alerts.announce_state(Event.objects.get(pk=event))
+
+
+@job("digest", every=timedelta(minutes=15))
+def send_digest(key: str) -> None:
+    digest.send_if_due()
+
+
 @job("hourly", every=timedelta(hours=1))
 def hourly(key: str) -> None:
     verdicts.lapse_unverified()
@@ -81,3 +96,7 @@ for kind in ("release.recorded", "release.corrected"):
     subscribe(kind, attribute, lambda event: event.data["deployment"])
 for kind in updates.KINDS:
     subscribe(kind, update_reporters)
+for kind in alerts.STIRRING:
+    subscribe(kind, announce_new, lambda event: "")
+for kind in alerts.STATE_AFTER:
+    subscribe(kind, announce_state)

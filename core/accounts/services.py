@@ -13,9 +13,20 @@ from django.utils.text import slugify
 from core import clock, keys
 from core.accounts.names import name_key
 from core.actors import Actor, Right
-from core.errors import Refused
+from core.errors import Conflict, Refused
 from core.log import events
 from core.models import Alias, ApiKey, Membership, Organisation, User
+
+
+def checked_email(email: str) -> str:
+    email = email.strip().lower()
+    try:
+        validate_email(email)
+    except ValidationError:
+        raise Refused(f"“{email}” is not an email address.", field="email") from None
+    if len(email) > 254:
+        raise Refused("An email address has at most 254 characters.", field="email")
+    return email
 
 
 @transaction.atomic
@@ -30,11 +41,7 @@ def add_user(
 ) -> User:
     """Make the account if it is missing, with its address taken as confirmed, and add roles."""
     actor.require_operator()
-    email = email.strip().lower()
-    try:
-        validate_email(email)
-    except ValidationError:
-        raise Refused(f"“{email}” is not an email address.", field="email") from None
+    email = checked_email(email)
     user = User.objects.select_for_update().filter(email=email).first() or User(email=email)
     is_new = user.pk is None
     user.name = name or user.name
@@ -68,14 +75,33 @@ def ensure_organisation(*, actor: Actor, name: str) -> Organisation:
     return organisation
 
 
+def _keep_an_owner(organisation: Organisation, leaving: User) -> None:
+    # The lock stops two owners from removing each other at the same moment.
+    Organisation.objects.select_for_update().get(pk=organisation.pk)
+    owners = organisation.memberships.filter(role=Membership.Role.OWNER)
+    if list(owners.values_list("user", flat=True)) == [leaving.pk]:
+        raise Conflict("An organisation needs an owner. Make someone else an owner first.")
+
+
 @transaction.atomic
 def set_member(*, actor: Actor, organisation: Organisation, user: User, role: str) -> Membership:
     actor.require(Right.MANAGE, organisation.pk)
+    if role != Membership.Role.OWNER:
+        _keep_an_owner(organisation, user)
     membership, _ = Membership.objects.update_or_create(
         organisation=organisation, user=user, defaults={"role": role}
     )
     events.record(actor, "member.set", created=[membership], data={"role": role})
     return membership
+
+
+@transaction.atomic
+def remove_member(*, actor: Actor, membership: Membership) -> None:
+    actor.require(Right.MANAGE, membership.organisation_id)
+    _keep_an_owner(membership.organisation, membership.user)
+    data = {"organisation": membership.organisation_id, "user": membership.user_id}
+    events.record(actor, "member.removed", deleted=[membership], data=data)
+    membership.delete()
 
 
 @transaction.atomic

@@ -3,14 +3,19 @@ from core.models.audited import Audited
 from core.models.jobs import Job, RateCount
 from core.models.log import Checkpoint, Entry, Event, Node, Unsealed
 from core.models.mail import Mail
+from core.models.teams import Claim, Invitation
+from core.models.webhooks import Delivery, Webhook
 
 __all__ = [
     "Alias",
     "ApiKey",
     "Audited",
     "Checkpoint",
+    "Claim",
+    "Delivery",
     "Entry",
     "Event",
+    "Invitation",
     "Job",
     "Mail",
     "Membership",
@@ -19,4 +24,5 @@ __all__ = [
     "RateCount",
     "Unsealed",
     "User",
+    "Webhook",
 ]

@@ -24,9 +24,10 @@ class User(AbstractBaseUser, Audited):
     is_active = models.BooleanField(default=True)
     is_operator = models.BooleanField(default=False)
     is_researcher = models.BooleanField(default=False)
+    muted = models.JSONField(default=list)  # the kinds of mail that they switched off
 
     objects: ClassVar[UserManager] = UserManager()
-    aspects = {"roles": ("is_operator", "is_researcher")}
+    aspects = {"roles": ("is_operator", "is_researcher"), "mail": ("muted",)}
 
     USERNAME_FIELD = "email"
     EMAIL_FIELD = "email"
@@ -82,6 +83,9 @@ class Membership(Audited):
     class Meta:
         constraints = [models.UniqueConstraint("user", "organisation", name="one_membership")]
 
+    def __str__(self) -> str:
+        return str(self.user)
+
 
 class ApiKey(Audited):
     SCOPES = (Right.READ, Right.TRIAGE, Right.INTAKE, Right.RELEASE)
@@ -98,3 +102,6 @@ class ApiKey(Audited):
         "grant": ("organisation_id", "secret_hash", "scopes"),
         "revocation": ("revoked_at",),
     }
+
+    def __str__(self) -> str:
+        return self.name

@@ -17,6 +17,8 @@ class Action(Form):
     explanation: Any = ""
     done: Any = ""  # said once it has worked
     is_grave = False
+    page = "action.html"
+    result_page = ""  # shows what `perform` gave, such as a secret that no session may hold
 
     def __init__(self, actor: Actor, target: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, auto_id=f"{type(self).__name__.lower()}-%s", **kwargs)
@@ -48,10 +50,12 @@ def handle(
         if form.is_valid():
             with form.refusals():
                 onward = form.perform()
+                if form.result_page:
+                    return render(request, form.result_page, {"result": onward, "back": back})
                 if form.done:
                     messages.success(request, form.done)
                 return redirect(onward if isinstance(onward, str) else back)
     else:
         form = actions[name](actor, target, initial=request.GET.dict())
     context = {"form": form, "back": back, "subject": subject}
-    return render(request, "action.html", context, status=form.status)
+    return render(request, form.page, context, status=form.status)

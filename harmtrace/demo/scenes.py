@@ -8,6 +8,7 @@ from core.accounts import services as accounts
 from core.accounts.selectors import actor_for, organisation_named
 from core.actors import COMMAND, PUBLIC, reporter
 from core.models import Membership, User
+from harmtrace.demo import organisations
 from incidents import receipts
 from incidents.drafts import Draft
 from incidents.models import Incident, Report
@@ -58,6 +59,7 @@ def add_roles(today: date) -> None:
 
 
 def play() -> None:
+    organisations.play()
     team = actor_for(User.objects.get(email=ROLES["Deployer's trust team"]))
     operator = actor_for(User.objects.get(email=ROLES["Operator"]))
     live = Incident.objects.filter(merged_into=None).order_by("-report_count")

@@ -17,6 +17,19 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Digest",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField(unique=True)),
+                ("covers_until", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Report",
             fields=[
                 (
@@ -694,6 +707,26 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Announcement",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("news", models.CharField(max_length=30)),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="announcements",
+                        to="incidents.incident",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Message",
             fields=[
                 (
@@ -1036,6 +1069,12 @@ class Migration(migrations.Migration):
             model_name="coverage",
             constraint=models.UniqueConstraint(
                 models.F("fix"), models.F("incident"), name="one_coverage"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="announcement",
+            constraint=models.UniqueConstraint(
+                models.F("incident"), models.F("news"), name="announced_once"
             ),
         ),
         migrations.AddConstraint(

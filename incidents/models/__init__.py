@@ -1,3 +1,4 @@
+from incidents.models.alerts import Announcement, Digest
 from incidents.models.dialogue import Contest, Message, Note, Remedy
 from incidents.models.fixes import Coverage, Evidence, Fix
 from incidents.models.grouping import Correction, Embedding, EncoderReference, PassedOver
@@ -5,11 +6,13 @@ from incidents.models.incidents import Incident, Pattern, Publication, SecondLin
 from incidents.models.reports import Attachment, Contact, GroupAttributes, Report
 
 __all__ = [
+    "Announcement",
     "Attachment",
     "Contact",
     "Contest",
     "Correction",
     "Coverage",
+    "Digest",
     "Embedding",
     "EncoderReference",
     "Evidence",

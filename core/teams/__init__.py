@@ -1,0 +1,1 @@
+"""Joining and running an organisation in the browser."""
