@@ -183,6 +183,7 @@ ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True  # only in the browser that signed up
 ACCOUNT_CHANGE_EMAIL = True
 ALLAUTH_TRUSTED_PROXY_COUNT = PROXIES
 MFA_ADAPTER = "core.accounts.adapter.MFAAdapter"
+MFA_TOTP_TOLERANCE = 1  # a code still works if its half minute ends while it is typed
 MFA_TOTP_ISSUER = SITE_NAME
 
 REST_FRAMEWORK = {
