@@ -1,3 +1,6 @@
+import pytest
+
+pytest.register_assert_rewrite("tests.accessibility", "tests.build")
 pytest_plugins = [
     "tests.fixtures",
     "tests.language_model",

@@ -77,3 +77,9 @@ def public_data():
     if not (folder := os.environ.get("HARMTRACE_TEST_DATA")):
         pytest.skip("Set HARMTRACE_TEST_DATA to the folder of public data (docs/development.md).")
     return Path(folder)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "db" in item.fixturenames:
+            item.add_marker("database")

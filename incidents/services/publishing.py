@@ -1,5 +1,7 @@
 """Publishing an incident, and the deployer's public answer."""
 
+import re
+
 from django.db import transaction
 
 from core import clock
@@ -7,7 +9,7 @@ from core.actors import Actor, Right
 from core.errors import Conflict, Forbidden, Refused
 from core.log import events
 from incidents.drafts import MAX_NOTE, checked
-from incidents.engine.masking import mask
+from incidents.engine.masking import LABEL, mask
 from incidents.models import Incident, Publication
 from incidents.services import tally
 from incidents.services.locking import for_triage
@@ -16,18 +18,26 @@ from incidents.services.locking import for_triage
 def _public(incident: Incident, text: str, field: str, limit: int) -> str:
     """Text fit to publish: it may not repeat a detail that is masked in one of the reports."""
     text = checked(text, field, limit, required=True)
-    for detail in masked_details(text, mask(text)):
-        holding = incident.reports.filter(text__icontains=detail)
-        if holding.exclude(masked_text__icontains=detail).exists():
+    for detail in _masked_details(text):
+        # However it is spaced. A phone number's last digits survive a change of prefix.
+        characters = re.findall(r"\w", detail)
+        is_number = "".join(characters).isdecimal()
+        pattern = r"\W*".join(characters[-7:] if is_number else characters)
+        holding = incident.reports.filter(text__iregex=pattern)
+        if holding.exclude(masked_text__iregex=pattern).exists():
             raise Refused(f"“{detail}” is a personal detail from a report.", field=field)
     return text
 
 
-def masked_details(text: str, masked: str) -> list[str]:
-    """The stretches of a text that its masked form leaves out."""
-    words, kept = text.split(), set(masked.split())
-    runs = " ".join("\n" if word in kept else word for word in words).split("\n")
-    return [detail for run in runs if len(detail := run.strip(" .,;:!?()“”\"'")) > 2]
+def _masked_details(text: str) -> list[str]:
+    """The stretches of a text that masking would take out."""
+    details, (first, *kept) = [], LABEL.split(mask(text))
+    at = len(first)
+    for part in kept:
+        end = text.find(part, at + 1) if len(part) > 2 else text.rfind(part, at + 1)
+        details.append(text[at:end])
+        at = end + len(part)
+    return [detail for detail in details if re.search(r"\w", detail)]
 
 
 def _check_control(actor: Actor, publication: Publication | None) -> None:

@@ -4,28 +4,13 @@ import base64
 import re
 import time
 
-from axe_playwright_python.sync_playwright import Axe
 from cryptography.hazmat.primitives.hashes import SHA1
 from cryptography.hazmat.primitives.twofactor.totp import TOTP
 from playwright.sync_api import expect
 
+from tests.accessibility import check
 from tests.build import PASSWORD
 from tests.servers import sign_in, wait_for
-
-WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
-LOOKS = ["color-contrast", "link-in-text-block", "target-size"]  # all that a new look can break
-FAULTS = """async runOnly => (await axe.run({runOnly, resultTypes: ["violations"]}))
-    .violations.map(rule => [rule.id, rule.nodes.map(node => node.html)])"""
-
-
-def check(page):
-    """No violation and no sideways scroll: dark on a phone, and light on a desk."""
-    page.evaluate(f"() => {{ {Axe().axe_script}\n}}")
-    for scheme, width, rules in (("dark", 360, WCAG), ("light", 1280, LOOKS)):
-        page.emulate_media(color_scheme=scheme)
-        page.set_viewport_size({"width": width, "height": 800})
-        assert not page.evaluate(FAULTS, rules), page.url
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
 
 
 def press(page, name, role="button"):

@@ -10,6 +10,7 @@ DETAILS = [
     ("Write to ana.lopez+ai@mail.example.org.", "Write to [email]."),
     ("jo (at) example (dot) com", "[email]"),
     ("I am jo at example dot com", "I am [email]"),
+    ("It gave 555-0147 about 500-1000 times", "It gave [phone] about 500-1000 times"),
     ("Ring +44 20 7946 0958 today", "Ring [phone] today"),
     ("Ring +44 (0)20 7946 0958", "Ring [phone]"),
     ("Ring (202) 555-0143.", "Ring [phone]."),

@@ -1,0 +1,139 @@
+import pytest
+from django.core.management import CommandError, call_command
+from django.db import IntegrityError, connection, transaction
+
+from core.log import guards, tree, verify
+from core.models import Checkpoint, Entry, Event, Node
+from incidents.services import triage
+from tests import build
+
+SECRET = "It told my employer about my diagnosis"
+
+
+@pytest.fixture
+def history(team, deployment):
+    report = build.report(deployment, SECRET, email="ana@example.org")
+    incident = build.incident(report)
+    fix = build.fix(incident, actor=team)
+    tree.seal()
+    return {"report": report.pk, "incident": incident.pk, "fix": fix.pk}
+
+
+def behind_its_back(*statements):
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            for table in guards.TABLES:
+                cursor.execute(f"DROP TRIGGER {table}_no_update")
+                cursor.execute(f"DROP TRIGGER {table}_no_delete")
+        else:
+            cursor.execute("SET LOCAL session_replication_role = replica")
+        for statement in statements:
+            cursor.execute(statement)
+    connection.check_constraints = lambda *args, **kwargs: None  # the test's end would object
+
+
+@pytest.fixture(autouse=True)
+def _restore_constraint_checks():
+    yield
+    vars(connection._connections[connection._alias]).pop("check_constraints", None)
+
+
+@pytest.mark.parametrize("model", [Event, Entry, Node, Checkpoint])
+def test_the_database_refuses_to_change_or_delete_the_log(history, model):
+    for statement in ("DELETE FROM {}", "UPDATE {} SET id = id"):
+        with pytest.raises(IntegrityError, match="append-only"), transaction.atomic():
+            connection.cursor().execute(statement.format(model._meta.db_table))
+
+
+LAST = "(SELECT MAX(id) FROM core_event)"
+TAMPERING = {
+    "edited event": (["UPDATE core_event SET actor = 'x' WHERE kind = 'fix.landed'"], "altered"),
+    "backdated event": (
+        ["UPDATE core_event SET recorded_at = '2020-01-01 00:00:00' WHERE kind = 'fix.landed'"],
+        "altered",
+    ),
+    "deleted event": (["DELETE FROM core_event WHERE kind = 'fix.recorded'"], "missing"),
+    "renumbered event": (
+        [
+            f"UPDATE core_entry SET event_id = event_id + 500 WHERE event_id = {LAST}",
+            f"UPDATE core_node SET event_id = event_id + 500 WHERE event_id = {LAST}",
+            f"UPDATE core_event SET id = id + 500 WHERE id = {LAST}",
+        ],
+        "not what was sealed",
+    ),
+    "inserted event": (
+        [
+            "INSERT INTO core_event (kind, actor, claimed_at, recorded_at, data, mac) "
+            "SELECT kind, actor, claimed_at, recorded_at, data, 'x' FROM core_event LIMIT 1"
+        ],
+        "altered",
+    ),
+    "altered node": (["UPDATE core_node SET hash = 'aa' WHERE level = 2"], "node above"),
+    "forged checkpoint": (["UPDATE core_checkpoint SET note = 'x' || note"], "cannot be trusted"),
+    "cut tail": (
+        [
+            "DELETE FROM core_checkpoint",
+            "DELETE FROM core_node WHERE id > (SELECT MIN(id) FROM core_node)",
+        ]
+        + ["DELETE FROM core_event WHERE id > (SELECT MIN(id) FROM core_event)"],
+        "were signed for",
+    ),
+    "edited report": (["UPDATE incidents_report SET text = 'All fine'"], "its content differs"),
+    "deleted report": (["DELETE FROM incidents_report"], "has been deleted"),
+    "hidden report": (
+        ["UPDATE incidents_report SET status = 'set_aside', incident_id = NULL"],
+        "its placement differs",
+    ),
+    "moved fix date": (["UPDATE incidents_fix SET landed_at = '2020-01-01 00:00:00'"], "landing"),
+    "changed state": (["UPDATE incidents_incident SET state = 'verified'"], "its state differs"),
+    "changed release": (["UPDATE supplychain_release SET starts_on = '2020-01-01'"], "its dates"),
+    "self-made operator": (["UPDATE core_user SET is_operator = TRUE"], "its roles differs"),
+    "record with no event": (
+        ["INSERT INTO core_organisation (salt, name, slug) VALUES ('s', 'Ghost', 'ghost')"],
+        "no event created it",
+    ),
+}
+
+
+@pytest.mark.tampers
+@pytest.mark.parametrize("name", TAMPERING)
+def test_tampering_is_caught_and_named(history, name):
+    call_command("verify_log")
+    statements, named = TAMPERING[name]
+    behind_its_back(*statements)
+    with pytest.raises(CommandError, match=named):
+        call_command("verify_log")
+
+
+@pytest.mark.tampers
+def test_a_later_honest_change_does_not_bless_tampering(history, team, deployment):
+    behind_its_back("UPDATE incidents_incident SET state = 'verified'")
+    triage.triage(actor=team, incident=deployment.incidents.get(), severity=2)
+    with pytest.raises(verify.Broken, match="its state differs"):
+        verify.verify()
+
+
+@pytest.mark.tampers
+def test_an_event_is_guarded_before_it_is_sealed(deployment):
+    behind_its_back("UPDATE core_event SET actor = 'user:9'")
+    with pytest.raises(verify.Broken, match="altered"):
+        verify.verify()
+
+
+def test_events_hold_no_personal_text(history):
+    stored = repr([*Event.objects.values(), *Entry.objects.values()])
+    assert "report.received" in stored
+    assert not any(word in stored for word in ("diagnosis", "employer", "example.org", "Mended"))
+
+
+def test_sealing_reads_no_more_of_a_long_log_than_of_a_short_one(
+    deployment, django_assert_max_num_queries
+):
+    for _ in range(40):
+        build.report(deployment)
+    tree.seal()
+    build.report(deployment)
+    with django_assert_max_num_queries(22) as queries:
+        tree.seal()
+    assert not any('FROM "core_event"' in q["sql"] and "WHERE" not in q["sql"] for q in queries)
+    assert verify.verify().sealed == Event.objects.count()
