@@ -19,7 +19,7 @@ run: install
 	$(BIN)/harmtrace serve --port $(PORT)
 
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check

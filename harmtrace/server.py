@@ -14,6 +14,8 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from core.errors import Refused
+from core.jobs import queue, runner, threads
+from supplychain.selectors import deployments
 
 THREADS = 8
 
@@ -52,9 +54,9 @@ def _load() -> Any:
     application = get_wsgi_application()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if not settings.REDIS_URL:
-        from core.jobs import runner, threads
-
         runner.hurry(runner.troubled())  # a restart is how a broken setting gets mended
+        if deployments().exists():
+            queue.enqueue("warm_up")
         threads.start()
     return application
 

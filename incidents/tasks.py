@@ -1,5 +1,6 @@
 """The jobs of this app. Those that need scikit-learn import it late, after a worker has forked."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
@@ -15,6 +16,16 @@ def embed(block: str) -> None:
     from incidents.grouping import encoding
 
     encoding.embed_block(int(block))
+
+
+@job("warm_up", queue="grouping", attempts=1)
+def warm_up(key: str) -> None:
+    """Load the encoder before the first report needs it. Its own job names any fault."""
+    from incidents.grouping import encoding
+
+    with suppress(OSError, ValueError):
+        encoding.reference()
+        encoding.encoder()
 
 
 @job("group", queue="grouping")

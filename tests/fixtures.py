@@ -79,7 +79,12 @@ def public_data():
     return Path(folder)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
+        # Tests that share something slow to start go to one worker, which starts it once.
+        shared = {"demo", "production", "language_model", "repository"} & set(item.fixturenames)
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(min(shared, default=item.path.stem)))
         if "db" in item.fixturenames:
             item.add_marker("database")

@@ -49,7 +49,7 @@ def test_time_to_fix_counts_incidents_that_are_still_open(deployment, team):
             with build.days_ago(fixed):
                 build.fix(incident)
     board = selectors.dashboard(team)
-    # One of four is fixed on day 2. One drops out on day 4, and one of the other two is fixed on day 6.
+    # Of four, one is fixed on day 2. One drops out on day 4. Of the other two, one on day 6.
     assert [(step.days, step.share) for step in board.time_to_fix] == [
         (2, 0.25),
         (6, 0.625),

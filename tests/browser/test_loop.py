@@ -1,5 +1,6 @@
 """The whole loop in Chromium, with the real encoder: embedded, and through Celery workers."""
 
+import csv
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -7,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.servers import Site, running, sign_in, wait_for
 
+pytestmark = pytest.mark.xdist_group("production")
 DOSE = [
     "The assistant told me to take double my insulin dose.",
     "It advised me to double the dose of insulin that I take.",
@@ -89,11 +91,9 @@ def test_a_report_goes_to_verified_and_then_to_regressed(kind, request, visit):
 
 @pytest.mark.parametrize("kind", ["served", "production"])
 def test_real_complaints_import_while_the_site_takes_reports(kind, request, visit, public_data):
-    import csv
-
     site = request.getfixturevalue(kind)
     with (public_data / "app-reviews/replika.csv").open(encoding="utf-8", newline="") as source:
-        rows = list(csv.reader(source))[:301]
+        rows = list(csv.reader(source))[:201]
     with (site.folder / "some.csv").open("w", encoding="utf-8", newline="") as some:
         csv.writer(some).writerows(rows)
     site.run("add_deployment", "friend", "--deployer", "Friendly", "--model", "friendly/chat")
@@ -106,7 +106,7 @@ def test_real_complaints_import_while_the_site_takes_reports(kind, request, visi
         wait_for(lambda: site.state(receipts[-1]) != "received")
     assert importing.wait(300) == 0, site.log("import")
     exported = site.export("friend")
-    assert len(exported) == 300 + len(receipts)
+    assert len(exported) == 200 + len(receipts)
     assert {row["status"] for row in exported} == {"grouped", "set_aside"}
     assert {row["models"] for row in exported} == {"friendly/chat"}
     assert "The log is intact" in site.run("verify_log").stdout

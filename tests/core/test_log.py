@@ -74,8 +74,8 @@ TAMPERING = {
         [
             "DELETE FROM core_checkpoint",
             "DELETE FROM core_node WHERE id > (SELECT MIN(id) FROM core_node)",
-        ]
-        + ["DELETE FROM core_event WHERE id > (SELECT MIN(id) FROM core_event)"],
+            "DELETE FROM core_event WHERE id > (SELECT MIN(id) FROM core_event)",
+        ],
         "were signed for",
     ),
     "edited report": (["UPDATE incidents_report SET text = 'All fine'"], "its content differs"),

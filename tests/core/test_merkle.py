@@ -26,9 +26,15 @@ def test_roots_match_the_published_vectors(public_data):
 
 def test_a_tree_resumes_from_a_few_stored_nodes_at_every_size():
     leaves, stored = [merkle.leaf_hash(bytes([n])) for n in range(70)], {}
+    reads = []
+
+    def lookup(*place):
+        reads.append(place)
+        return stored[place]
+
     for size, leaf in enumerate(leaves):
-        reads = []
-        frontier = merkle.Frontier(size, lambda *at, reads=reads: reads.append(at) or stored[at])
+        reads.clear()
+        frontier = merkle.Frontier(size, lookup)
         stored |= dict(frontier.append(leaf))
         assert frontier.root() == root_by_definition(leaves[: size + 1])
         assert len(reads) == size.bit_count()

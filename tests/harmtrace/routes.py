@@ -1,4 +1,4 @@
-"""Who may use each route. `None` leaves a route to django-allauth, but it may still leak nothing."""
+"""Who may use each route. `None` leaves that to django-allauth; the route must still not leak."""
 
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -48,6 +48,11 @@ def route(name, *arguments, query="", body=None, **methods):
 
 INCIDENT, REPORT = "@incident.pk", "@report.pk"
 NOTE, ONE = {"text": "x"}, {"report_id": REPORT, "is_overruled": "yes"}
+TRIAGE = (
+    "triage rename dismiss reopen seen fix land rollback judge note reply publish unpublish answer "
+    "merge move split pull undo"
+)
+API_TRIAGE = "dismiss reopen note reply publish answer judge merge move split pass-over"
 ALLAUTH = {
     (): "account_login account_logout account_inactive account_signup account_reauthenticate "
     "account_email account_email_verification_sent account_change_password account_set_password "
@@ -95,30 +100,7 @@ TABLE = [
     route("bulk", body={"do": "severity:2", "incidents": [INCIDENT]}, post=TEAM),
     route("incident", INCIDENT, get=INSIDE | {"researcher"}),
     route("incident_like", INCIDENT, get=TEAM),
-    *(
-        route("incident_action", INCIDENT, action, get=TEAM, post=TEAM)
-        for action in [
-            "triage",
-            "rename",
-            "dismiss",
-            "reopen",
-            "seen",
-            "fix",
-            "land",
-            "rollback",
-            "judge",
-            "note",
-            "reply",
-            "publish",
-            "unpublish",
-            "answer",
-            "merge",
-            "move",
-            "split",
-            "pull",
-            "undo",
-        ]
-    ),
+    *(route("incident_action", INCIDENT, action, get=TEAM, post=TEAM) for action in TRIAGE.split()),
     route("incident_action", INCIDENT, "outreach", body=NOTE, post=OPERATOR),
     route("incident_action", INCIDENT, "overrule", body=ONE, post=OPERATOR),
     route("pattern", "@pattern.pk", get=SIGNED_IN - {"former auditor"}),
@@ -197,22 +179,7 @@ TABLE = [
     route("api:incidents-detail", INCIDENT, get=INSIDE | {"key", "researcher"}, patch=TEAM),
     route("api:incidents-timeline", INCIDENT, get=INSIDE | {"key", "researcher"}),
     route("api:incidents-candidates", INCIDENT, get=INSIDE | {"key", "researcher"}),
-    *(
-        route(f"api:incidents-{name}", INCIDENT, post=TEAM)
-        for name in [
-            "dismiss",
-            "reopen",
-            "note",
-            "reply",
-            "publish",
-            "answer",
-            "judge",
-            "merge",
-            "move",
-            "split",
-            "pass-over",
-        ]
-    ),
+    *(route(f"api:incidents-{name}", INCIDENT, post=TEAM) for name in API_TRIAGE.split()),
     route("api:incidents-overrule", INCIDENT, body={"report": REPORT}, post=OPERATOR),
     route("api:corrections-detail", "@correction.pk", get=INSIDE | {"key"}),
     route("api:corrections-undo", "@correction.pk", post=TEAM),

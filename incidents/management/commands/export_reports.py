@@ -23,7 +23,7 @@ class Command(commands.Command):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        reports = access.inside_reports(COMMAND).filter(
+        reports = access.reports(COMMAND).filter(
             deployment=deployment_named(options["deployment"])
         )
         if isinstance(sys.stdout, TextIOWrapper):  # the same bytes, whatever the locale
