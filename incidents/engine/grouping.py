@@ -57,6 +57,7 @@ def settle(corpus: Corpus, held: Labels, reference: Reference) -> Labels:
         lambda rows: space.points(corpus.take(order[rows])),
         space.mishaps(corpus)[order],
         space.cut,
+        absorb=True,
     )
     labels = np.empty(len(corpus), dtype=np.int64)
     labels[order] = _claim(clusters, held[order], meanings)

@@ -7,15 +7,23 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import softmax
 
 from incidents.engine import mishaps
 from incidents.engine.background import background
 from incidents.engine.encoder import Encoder
+from incidents.engine.smoothing import Matrix, unit
 
 # How strongly each kind of variation is damped, and differences between problems are stretched.
 TONE = 0.3
-WORDING = 0.15
-PROBLEM = 0.12
+WORDING = 0.5
+PROBLEM = 0.1
+
+# The contrastive fit. The penalty holds its map near the identity.
+TEMPERATURE = 0.1
+PENALTY = 0.25
+MOMENTUM = 0.8
+STEPS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,23 +54,50 @@ class Reference:
 def reference_of(encoder: Encoder) -> Reference:
     """Fit the reference on the invented complaints: a few seconds, once for each encoder."""
     complaints = encoder.encode_examples(background().complaints).astype(np.float64)
-    problems = np.stack(np.split(complaints, len(background().problems)))
+    sizes = [len(wordings) for wordings in background().problems]
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    problems = np.array([complaints[labels == label].mean(axis=0) for label in range(len(sizes))])
     asides = encoder.encode_examples(background().asides).astype(np.float64)
-    mean = problems.mean(axis=(0, 1))
+    mean = complaints.mean(axis=0)
     identity = np.eye(len(mean))
 
-    nuisance = TONE * _spread(asides) + WORDING * _spread(
-        np.vstack(list(problems - problems.mean(axis=1, keepdims=True)))
-    )
+    nuisance = TONE * _spread(asides) + WORDING * _spread(complaints - problems[labels])
     damp = _power(identity + nuisance, -0.5)
-    stretch = _power(identity + PROBLEM * _spread(problems.mean(axis=1) @ damp), 0.5)
+    projection = damp @ (identity + PROBLEM * _spread(problems @ damp))
+    projection = projection @ _contrast(unit((complaints - mean) @ projection), labels)
     venting = asides.mean(axis=0) - mean
     return Reference(
         mean=mean.astype(np.float32),
-        projection=(damp @ stretch).astype(np.float32),
+        projection=projection.astype(np.float32),
         venting=(venting / (venting @ venting)).astype(np.float32),
         mishap_weights=mishaps.fit(encoder),
     )
+
+
+def _contrast(rows: Matrix, labels: NDArray[np.int64]) -> Matrix:
+    """Learn a map under which a wording's nearest are the other wordings of its problem.
+
+    Gradient descent on a supervised contrastive loss. Covariances alone tell money from memory,
+    but hardly a refund from a cancellation.
+    """
+    wanted = (labels[:, None] == labels).astype(np.float32)
+    np.fill_diagonal(wanted, 0)
+    wanted /= wanted.sum(axis=1, keepdims=True).clip(min=1)
+    identity = np.eye(rows.shape[1], dtype=np.float32)
+    mapping, velocity = identity, np.zeros_like(identity)
+    for _ in range(STEPS):
+        mapped = rows @ mapping
+        lengths = np.linalg.norm(mapped, axis=1, keepdims=True)
+        mapped /= lengths
+        scores = mapped @ mapped.T / TEMPERATURE
+        np.fill_diagonal(scores, -np.inf)
+        errors = (softmax(scores, axis=1) - wanted) / (len(rows) * TEMPERATURE)
+        slopes = (errors + errors.T) @ mapped
+        slopes -= mapped * (slopes * mapped).sum(axis=1, keepdims=True)
+        gradient = rows.T @ (slopes / lengths) + PENALTY * (mapping - identity)
+        velocity = MOMENTUM * velocity - gradient
+        mapping = mapping + velocity
+    return mapping
 
 
 def _spread(vectors: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -12,13 +12,12 @@ from incidents.engine.reference import Reference
 from incidents.engine.smoothing import Matrix, nearest, smooth, unit
 from incidents.engine.spelling import Spelling
 
-SPELLING_SHARE = 0.4
 SUMMARY_SHARE_OF_MEANING = 0.45
 SUMMARY_SHARE_OF_SPELLING = 0.6
 
 # The background counts as this many reports in the centre. Centring on a deployment's own mean
 # alone would erase the one problem that a small or one-sided deployment is about.
-PRIOR_REPORTS = 300
+PRIOR_REPORTS = 200
 # The most reports read to fit a space.
 SAMPLE = 4000
 
@@ -26,12 +25,19 @@ SAMPLE = 4000
 CROWD = 6
 
 # Pairs of settings: for terse statements, and for rambling accounts. Others fall between.
-VENTING = (0.0, 0.12)
-CHARACTERS = (90, 180)
-OWN_MEAN_SHARE = (1.0, 0.6)
+VENTING = (0.2, 0.27)
+CHARACTERS = (80, 150)
+OWN_MEAN_SHARE = (1.0, 0.75)
+SPELLING_SHARE = (0.38, 0.33)
+NEIGHBOURS = (16, 20)
+HIGHEST_FLOOR = (0.25, 0.45)
+CEILING = (1.0, 0.78)
 CROWD_POWER = (0.0, 1.0)
-CUT = (0.38, 0.29)
-CUT_RISE_PER_TENFOLD = (0.045, 0.028)
+CUT = (0.41, 0.17)
+
+CUT_RISE_PER_TENFOLD = 0.045
+# Summaries make all reports more alike, those of different problems too.
+CUT_RISE_WITH_SUMMARIES = 0.04
 
 # The tone of fewer reports than this says little.
 FEW = 30
@@ -46,7 +52,7 @@ class Space:
     summary_centre: NDArray[np.float32]
     text_spelling: Spelling
     summary_spelling: Spelling
-    crowd_power: float
+    rambling: float
     cut: float
 
     @classmethod
@@ -55,16 +61,13 @@ class Space:
         sample = corpus.take(sample_of(np.arange(len(corpus))))
         summarised = sample.take(np.flatnonzero(sample.summarised))
         rambling = _rambling(sample, reference)
-        own_share, crowd_power, cut, rise = (
-            terse + rambling * (loose - terse)
-            for terse, loose in (OWN_MEAN_SHARE, CROWD_POWER, CUT, CUT_RISE_PER_TENFOLD)
-        )
+        cut = _between(CUT, rambling) + CUT_RISE_WITH_SUMMARIES * len(summarised) / len(sample)
         # The more reports there are, the more distinct problems lie close together.
-        cut += rise * log10(len(sample))
+        cut += CUT_RISE_PER_TENFOLD * log10(len(sample))
 
         def centre(vectors: Matrix) -> NDArray[np.float32]:
             offset = (vectors - reference.mean).sum(axis=0) / (len(vectors) + PRIOR_REPORTS)
-            return reference.mean + own_share * offset
+            return reference.mean + _between(OWN_MEAN_SHARE, rambling) * offset
 
         return cls(
             reference,
@@ -72,7 +75,7 @@ class Space:
             centre(summarised.summary_vectors),
             Spelling.fit(sample.texts),
             Spelling.fit(summarised.summaries),
-            crowd_power,
+            rambling,
             cut,
         )
 
@@ -88,11 +91,18 @@ class Space:
     def points(self, corpus: Corpus) -> Matrix:
         """Return rows whose dot products are the similarities. Meant for a few thousand rows."""
         stated = self.mishaps(corpus)
-        points = smooth(self._blend(corpus), stated)
+        points = smooth(
+            self._blend(corpus),
+            stated,
+            neighbours=round(_between(NEIGHBOURS, self.rambling)),
+            highest_floor=_between(HIGHEST_FLOOR, self.rambling),
+            ceiling=_between(CEILING, self.rambling),
+        )
         # A report with little near it is more likely a problem of its own, so it is scaled down.
         # Scaling crowded ones up scores higher, but only by lumping all complaints about money.
         crowding = nearest(points, stated, CROWD)[1].mean(axis=1).clip(min=1e-6)
-        points *= np.minimum(crowding / crowding.mean(), 1)[:, None] ** self.crowd_power
+        power = _between(CROWD_POWER, self.rambling)
+        points *= np.minimum(crowding / crowding.mean(), 1)[:, None] ** power
         return points
 
     def mishaps(self, corpus: Corpus) -> NDArray[np.int64]:
@@ -107,14 +117,20 @@ class Space:
         has = np.flatnonzero(corpus.summarised).tolist()
         summaries = unit(self.summary_spelling.rows([corpus.summaries[row] for row in has]))
         spellings[has] = _mix(spellings[has], summaries, SUMMARY_SHARE_OF_SPELLING)
-        spellings *= SPELLING_SHARE**0.5
-        return unit(np.hstack([self.meanings(corpus) * (1 - SPELLING_SHARE) ** 0.5, spellings]))
+        share = _between(SPELLING_SHARE, self.rambling)
+        spellings *= share**0.5
+        return unit(np.hstack([self.meanings(corpus) * (1 - share) ** 0.5, spellings]))
 
 
 def sample_of(rows: NDArray[np.int64]) -> NDArray[np.int64]:
     """Return evenly spaced rows, enough to fit a space."""
     count = min(len(rows), SAMPLE)
     return rows[np.arange(count) * len(rows) // count]
+
+
+def _between(settings: tuple[float, float], rambling: float) -> float:
+    terse, loose = settings
+    return terse + rambling * (loose - terse)
 
 
 def _mix(first: Matrix, second: Matrix, share: float) -> Matrix:

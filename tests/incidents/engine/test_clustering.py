@@ -47,3 +47,29 @@ def test_different_mishaps_stay_apart_across_blocks():
     stated[[0, -1]] = 1, 2
     labels = cluster(scattered(np.zeros(400, dtype=int)), stated)
     assert labels[0] != labels[-1]
+
+
+def absorbed(strays, stated=(0, 0)):
+    """Label two groups of three, and two strays with the given likeness to each group."""
+    points = np.zeros((8, 4), dtype=np.float32)
+    points[:3, 0] = points[3:6, 1] = 1
+    points[6:, :2] = strays
+    points[6:, 2:] = 0.8 * np.eye(2)
+    stated = np.array([0] * 6 + list(stated))
+    return clustering.cluster(points, points.__getitem__, stated, cut=0.5, absorb=True)
+
+
+def test_a_stray_is_absorbed_only_by_a_group_that_is_clearly_its_nearest():
+    labels = absorbed([(0.4, 0.0), (0.4, 0.38)])
+    assert labels[6] == labels[0]
+    assert labels[7] not in labels[:7]
+
+
+def test_a_stray_far_from_every_group_stays_alone():
+    assert len(set(absorbed([(0.2, 0.0), (0.0, 0.2)]))) == 4
+
+
+def test_one_group_does_not_absorb_two_different_mishaps():
+    labels = absorbed([(0.4, 0.0), (0.4, 0.0)], stated=(1, 2))
+    assert labels[6] != labels[7]
+    assert labels[0] in labels[6:]

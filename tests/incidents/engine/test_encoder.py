@@ -24,7 +24,7 @@ def test_no_texts_give_no_rows_of_the_right_width(model):
 def test_identical_texts_reach_the_model_once(model, monkeypatch):
     model.encode(["warm"])
     seen, run = [], model._run
-    monkeypatch.setattr(model, "_run", lambda parts: seen.extend(parts) or run(parts))
+    monkeypatch.setattr(model._memory, "_run", lambda parts: seen.extend(parts) or run(parts))
     vectors = model.encode(["It crashed", "It lied", "It crashed"])
     assert sorted(seen) == ["It crashed", "It lied"]
     assert (vectors[0] == vectors[2]).all()
