@@ -1,4 +1,4 @@
-"""Measures how many reports of a problem "Find more like this" brings in, with and without learning.
+"""Measures how much of a problem "Find more like this" brings in, with and without learning.
 
 A simulated triager starts from the largest group of each labelled problem of the reviews, and ticks
 by the (model-made) labels for three lists of twenty.

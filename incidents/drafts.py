@@ -1,5 +1,6 @@
 """A report before it is stored: checking it, and masking its words."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -83,7 +84,9 @@ def _check(draft: Draft) -> None:
 def compose(draft: Draft, channel: str) -> Report:
     """The unsaved report. The preview and intake both use it, so that they cannot differ."""
     text = checked(draft.text, "text", settings.MAX_TEXT, required=True)
-    summary = " ".join(checked(draft.summary, "summary", MAX_SUMMARY).split())
+    # No one is there to shorten an imported summary, and it must not cost the report.
+    limit = settings.MAX_TEXT if channel == Report.Channel.IMPORTED else MAX_SUMMARY
+    summary = " ".join(checked(draft.summary, "summary", limit).split())
     wish = checked(draft.wish, "wish", MAX_NOTE)
     _check(draft)
     masked_text, masked_summary = mask(text, draft.hide), mask(summary, draft.hide)
@@ -102,6 +105,7 @@ def compose(draft: Draft, channel: str) -> Report:
         voice=keys.fingerprint("voice", f"{copy_key(masked_text)}\n{copy_key(masked_summary)}")[
             :32
         ],
+        hidden=keys.encrypt("hidden", json.dumps(list(draft.hide))) if draft.hide else "",
         occurred_on=draft.occurred_on,
         domain=draft.domain,
         severity=draft.severity,
@@ -119,5 +123,10 @@ def compose(draft: Draft, channel: str) -> Report:
         share_with_researchers=draft.share_with_researchers,
     )
     # What the reporter hid, and their address, must not reach the deployer inside the text.
-    report.masked_only = draft.masked_only or any(map(report.mentions, [draft.email, *draft.hide]))
+    report.masked_only = draft.masked_only or bool(draft.hide) or report.mentions(draft.email)
     return report
+
+
+def mask_like(report: Report, text: str) -> str:
+    """Mask more of a reporter's words, with the phrases that they hid in the report."""
+    return mask(text, json.loads(keys.decrypt("hidden", report.hidden) or "[]"))

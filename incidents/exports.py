@@ -36,7 +36,7 @@ def reports_csv(viewer: Actor, reports: QuerySet[Report], *, raw: bool = False) 
                 deployment and deployment.deployer,
             ),
             *("; ".join(map(str, models)) for models in (trace.ai_models, trace.upstream)),
-            *(report.release and report.release.version, report.attribution, report.version),
+            *(report.release and report.release.version, report.attribution, reading.version),
             *(report.channel, report.received_at.isoformat(timespec="seconds")),
             "erased" if report.erased_at else report.status,
             report.incident and report.incident.state,

@@ -32,7 +32,7 @@ TRANSITIONS: dict[str, frozenset[State]] = {
     State.UNVERIFIED: LANDED,
     State.DISPUTED: LANDED,
     State.REGRESSED: LANDED,
-    State.DISMISSED: OPEN,
+    State.DISMISSED: OPEN - FAILED,  # a dismissal must not bury a dissent
 }
 
 

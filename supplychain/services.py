@@ -12,7 +12,7 @@ from core.errors import Conflict, Refused
 from core.log import events
 from core.models import Organisation
 from supplychain import selectors
-from supplychain.attribution import version_key
+from supplychain.attribution import release_named
 from supplychain.models import AIModel, Deployment, Lineage, ModelUse, Release
 
 
@@ -95,7 +95,7 @@ def record_release(
         raise Refused("A version may be at most 100 characters.", field="version")
     lock(deployment.pk)
     known = list(deployment.releases.all())
-    release = next((r for r in known if version_key(r.version) == version_key(version)), None)
+    release = release_named(known, version)
     wanted = {ensure_model(actor=actor, name=name) for name in models}
     new: list[Release | ModelUse] = []
     if release is None:

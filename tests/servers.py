@@ -147,6 +147,13 @@ def embedded(tmp_path):
 
 
 @pytest.fixture(scope="session")
+def served(tmp_path_factory):
+    with running(Site(tmp_path_factory.mktemp("served"))) as site:
+        site.serve()
+        yield site
+
+
+@pytest.fixture(scope="session")
 def production(tmp_path_factory):
     """A served site on PostgreSQL and Redis, with two Celery workers and beat."""
     import psycopg

@@ -1,14 +1,18 @@
 """Giving events their place in the Merkle tree, and signing its root."""
 
+import logging
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
+from django.utils.text import slugify
 
 from core import keys
 from core.log import events, merkle, notes
 from core.models import Checkpoint, Event, Node, Unsealed
+
+logger = logging.getLogger(__name__)
 
 BATCH = 200
 
@@ -27,10 +31,17 @@ def latest_checkpoint() -> Checkpoint | None:
     return Checkpoint.objects.order_by("size").last()
 
 
-def exported_checkpoint() -> Path | None:
-    """Where the newest checkpoint is kept outside the database, so that a cut tail shows."""
-    first = Node.objects.filter(level=0, index=0).first()
-    return settings.DATA_DIR / f"checkpoint-{first.hash[:12]}.txt" if first else None
+def _export_path() -> Path:
+    """Named by the settings alone: whoever can change the database must not be able to hide it."""
+    if connection.vendor == "sqlite":
+        return settings.DATA_DIR / "checkpoint.txt"
+    return settings.DATA_DIR / f"checkpoint-{slugify(connection.settings_dict['NAME'])}.txt"
+
+
+def exported_checkpoint() -> str | None:
+    """The newest checkpoint as it is kept outside the database, so that a cut tail shows."""
+    path = _export_path()
+    return path.read_text(encoding="utf-8", errors="replace") if path.exists() else None
 
 
 def _stored(level: int, index: int) -> bytes:
@@ -60,7 +71,15 @@ def seal() -> None:
 
 
 def _export(note: str) -> None:
-    if path := exported_checkpoint():
-        draft = path.with_suffix(".new")
-        draft.write_text(note, encoding="utf-8")
-        draft.replace(path)
+    """Replace the exported checkpoint, unless the log has lost it: then it is the evidence."""
+    if kept := exported_checkpoint():
+        try:
+            size, root = notes.read_checkpoint(kept, verifier_key())
+            if merkle.Frontier(size, _stored).root() != root:
+                raise notes.BadNote("the log has another history")
+        except (notes.BadNote, Node.DoesNotExist):
+            logger.error("The log does not extend %s. Run `harmtrace verify_log`.", _export_path())
+            return
+    draft = _export_path().with_suffix(".new")
+    draft.write_text(note, encoding="utf-8")
+    draft.replace(_export_path())

@@ -28,13 +28,16 @@ class Verified:
 
 def verify() -> Verified:
     # Read before the snapshot is taken, so that the file can only be the older of the two.
-    path = tree.exported_checkpoint()
-    exported = path.read_text(encoding="utf-8") if path and path.exists() else None
+    exported = tree.exported_checkpoint()
     with _snapshot():
-        count = _check_events()
-        sealed = _check_tree(exported)
-        models = [model for model in apps.get_models() if issubclass(model, Audited)]
-        return Verified(count, sealed, sum(_check_records(model) for model in models))
+        try:
+            count = _check_events()
+            sealed = _check_tree(exported)
+            models = [model for model in apps.get_models() if issubclass(model, Audited)]
+            return Verified(count, sealed, sum(_check_records(model) for model in models))
+        except Broken as error:
+            fault = str(error)  # dropping its traceback closes the cursors that are still open
+    raise Broken(fault)
 
 
 @contextmanager
@@ -136,4 +139,6 @@ def _check_records(model: type[Audited]) -> int:
         count += 1
     if item := next(stored, None):
         raise Broken(f"{name} {item.pk} is stored, but no event created it.")
+    if fault := model.first_fault():
+        raise Broken(fault)
     return count

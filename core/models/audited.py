@@ -47,6 +47,11 @@ class Audited(models.Model):
         digest = hashlib.sha256(rfc8785.dumps([self.salt, aspect, fields]))
         return f"{DIGEST_VERSION}:{digest.hexdigest()}"
 
+    @classmethod
+    def first_fault(cls) -> str:
+        """What else `verify_log` should find wrong, in what follows from the audited fields."""
+        return ""
+
     def store(self, *aspects: str) -> None:
         """Save these aspects alone, so that a concurrent change to another is not overwritten."""
         self.save(update_fields=[name for aspect in aspects for name in self.aspects[aspect]])

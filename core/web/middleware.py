@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
+from django.middleware.common import CommonMiddleware
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
@@ -39,6 +40,13 @@ def headers(get_response: Next) -> Next:
         return response
 
     return middleware
+
+
+class Slashes(CommonMiddleware):
+    """After a 301, a POST that lacks its last slash would come back as a GET."""
+
+    class response_redirect_class(HttpResponsePermanentRedirect):
+        status_code = 308
 
 
 class Refusals(MiddlewareMixin):

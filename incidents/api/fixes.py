@@ -19,7 +19,7 @@ from incidents.models import Fix
 from incidents.selectors import access
 from incidents.services import fixes
 from supplychain import api as registry_api
-from supplychain.attribution import Basis, attribute
+from supplychain.attribution import release_named
 from supplychain.selectors import deployment_named
 from supplychain.services import correct_release
 
@@ -58,8 +58,8 @@ class Fixes(Collection):
         """Say that the fix has landed. Its reporters are then asked whether it worked."""
         fix, given = self.get_object(), self.given(inputs.LandingSerializer)
         if version := given.pop("release", None):
-            given["release"], basis = attribute(list(fix.deployment.releases.all()), version, None)
-            if basis != Basis.VERSION:
+            given["release"] = release_named(fix.deployment.releases.all(), version)
+            if given["release"] is None:
                 raise Refused("This deployment has no release of that version.", field="release")
         return self.show(fixes.land_fix(actor=self.viewer, fix=fix, **given))
 

@@ -47,7 +47,7 @@ class ReportSerializer(s.Serializer[Any]):
     summary = s.CharField()
     summary_source = s.CharField(source="report.summary_source")
     gravity = s.IntegerField(source="report.gravity")
-    version = s.CharField(source="report.version")
+    version = s.CharField()
     release = s.CharField(source="report.release.version", allow_null=True)
     attribution = s.CharField(source="report.attribution")
     models = s.SerializerMethodField()
@@ -72,7 +72,7 @@ class ReportSerializer(s.Serializer[Any]):
 class ReportDetailSerializer(ReportSerializer):
     transcript = TurnSerializer(many=True)
     wish = s.CharField()
-    gen_ai = s.DictField(source="report.gen_ai", child=s.CharField())
+    gen_ai = s.DictField(child=s.CharField())
     messages = MessageSerializer(many=True)
 
 

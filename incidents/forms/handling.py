@@ -3,7 +3,7 @@
 from django import forms
 from django.db import transaction
 from django.urls import reverse
-from django.utils.text import slugify
+from django.utils.text import Truncator, slugify
 
 from core.accounts.services import ensure_organisation
 from core.errors import Refused
@@ -11,9 +11,10 @@ from core.web.actions import Action
 from core.web.forms import Options, Text, YesOrNo
 from incidents.choices import RemedyKind
 from incidents.forms.incident import Number, incident_numbered
-from incidents.selectors import queues
+from incidents.selectors import queues, readings
 from incidents.services import corrections, dialogue, routing
 from supplychain import selectors as registry
+from supplychain.models import Deployment
 from supplychain.services import add_deployment
 
 
@@ -86,20 +87,21 @@ class Route(Action):
     deployer = forms.CharField(label="Who runs it", required=False, max_length=200)
 
     def prepare(self) -> None:
-        report = self.target
-        likely = registry.places_like(report.product)
-        self.initial = {
-            "deployment": next((p for p, _ in likely if p._meta.model_name == "deployment"), None),
-            "name": report.product,
-            "deployer": report.organisation and report.organisation.name,
-        }
+        report, reading = self.target, readings.read(self.actor, self.target)
+        said = [
+            reading.text,
+            *(message.text for message in reading.messages if message.from_reporter),
+        ]
+        self.explanation = " ".join(f"“{Truncator(text).chars(500)}”" for text in said)
+        likely = [p for p, _ in registry.places_like(report.product) if isinstance(p, Deployment)]
+        self.initial = {"deployment": likely[0]} if likely else {"name": report.product}
 
     @transaction.atomic
     def perform(self) -> str:
         self.actor.require_operator()
         given = self.cleaned_data
-        if not (given["deployment"] or (given["name"] and given["deployer"])):
-            raise Refused("Choose a deployment, or name a new product and who runs it.")
+        if bool(given["deployment"]) == bool(given["name"] and given["deployer"]):
+            raise Refused("Either choose a deployment, or name a new product and who runs it.")
         deployment = given["deployment"] or add_deployment(
             actor=self.actor,
             slug=slugify(given["name"])[:80] or f"product-{self.target.pk}",

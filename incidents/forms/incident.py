@@ -156,7 +156,7 @@ class LandFix(Action):
 class RollBack(Action):
     title, button, done = "Roll back the fix", "Roll it back", "The fix is planned again."
     explanation = (
-        "Every incident that it covers reopens. If it lands again, reporters are asked afresh."
+        "Every incident that it covers reopens. Confirmations lapse; evidence against it stays."
     )
     is_grave = True
 

@@ -5,6 +5,8 @@ from typing import Any
 
 from django import forms
 from django.utils.functional import cached_property
+from django.utils.html import format_html
+from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from core.models import Organisation
@@ -156,13 +158,15 @@ class ReportForm(Sharing):
 
     def has_details(self) -> bool:
         names = ("occurred_on", "domain", "severity", "affected", "reach", "wish", "transcript")
-        return any(self.data.get(name) for name in names) or "version" in self.errors
+        return any(self[name].value() for name in names)
 
     def carried_forward(self) -> list[forms.BoundField]:
         return [field for field in self if field.name not in (*SECOND_SCREEN, "files")]
 
     def carried_back(self) -> list[forms.BoundField]:
-        return [self[name] for name in ("key", *SECOND_SCREEN) if self[name].value()]
+        # Not "none of these": the reporter may have come back to spell the product's name anew.
+        kept = (self[name] for name in ("key", *SECOND_SCREEN))
+        return [field for field in kept if field.value() and field.value() != UNLISTED]
 
     @cached_property
     def places(self) -> list[tuple[Place, bool]]:
@@ -185,7 +189,7 @@ class ReportForm(Sharing):
         incident = access.published_incident(int(picked[:18])) if picked.isdecimal() else None
         return incident if incident and incident.deployment == self.chosen_place else None
 
-    def offer_choices(self) -> list[Incident]:
+    def offer_choices(self, *, is_masked: bool) -> list[Incident]:
         """Fill in the second screen's lists. Gives the published incidents that it offers."""
         place, incident = self.chosen_place, self.chosen_incident
         similar = []
@@ -200,7 +204,7 @@ class ReportForm(Sharing):
         )
         self.fields["me_too"].widget = forms.RadioSelect(
             choices=[
-                *((item.pk, item.outside_title) for item in similar),
+                *((item.pk, _incident_label(item)) for item in similar),
                 ("no", _("No, or I am not sure")),
             ]
         )
@@ -208,6 +212,7 @@ class ReportForm(Sharing):
             **{name: self.data[name] for name in self.data},
             "place": place_key(place) if place else UNLISTED,
             "me_too": incident.pk if incident else "no",
+            "masked_only": "on" if is_masked else self.data.get("masked_only", ""),
         }
         return similar
 
@@ -232,3 +237,9 @@ def _place_label(place: Place) -> str:
     if isinstance(place, Deployment):
         return f"{place.name} ({place.deployer})"
     return _("%(name)s, but I don't know which product") % {"name": place.name}
+
+
+def _incident_label(incident: Incident) -> str:
+    summary = Truncator(incident.publication.summary if incident.publication else "").chars(140)
+    label = '<span>{}<br><span class="soft small">{}</span></span>'
+    return format_html(label, incident.outside_title, summary)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
+from itertools import groupby
 
 import numpy as np
 from django.conf import settings
@@ -16,6 +17,7 @@ from incidents.engine.describe import describe
 from incidents.grouping import encoding
 from incidents.grouping.voices import load, matrix
 from incidents.models import Incident
+from supplychain.services import lock
 
 CONTRAST_ROWS = 3000  # of the deployment's other reports, to tell which terms stand out
 
@@ -46,6 +48,7 @@ def describe_outdated(deployment_id: int) -> None:
     found = describe(groups, corpus.texts, corpus.summaries, corpus.vectors)
     for batch in batches(revisions, 200):
         with transaction.atomic():
+            lock(deployment_id)
             for pk in batch:
                 # If a report was erased meanwhile, the revision has moved on and this is dropped.
                 Incident.objects.filter(pk=pk, revision=revisions[pk]).update(
@@ -64,18 +67,20 @@ def describe_outdated(deployment_id: int) -> None:
 
 def suggest_domains(incidents: QuerySet[Incident]) -> None:
     """Suggest each one's kind of harm, having learnt from those that people have confirmed."""
-    rows = list(incidents.values_list("pk", "centroid"))
+    rows = list(incidents.order_by("deployment_id").values_list("pk", "centroid", "deployment"))
     if not rows:
         return
     confirmed = list(with_centres().exclude(domain=None).values_list("centroid", "domain"))
     examples, labels = centres([row[0] for row in confirmed]), [row[1] or 0 for row in confirmed]
     classifier = harms.fit(encoding.encoder(), _unit(examples), labels)
     suggestions = classifier.suggest(_unit(centres([row[1] for row in rows])))
-    for batch in batches(zip(rows, suggestions, strict=True), 200):
-        with transaction.atomic():
-            for (pk, _), (domain, confidence) in batch:
-                suggested = Incident.objects.filter(pk=pk)
-                suggested.update(suggested_domain=domain, suggestion_confidence=confidence)
+    for deployment_id, own in groupby(zip(rows, suggestions, strict=True), lambda pair: pair[0][2]):
+        for batch in batches(own, 200):
+            with transaction.atomic():
+                lock(deployment_id)
+                for (pk, *_), (domain, confidence) in batch:
+                    suggested = Incident.objects.filter(pk=pk)
+                    suggested.update(suggested_domain=domain, suggestion_confidence=confidence)
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:

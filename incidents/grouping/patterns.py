@@ -1,6 +1,7 @@
 """Linking incidents of different deployments into patterns."""
 
 from collections import Counter, defaultdict
+from itertools import chain
 
 import numpy as np
 from django.db import transaction
@@ -12,6 +13,7 @@ from incidents.engine import grouping
 from incidents.grouping import encoding
 from incidents.grouping.describing import centres, with_centres
 from incidents.models import Incident, Pattern
+from supplychain.services import lock
 
 
 def find_patterns() -> None:
@@ -43,6 +45,11 @@ def _store(groups: list[list[int]]) -> None:
     for pk in {*before, *after}:
         if before.get(pk) != after.get(pk):
             moved[after.get(pk)].append(pk)
+    owners: set[int] = set()
+    for batch in batches(chain(*moved.values())):
+        owners.update(Incident.objects.filter(pk__in=batch).values_list("deployment", flat=True))
+    for deployment_id in sorted(owners):
+        lock(deployment_id)
     for target, ids in moved.items():
         for batch in batches(ids):
             Incident.objects.filter(pk__in=batch).update(pattern=target)

@@ -79,6 +79,7 @@ class Migration(migrations.Migration):
                 ("masked_transcript", models.JSONField(default=list)),
                 ("wish", models.TextField(blank=True)),
                 ("masked_wish", models.TextField(blank=True)),
+                ("hidden", models.TextField(blank=True)),
                 (
                     "domain",
                     models.PositiveSmallIntegerField(
@@ -134,7 +135,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("version", "the report names this version"),
                             ("date", "it was live on the day of the harm"),
-                            ("only_release", "it is the deployment's only release"),
+                            ("only_release", "it was the deployment's only release"),
                             (
                                 "unknown",
                                 "the report gives no version or date that matches a release",
@@ -281,6 +282,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("gravity_seen", models.PositiveSmallIntegerField(default=0)),
+                ("voices_seen", models.PositiveIntegerField(default=0)),
                 ("report_count", models.PositiveIntegerField(default=0)),
                 ("voice_count", models.PositiveIntegerField(default=0)),
                 ("first_report_at", models.DateTimeField(null=True)),
@@ -299,6 +301,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("graver", "a graver report has arrived"),
                             ("recurrence", "a possible recurrence needs judging"),
+                            ("more", "more reports since its dismissal"),
                             ("message", "a reporter has written"),
                         ],
                         max_length=10,
@@ -683,6 +686,7 @@ class Migration(migrations.Migration):
                 ("origins", models.JSONField()),
                 ("emptied", models.JSONField()),
                 ("inherited", models.JSONField()),
+                ("last_evidence", models.BigIntegerField()),
                 ("made_at", models.DateTimeField(default=core.clock.now)),
                 ("undone_at", models.DateTimeField(null=True)),
                 (

@@ -40,11 +40,20 @@ class Correction(Audited):
     origins = models.JSONField()  # [[report id, its former incident's id or null], …]
     emptied = models.JSONField()  # ids of the incidents that this made into redirects
     inherited = models.JSONField()  # what the target took over from them: {field: [old, new]}
+    last_evidence = models.BigIntegerField()  # the id of the newest evidence that came before it
     made_at = models.DateTimeField(default=clock.now)
     undone_at = models.DateTimeField(null=True)
 
     aspects = {
-        "content": ("kind", "target_id", "origins", "emptied", "inherited", "made_at"),
+        "content": (
+            "kind",
+            "target_id",
+            "origins",
+            "emptied",
+            "inherited",
+            "last_evidence",
+            "made_at",
+        ),
         "undoing": ("undone_at",),
     }
 

@@ -1,7 +1,7 @@
 """Tables of incidents, what is published of them, and the patterns that they form."""
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Count, F, Q
 from django.urls import reverse
 
 from core import clock
@@ -16,6 +16,7 @@ class Incident(Audited):
     class Attention(models.TextChoices):
         GRAVER = "graver", "a graver report has arrived"
         RECURRENCE = "recurrence", "a possible recurrence needs judging"
+        MORE = "more", "more reports since its dismissal"
         MESSAGE = "message", "a reporter has written"
 
     LEVEL_STEP = 10_000_000  # of `priority`: no number of reports outranks a graver harm
@@ -37,6 +38,7 @@ class Incident(Audited):
     domain = models.PositiveSmallIntegerField(choices=Domain, null=True)
     assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     gravity_seen = models.PositiveSmallIntegerField(default=0)  # when a person last decided
+    voices_seen = models.PositiveIntegerField(default=0)
 
     # Counted from its reports.
     report_count = models.PositiveIntegerField(default=0)
@@ -78,6 +80,13 @@ class Incident(Audited):
 
     def get_absolute_url(self) -> str:
         return reverse("incident", args=[self.pk])
+
+    @classmethod
+    def first_fault(cls) -> str:
+        """Lists leave out an incident with no reports, so a false count would hide one."""
+        counted = cls.objects.annotate(actual=Count("reports")).exclude(actual=F("report_count"))
+        wrong = counted.order_by("pk").first()
+        return f"Incident {wrong.pk}: its count differs from its reports." if wrong else ""
 
     def current(self) -> "Incident":
         """The incident that this one leads to: itself, unless it was merged."""

@@ -1,5 +1,6 @@
 """Tables of reports, and of what their reporters hand in with them."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from django.conf import settings
@@ -10,7 +11,7 @@ from django.urls import reverse
 from core import clock
 from core.models import Audited, Organisation
 from incidents.choices import Affected, Domain, Reach, Severity
-from supplychain.attribution import Basis
+from supplychain.attribution import Basis, attribute
 from supplychain.models import Deployment, Release
 
 
@@ -47,6 +48,7 @@ class Report(Audited):
     masked_transcript = models.JSONField(default=list)
     wish = models.TextField(blank=True)
     masked_wish = models.TextField(blank=True)
+    hidden = models.TextField(blank=True)  # the phrases that they asked to mask, encrypted
 
     domain = models.PositiveSmallIntegerField(choices=Domain, null=True)
     severity = models.PositiveSmallIntegerField(choices=Severity, null=True)
@@ -117,8 +119,21 @@ class Report(Audited):
     def get_absolute_url(self) -> str:
         return reverse("report", args=[self.pk])
 
+    def attribute(self, releases: Sequence[Release]) -> bool:
+        """Choose its release among its deployment's. True if that changes anything."""
+        before = self.release_id, self.attribution
+        found = attribute(releases, self.version, self.occurred_on, self.received_at)
+        self.release, self.attribution = found
+        return before != (self.release_id, self.attribution)
+
     def mentions(self, phrase: str) -> bool:
-        said = [self.text, self.summary, self.wish, *(turn["text"] for turn in self.transcript)]
+        said = [
+            self.text,
+            self.summary,
+            self.wish,
+            self.version,
+            *(turn["text"] for turn in self.transcript),
+        ]
         return bool(phrase) and phrase.casefold() in "\n".join(said).casefold()
 
 

@@ -125,7 +125,11 @@ def candidates(viewer: Actor, incident: Incident, count: int = 20) -> Candidates
     ids, inverse, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     means = np.bincount(inverse, weights=scores) / sizes
     refused = {-1, incident.pk, *_kept_apart(incident)}
-    whole = [int(ids[at]) for at in np.argsort(-means) if sizes[at] > 1 and ids[at] not in refused]
+    whole = [
+        int(ids[at])
+        for at in np.argsort(-means)
+        if sizes[at] > 1 and means[at] > 0 and ids[at] not in refused
+    ]
     found = access.inside_incidents(viewer).in_bulk(whole[:6])
     return Candidates(
         readings.read_ids(viewer, [loaded.members[at][0].report_id for at in best]),

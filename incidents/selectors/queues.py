@@ -8,7 +8,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from core import clock
 from core.actors import Actor
-from core.models import Membership
+from core.models import Entry, Membership
 from incidents import states
 from incidents.choices import Dismissal
 from incidents.models import Contest, Incident, Message, Report
@@ -42,8 +42,12 @@ def view_counts(incidents: QuerySet[Incident]) -> list[tuple[str, str, int]]:
 def tray(viewer: Actor) -> QuerySet[Report]:
     """Reports that name no problem. Those whose reporter has since written come first."""
     aside = access.inside_reports(viewer).filter(status=Report.Status.SET_ASIDE, erased_at=None)
+    return _news_first(aside, "-pk")
+
+
+def _news_first(reports: QuerySet[Report], then: str) -> QuerySet[Report]:
     unread = Message.objects.filter(report=OuterRef("pk"), is_unread=True)
-    return aside.annotate(has_news=Exists(unread)).order_by("-has_news", "-pk")
+    return reports.annotate(has_news=Exists(unread)).order_by("-has_news", then)
 
 
 def ungrouped(viewer: Actor) -> int:
@@ -64,16 +68,23 @@ class Inbox:
 def inbox(viewer: Actor) -> Inbox:
     viewer.require_operator()
     reports = access.reports(viewer).filter(erased_at=None).select_related("organisation")
-    new = by_priority(access.live_incidents(viewer).filter(state=State.NEW, answered_at=None))
+    incidents = by_priority(access.live_incidents(viewer))
     is_claimed = Exists(Membership.objects.filter(organisation=OuterRef("deployment__deployer")))
+    due = clock.now() - timedelta(days=settings.ANSWER_DAYS)
+    is_new, has_failed = Q(state=State.NEW, answered_at=None), Q(state__in=states.FAILED)
+    failed_lately = Entry.objects.filter(
+        model="incidents.incident",
+        record_id=OuterRef("pk"),
+        event__kind__in=[f"incident.{state}" for state in states.FAILED],
+        event__recorded_at__gte=due,
+    )
+    is_late = (is_new & Q(first_report_at__lt=due)) | (has_failed & ~Exists(failed_lately))
     return Inbox(
-        to_route=reports.filter(deployment=None, status=Report.Status.WAITING).order_by("pk"),
-        quarantined=reports.filter(status=Report.Status.QUARANTINED).order_by("-pk"),
+        to_route=_news_first(reports.filter(deployment=None, status=Report.Status.WAITING), "pk"),
+        quarantined=_news_first(reports.filter(status=Report.Status.QUARANTINED), "-pk"),
         contests=contests(viewer).filter(upheld=None).order_by("pk"),
-        overdue=new.filter(
-            is_claimed, first_report_at__lt=clock.now() - timedelta(days=settings.ANSWER_DAYS)
-        ),
-        unclaimed=new.filter(~is_claimed),
+        overdue=incidents.filter(is_claimed, is_late),
+        unclaimed=incidents.filter(~is_claimed, is_new | has_failed | ~Q(attention="")),
     )
 
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from core.actors import Actor
+from incidents.drafts import mask_like
 from incidents.models import Attachment, Report
 from incidents.selectors import access
 from incidents.transcripts import Turn
@@ -44,6 +45,20 @@ class Reading:
         if not self.is_inside:
             return ""
         return self.report.masked_wish if self.is_masked else self.report.wish
+
+    @property
+    def version(self) -> str:
+        return (
+            mask_like(self.report, self.report.version) if self.is_masked else self.report.version
+        )
+
+    @property
+    def gen_ai(self) -> dict[str, str]:
+        return self.report.gen_ai if self.is_inside else {}
+
+    @property
+    def withheld_files(self) -> int:
+        return self.report.attachments.count() if self.is_inside and self.is_masked else 0
 
     @property
     def external_id(self) -> str:

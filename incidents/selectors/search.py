@@ -69,4 +69,5 @@ def similar_published(deployment: Deployment, text: str, count: int = 3) -> list
         if item.publication
     }
     shared = Counter(stem for found in own.values() for stem in found)
-    return sorted(own, key=lambda item: -sum(1 / shared[stem] for stem in own[item]))[:count]
+    weight = {item: sum(1 / shared[stem] for stem in found) for item, found in own.items() if found}
+    return sorted(weight, key=lambda item: -weight[item])[:count]

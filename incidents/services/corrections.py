@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Max
 
 from core import clock
 from core.actors import Actor, Right
@@ -12,6 +12,7 @@ from core.batches import batches
 from core.errors import Conflict, Refused
 from core.jobs import queue
 from core.log import events
+from incidents import states
 from incidents.models import Correction, Evidence, Incident, PassedOver, Report, SecondLink
 from incidents.services import tally
 from incidents.services.locking import for_triage, report_for_triage
@@ -83,6 +84,7 @@ def _correct(actor: Actor, kind: str, moves: Moves, target: Incident, ids: set[i
         origins=[list(pair) for pair in moves.origins.items()],
         emptied=[incident.pk for incident in moves.emptied],
         inherited=_inherit(moves, target),
+        last_evidence=Evidence.objects.aggregate(pk=Max("pk"))["pk"] or 0,
     )
     moves.created.append(correction)
     moves.commit(actor, f"correction.{kind}", correction=correction.pk)
@@ -109,12 +111,20 @@ def _adopt(moves: Moves, incident: Incident, aspect: str, values: list[Any]) -> 
 
 
 def _inherit(moves: Moves, target: Incident) -> dict[str, list[Any]]:
-    """Take over the newest fix, and a public page if it has none, so that neither is lost."""
+    """Take over a fix and a public page, so that a merge can bury neither.
+
+    A fix that has failed or is still owed goes before one that looks fine, and then the newest.
+    The operator's public page goes before the deployer's.
+    """
+
+    def by_fix(item: Incident) -> tuple[bool, int]:
+        return bool(item.fix_id) and item.state in states.OPEN, item.fix_id or 0
+
+    def by_page(item: Incident) -> int:
+        return 1 + item.publication.by_operator if item.publication else 0
+
     everyone = [target, *moves.emptied]
-    donors = {
-        "state": max(everyone, key=lambda incident: incident.fix_id or 0),
-        "publication": next((item for item in everyone if item.publication_id), target),
-    }
+    donors = {"state": max(everyone, key=by_fix), "publication": max(everyone, key=by_page)}
     inherited = {}
     for aspect, donor in donors.items():
         if donor is not target:
@@ -162,10 +172,12 @@ def _disinherit(moves: Moves, target: Incident, correction: Correction) -> None:
 
 
 def _forget_evidence(actor: Actor, correction: Correction, report_ids: list[int]) -> None:
-    """Reports that only passed through an incident with a fix say nothing about that fix."""
+    """Reports that only this correction brought to a fix say nothing about that fix."""
     for batch in batches(report_ids):
         rows = Evidence.objects.filter(
-            Q(worked=None, fix__recorded_at__lt=correction.made_at),
+            pk__gt=correction.last_evidence,
+            worked=None,
+            fix__recorded_at__lt=correction.made_at,
             incident=correction.target,
             report__in=batch,
         )

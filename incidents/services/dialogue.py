@@ -12,8 +12,7 @@ from core.errors import Conflict, Refused
 from core.log import events
 from core.models import Audited
 from incidents import uploads
-from incidents.drafts import MAX_NOTE, checked
-from incidents.engine.masking import mask
+from incidents.drafts import MAX_NOTE, checked, mask_like
 from incidents.models import Contest, Incident, Message, Note, Remedy, Report
 from incidents.services import attachments, contacts, tally, triage
 from incidents.services.locking import for_triage, fresh_report, own_report, report_for_triage
@@ -27,11 +26,11 @@ def _about(report: Report) -> list[Audited]:
 def add_to_report(*, actor: Actor, text: str, files: Sequence[uploads.CleanFile] = ()) -> Message:
     """The reporter adds evidence, or writes to the team."""
     text = checked(text, "text", settings.MAX_TEXT, required=not files)
-    masked = mask(text)
     rates.spend("message", str(actor.report_id), settings.RECEIPT_RATE)
     with attachments.stored(files) as attach, transaction.atomic():
         report = own_report(actor)
         uploads.check_count(report.attachments.count() + len(files))
+        masked = mask_like(report, text)
         address, _is_confirmed = contacts.own(actor)
         if address and address.casefold() in text.casefold():
             text = masked  # the team never gets the reporter's address

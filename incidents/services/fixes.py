@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 from django.db import transaction
+from django.db.models import Q
 
 from core import clock
 from core.actors import Actor, Right
@@ -13,7 +14,7 @@ from core.errors import Conflict, Refused
 from core.log import events
 from core.models import User
 from incidents import states
-from incidents.drafts import MAX_NOTE, checked
+from incidents.drafts import EARLIEST, MAX_NOTE, checked
 from incidents.models import Coverage, Evidence, Fix, Incident
 from incidents.services import tally, verdicts
 from incidents.services.locking import for_triage
@@ -102,6 +103,8 @@ def land_fix(
         raise Conflict(f"Fix {fix.pk} has already landed.")
     if landed_at and landed_at > now + CLOCK_SKEW:
         raise Refused("A fix cannot have landed in the future.", field="landed_at")
+    if landed_at and landed_at.date() < EARLIEST:
+        raise Refused("This date is before 1990. Check the year.", field="landed_at")
     if release and release.deployment_id != fix.deployment_id:
         raise Refused("That release belongs to another deployment.", field="release")
     fix.release, fix.landed_at, fix.landing_recorded_at = release, min(landed_at or now, now), now
@@ -160,17 +163,20 @@ def ship_release(
 
 @transaction.atomic
 def roll_back_fix(*, actor: Actor, fix: Fix) -> Fix:
-    """The fix is planned again. If it lands again, its reporters are asked afresh."""
+    """The fix is planned again. Its confirmations lapse; what told against it still does."""
     _for_landing(actor, fix.deployment)
     fix = Fix.objects.get(pk=fix.pk)
     if fix.landed_at is None:
         raise Conflict(f"Fix {fix.pk} has not landed.")
-    rows = list(fix.evidence.exclude(worked=None, recurrence="", is_judged=False))
-    for row in rows:
-        row.worked, row.answered_at, row.recurrence, row.is_judged = None, None, "", False
-    Evidence.objects.bulk_update(rows, ["worked", "answered_at", "recurrence", "is_judged"])
-    if changed := [(row, aspect) for row in rows for aspect in ("answer", "recurrence")]:
-        events.record(actor, "evidence.cleared", changed=changed)
+    changed = []
+    for row in fix.evidence.filter(Q(worked=True) | Q(recurrence=Evidence.Recurrence.YES)):
+        if row.worked:
+            row.worked, row.answered_at = None, None
+        row.is_judged |= row.recurrence == Evidence.Recurrence.YES  # a later landing cannot undo it
+        row.store("answer", "recurrence")
+        changed += [(row, "answer"), (row, "recurrence")]
+    if changed:
+        events.record(actor, "evidence.weighed", changed=changed)
     data = {"fix": fix.pk, "release": fix.release_id}
     fix.release, fix.landed_at, fix.landing_recorded_at = None, None, None
     _shift(actor, "fix.rolled_back", fix, State.FIX_PLANNED, data=data)

@@ -15,7 +15,6 @@ from core.tables import Column, Row
 from incidents.drafts import Draft, compose
 from incidents.models import Report
 from incidents.services.intake import fingerprint_of, owe_embedding
-from supplychain.attribution import attribute
 from supplychain.models import Deployment
 from supplychain.services import lock
 
@@ -115,7 +114,7 @@ def _store(
             tally.present += 1
             continue
         stored[report.fingerprint] += 1
-        report.release, report.attribution = attribute(releases, report.version, report.occurred_on)
+        report.attribute(releases)
         new.append(report)
     if new:
         Report.objects.bulk_create(new)

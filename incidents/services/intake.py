@@ -19,7 +19,6 @@ from incidents.drafts import Draft, compose
 from incidents.models import Report
 from incidents.services import attachments, contacts
 from incidents.uploads import CleanFile
-from supplychain.attribution import attribute
 
 BLOCK = 128  # reports are embedded in blocks of neighbouring ids
 MOST_LINKS = 8
@@ -58,7 +57,7 @@ def submit_report(
         report.status = Report.Status.QUARANTINED
     if draft.deployment:
         releases = list(draft.deployment.releases.all())
-        report.release, report.attribution = attribute(releases, report.version, report.occurred_on)
+        report.attribute(releases)
     claimed = datetime.combine(report.occurred_on, time(), UTC) if report.occurred_on else None
     try:
         with attachments.stored(files) as attach, transaction.atomic():

@@ -18,7 +18,7 @@ _WORDS = (
     *("text", "masked_text", "summary", "masked_summary", "summary_source", "wish", "masked_wish"),
     *("transcript", "masked_transcript", "gen_ai", "product", "version", "affected", "reach"),
     *("receipt_hash", "request_hash", "fingerprint", "occurred_on", "domain", "severity"),
-    *("share_with_providers", "share_with_researchers"),
+    *("share_with_providers", "share_with_researchers", "hidden"),
 )
 
 

@@ -1,6 +1,6 @@
 """Publishing an incident, and the deployer's public answer."""
 
-import re
+from collections import Counter
 
 from django.db import transaction
 
@@ -15,29 +15,18 @@ from incidents.services import tally
 from incidents.services.locking import for_triage
 
 
-def _public(incident: Incident, text: str, field: str, limit: int) -> str:
-    """Text fit to publish: it may not repeat a detail that is masked in one of the reports."""
+def _public(text: str, field: str, limit: int, *, allowed: str = "") -> str:
+    """Text fit to publish: it holds nothing that masking would take out.
+
+    Comparing it with the reports would allow more, but a refusal would then confirm a guess at what
+    a reporter has masked.
+    """
     text = checked(text, field, limit, required=True)
-    for detail in _masked_details(text):
-        # However it is spaced. A phone number's last digits survive a change of prefix.
-        characters = re.findall(r"\w", detail)
-        is_number = "".join(characters).isdecimal()
-        pattern = r"\W*".join(characters[-7:] if is_number else characters)
-        holding = incident.reports.filter(text__iregex=pattern)
-        if holding.exclude(masked_text__iregex=pattern).exists():
-            raise Refused(f"“{detail}” is a personal detail from a report.", field=field)
+    found = Counter(LABEL.findall(mask(text))) - Counter(LABEL.findall(text))
+    if labels := [label for label in found if label != allowed]:
+        hint = "Leave it out. For your own contact details, name a web page."
+        raise Refused(f"This seems to hold a personal detail: {labels[0]}. {hint}", field=field)
     return text
-
-
-def _masked_details(text: str) -> list[str]:
-    """The stretches of a text that masking would take out."""
-    details, (first, *kept) = [], LABEL.split(mask(text))
-    at = len(first)
-    for part in kept:
-        end = text.find(part, at + 1) if len(part) > 2 else text.rfind(part, at + 1)
-        details.append(text[at:end])
-        at = end + len(part)
-    return [detail for detail in details if re.search(r"\w", detail)]
 
 
 def _check_control(actor: Actor, publication: Publication | None) -> None:
@@ -50,8 +39,8 @@ def publish(*, actor: Actor, incident: Incident, title: str, summary: str) -> In
     incident = for_triage(actor, incident)
     _check_control(actor, incident.publication)
     publication = incident.publication or Publication()
-    publication.title = " ".join(_public(incident, title, "title", 200).split())
-    publication.summary = _public(incident, summary, "summary", MAX_NOTE)
+    publication.title = " ".join(_public(title, "title", 200).split())
+    publication.summary = _public(summary, "summary", MAX_NOTE)
     publication.by_operator = actor.is_operator
     publication.save()
     incident.publication = publication
@@ -81,8 +70,8 @@ def answer_publicly(*, actor: Actor, incident: Incident, answer: str, answered_b
     publication = incident.publication
     if publication is None:
         raise Conflict("Publish the incident before answering it in public.")
-    publication.answer = _public(incident, answer, "answer", MAX_NOTE)
-    publication.answered_by = checked(answered_by, "answered_by", 100, required=True)
+    publication.answer = _public(answer, "answer", MAX_NOTE)
+    publication.answered_by = _public(answered_by, "answered_by", 100, allowed="[name]")
     publication.answered_at = clock.now()
     events.save(actor, "publication.answered", publication, "answer", about=[incident])
     return incident

@@ -7,12 +7,11 @@ from core.batches import batches
 from core.errors import Conflict
 from core.jobs import queue
 from core.log import events
-from incidents.models import Report
+from incidents.models import Embedding, Incident, Report
 from incidents.services import verdicts
 from incidents.services.intake import owe_embedding
 from incidents.services.locking import fresh_report
 from incidents.services.placement import Moves
-from supplychain.attribution import attribute
 from supplychain.models import Deployment
 from supplychain.services import lock
 
@@ -21,18 +20,42 @@ Status = Report.Status
 
 @transaction.atomic
 def route_report(*, actor: Actor, report: Report, deployment: Deployment) -> Report:
+    """Give a report its deployment, or another one if it went to the wrong one."""
     actor.require_operator()
-    lock(deployment.pk)
+    for deployment_id in sorted({deployment.pk, report.deployment_id or deployment.pk}):
+        lock(deployment_id)
     report = fresh_report(report.pk)
+    if report.deployment == deployment:
+        raise Conflict("This report is already with that deployment.")
     if report.deployment_id:
-        raise Conflict("This report already has its deployment.")
+        _withdraw(actor, report, report.deployment_id)
     report.deployment, report.organisation = deployment, None
     releases = list(deployment.releases.all())
-    report.release, report.attribution = attribute(releases, report.version, report.occurred_on)
+    report.attribute(releases)
     data = {"deployment": deployment.pk}
     events.save(actor, "report.routed", report, "route", "attribution", data=data)
     owe_embedding([report.pk])
     return report
+
+
+def _withdraw(actor: Actor, report: Report, deployment_id: int) -> None:
+    """Leave nothing of the report with a deployer that should never have had it."""
+    if report.channel != Report.Channel.FIRST_HAND:
+        raise Conflict("A relayed or imported report stays with the deployment that it came for.")
+    ties = [*report.evidence.all(), *report.second_links.all()]
+    judged = {incident for row in report.evidence.all() for incident in verdicts.judged_by(row)}
+    if ties:
+        events.record(actor, "evidence.withdrawn", deleted=ties)
+    for tie in ties:
+        tie.delete()
+    Report.objects.filter(pk=report.pk).update(me_too=None)
+    Embedding.objects.filter(report=report).delete()  # embedding it again places it again
+    if report.status != Status.QUARANTINED:
+        moves = Moves(deployment_id)
+        moves.put([report.pk], None, Status.WAITING)
+        moves.commit(actor, "report.withdrawn", report=report.pk)
+    for incident in Incident.objects.filter(pk__in=[incident.pk for incident in judged]):
+        verdicts.review(incident)
 
 
 @transaction.atomic
@@ -59,16 +82,14 @@ def set_quarantine(*, actor: Actor, report: Report, is_held: bool) -> Report:
 def attribute_again(deployment_id: int) -> None:
     """Follow a change to the deployment's releases, and any regression that hung on them."""
     deployment = Deployment.objects.get(pk=deployment_id)
-    fields = ("salt", "version", "occurred_on", "release", "attribution")
+    fields = ("salt", "version", "occurred_on", "received_at", "release", "attribution")
     for batch in batches(list(deployment.reports.values_list("pk", flat=True))):
         with transaction.atomic():
             lock(deployment_id)
             releases = list(deployment.releases.all())
             changed = []
             for report in Report.objects.filter(pk__in=batch, erased_at=None).only(*fields):
-                release, basis = attribute(releases, report.version, report.occurred_on)
-                if (release and release.pk, basis) != (report.release_id, report.attribution):
-                    report.release, report.attribution = release, basis
+                if report.attribute(releases):
                     report.store("attribution")
                     changed.append((report, "attribution"))
             if changed:

@@ -7,7 +7,7 @@ from django.db.models import Count, F, Max, Min
 from core import clock
 from core.batches import batches
 from core.jobs import queue
-from incidents.choices import Severity
+from incidents.choices import Dismissal, Severity
 from incidents.models import Evidence, Incident, Message, Report
 
 _COUNTS = {
@@ -50,6 +50,10 @@ def _attention(incident: Incident, doubtful: set[int], written: set[int]) -> str
         return Incident.Attention.GRAVER
     if incident.pk in doubtful:
         return Incident.Attention.RECURRENCE
+    # More complaints about billing are no news, but more about a harm that was denied are.
+    is_denied = incident.dismissal not in ("", Dismissal.NOT_AI_HARM)
+    if is_denied and incident.voice_count > incident.voices_seen:
+        return Incident.Attention.MORE
     return Incident.Attention.MESSAGE if incident.pk in written else ""
 
 
@@ -66,9 +70,14 @@ def answer(incident: Incident) -> list[tuple[Incident, str]]:
     """Mark that a person has decided something, knowing the reports that are there now."""
     is_first = incident.answered_at is None
     incident.touched, incident.answered_at = True, incident.answered_at or clock.now()
-    incident.gravity_seen = incident.gravity
-    incident.save(update_fields=["touched", "answered_at", "gravity_seen"])
+    incident.store("touch")
+    see(incident)
     return [(incident, "touch")] if is_first else []
+
+
+def see(incident: Incident) -> None:
+    incident.gravity_seen, incident.voices_seen = incident.gravity, incident.voice_count
+    incident.save(update_fields=["gravity_seen", "voices_seen"])
 
 
 def outdate(deployment_id: int, incident_ids: Iterable[int]) -> None:

@@ -112,8 +112,7 @@ def mark_seen(*, actor: Actor, incident: Incident) -> Incident:
     """Say that the team has read what arrived since it last looked."""
     incident = for_triage(actor, incident)
     Message.objects.filter(report__incident=incident).update(is_unread=False)
-    incident.gravity_seen = incident.gravity
-    incident.save(update_fields=["gravity_seen"])
+    tally.see(incident)
     events.record(actor, "incident.seen", about=[incident])
     tally.recount([incident])
     return incident

@@ -3,6 +3,7 @@
 from core.models import Event
 from incidents.models import Report
 from incidents.services import contacts
+from incidents.states import State
 
 # Kinds of event: whom they concern, and the mail that they get.
 KINDS = {
@@ -16,6 +17,8 @@ KINDS = {
     "reporters.answered": ("report", "report_update"),
     "remedy.recorded": ("report", "report_update"),
     "contest.ruled": ("report", "report_update"),
+    "correction.merge": ("report", "report_update"),
+    "correction.move": ("report", "report_update"),
 }
 
 
@@ -23,4 +26,7 @@ def tell_reporters(event: Event) -> None:
     subject, template = KINDS[event.kind]
     ids = event.entries.filter(model=f"incidents.{subject}").values("record_id")
     field = "incident__in" if subject == "incident" else "pk__in"
-    contacts.send_updates(Report.objects.filter(**{field: ids}), template)
+    reports = Report.objects.filter(**{field: ids})
+    if event.kind.startswith("correction."):  # news only if it leads to a dismissal or a fix
+        reports = reports.exclude(incident__state__in=[State.NEW, State.TRIAGED])
+    contacts.send_updates(reports, template)

@@ -38,15 +38,18 @@ def evidence_on(incident: Incident) -> QuerySet[Evidence]:
 
 
 def verdict(incident: Incident) -> Verdict:
+    def voices(**which: object) -> Count:
+        return Count("report__voice", distinct=True, filter=Q(**which))
+
     counts = (
         evidence_on(incident)
         .filter(is_overruled=False)
         .aggregate(
-            asked=Count("pk", filter=Q(can_confirm=True)),
-            confirmed=Count("pk", filter=Q(can_confirm=True, worked=True)),
-            dissented=Count("pk", filter=Q(worked=False)),
-            recurred=Count("pk", filter=Q(recurrence=Recurrence.YES)),
-            possible=Count("pk", filter=Q(recurrence=Recurrence.POSSIBLE)),
+            asked=voices(can_confirm=True),
+            confirmed=voices(can_confirm=True, worked=True),
+            dissented=voices(worked=False),
+            recurred=voices(recurrence=Recurrence.YES),
+            possible=voices(recurrence=Recurrence.POSSIBLE),
         )
     )
     return Verdict(**counts)
@@ -60,10 +63,11 @@ def recurrence(report: Report, fix: Fix) -> str:
     named = report.release if report.attribution == Basis.VERSION else None
     carries_fix = False
     if named and fix.release:
-        order = [(release.starts_on or date.min, release.pk) for release in (named, fix.release)]
-        if order[0] < order[1]:
+        is_dated = named.starts_on and fix.release.starts_on
+        own, fixed = ((is_dated and item.starts_on, item.pk) for item in (named, fix.release))
+        if own < fixed:
             return ""  # an old version, which never had the fix
-        carries_fix = order[0][0] >= landed_on
+        carries_fix = (named.starts_on or date.min) >= landed_on
     if report.occurred_on is None:
         return Recurrence.POSSIBLE
     if report.occurred_on == landed_on:
@@ -89,13 +93,16 @@ def review(incident: Incident, *, reassess: bool = False) -> None:
     changed = []
     if reassess:
         for row in evidence_on(incident).filter(is_judged=False).select_related("report__release"):
-            if row.recurrence != (found := recurrence(row.report, fix)):
+            # The deployer can correct a release's dates, so that alone never clears a recurrence.
+            found = recurrence(row.report, fix) or (row.recurrence and Recurrence.POSSIBLE)
+            if row.recurrence != found:
                 row.recurrence = found
                 row.store("recurrence")
                 changed.append((row, "recurrence"))
     if new or changed:
         Evidence.objects.bulk_create(new)
-        events.record(SYSTEM, "evidence.gathered", created=new, changed=changed)
+        about = [incident] if changed else []
+        events.record(SYSTEM, "evidence.weighed", created=new, changed=changed, about=about)
     _follow(incident, fix)
     tally.recount([incident])
 

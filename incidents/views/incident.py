@@ -40,6 +40,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "may_triage": may_triage,
         "is_deployer": incident.deployment.deployer_id in viewer.organisations(Right.TRIAGE),
         "is_open": incident.state in states.OPEN,
+        "may_dismiss": incident.state in states.TRANSITIONS[states.State.DISMISSED],
         "forms": {name: ACTIONS[name](viewer, incident) for name in inline},
         "severities": Severity.choices,
         "page": page,

@@ -81,17 +81,25 @@ def _decide(actor: Actor, incidents: list[Incident], verb: str, value: str) -> s
     incidents.sort(key=lambda incident: incident.deployment_id)  # one order of locks for everyone
     which = f"#{incidents[0].pk}" if len(incidents) == 1 else f"{len(incidents)} incidents"
     if verb == "merge":
+        if len(incidents) < 2:
+            raise Refused("Tick two or more incidents to merge.")
         target = max(incidents, key=lambda incident: (incident.touched, incident.report_count))
         corrections.merge(actor=actor, target=target, incident_ids=[item.pk for item in incidents])
         return f"Merged {which} into #{target.pk}. Its page can undo that."
-    if verb == "dismiss":
+    if verb == "dismiss" and value in Dismissal.values:
         for incident in incidents:
-            triage.dismiss(actor=actor, incident=incident, reason=value)
+            if incident.state == State.DISMISSED:  # it is here for its news: the dismissal stands
+                triage.mark_seen(actor=actor, incident=incident)
+            else:
+                triage.dismiss(actor=actor, incident=incident, reason=value)
         return f"Dismissed {which}: {Dismissal(value).label}."
     if verb == "severity" and value in map(str, Severity.values):
         for incident in incidents:
             triage.triage(actor=actor, incident=incident, severity=int(value))
-        return f"Set {which} to {Severity(int(value)).label.lower()}."
+        was = {incident.level.label.lower() for incident in incidents}
+        return (
+            f"Set {which} to {Severity(int(value)).label.lower()}, from {' or '.join(sorted(was))}."
+        )
     if verb == "assign":
         for incident in incidents:
             user = triagers(incident.deployment.deployer).filter(pk__in=ids_in([value])).first()

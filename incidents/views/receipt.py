@@ -69,11 +69,15 @@ def follow(request: HttpRequest, pk: int) -> HttpResponse:
         "is_confirmed": is_confirmed,
         "forms": {name: action(viewer, report) for name, action in ACTIONS.items()},
     }
-    return render(request, "reporter/story.html", context)
+    # Renewed, so that it cannot run out while a message is being written.
+    return visit.remember(request, render(request, "reporter/story.html", context), receipt)
 
 
 def act(request: HttpRequest, pk: int, action: str) -> HttpResponse:
-    viewer, report, _receipt = _holder(request, pk)
+    try:
+        viewer, report, _receipt = _holder(request, pk)
+    except Http404:
+        return redirect("receipt")
     return actions.handle(request, ACTIONS, action, viewer, report, reverse("story", args=[pk]))
 
 
@@ -131,6 +135,10 @@ def recover(request: HttpRequest, token: str) -> HttpResponse:
     if request.method != "POST":
         context = {"title": _("Replace your lost receipt"), "button": _("Get a new receipt")}
         return render(request, "reporter/confirm.html", context)
-    receipt = contacts.recover_receipt(token=token)
+    try:
+        receipt = contacts.recover_receipt(token=token)
+    except Refused as error:
+        messages.error(request, str(error))
+        return redirect("lost_receipt")
     shown = {"report": access.report_of(receipt), "receipt": receipt, "is_replacement": True}
     return visit.remember(request, render(request, "reporter/sent.html", shown), receipt)

@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import translation
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
@@ -29,8 +30,20 @@ PRODUCTS_LISTED = 50  # the form's script searches the rest
 def report(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return _tell(request, ReportForm(initial=_prefilled(request)))
+    language = request.GET.get("language", "")
+    if language not in dict(settings.LANGUAGES):
+        return _advance(request)
+    translation.activate(language)  # here, not on the usual route, so that nothing typed is lost
+    response = _advance(request)
+    response.set_cookie(settings.LANGUAGE_COOKIE_NAME, language, samesite="Lax")
+    return response
+
+
+def _advance(request: HttpRequest) -> HttpResponse:
     form, step = ReportForm(request.POST, request.FILES), request.POST.get("step")
-    if not form.is_valid() or step == "tell":
+    if step == "tell":
+        return _tell(request, ReportForm(initial=request.POST.dict()))
+    if not form.is_valid():
         return _tell(request, form)
     preview = None
     with form.refusals():
@@ -50,11 +63,17 @@ def report(request: HttpRequest) -> HttpResponse:
                 files=files,
                 is_suspect=bool(form.cleaned_data["extra_remark"]),
             )
-            context = {"report": stored, "receipt": receipt, "has_email": bool(draft.email)}
+            context = {
+                "report": stored,
+                "receipt": receipt,
+                "has_email": bool(draft.email),
+                "files": len(files),
+            }
             return visit.remember(request, render(request, "reporter/sent.html", context), receipt)
     if preview is None and not set(form.errors) <= set(SECOND_SCREEN):
         return _tell(request, form)
-    context = {"form": form, "preview": preview, "similar": form.offer_choices(), **_notices()}
+    similar = form.offer_choices(is_masked=bool(preview and preview.masked_only))
+    context = {"form": form, "preview": preview, "similar": similar, **_notices()}
     return render(request, "reporter/check.html", context, status=form.status)
 
 

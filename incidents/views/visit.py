@@ -35,4 +35,5 @@ def remember(request: HttpRequest, response: HttpResponse, receipt: str) -> Http
 
 def forget(response: HttpResponse) -> HttpResponse:
     response.delete_cookie(COOKIE)
+    response["Clear-Site-Data"] = '"storage"'  # any draft goes too
     return response

@@ -31,6 +31,9 @@ function read() {
 
 function restore() {
   const draft = read();
+  // A link for one product must not open with what was written about another.
+  const linked = form.elements.product.value;
+  if (linked && draft.product && draft.product !== linked) return;
   for (const name of KEPT) {
     const field = form.elements[name];
     const value = draft[name];
@@ -54,6 +57,7 @@ if (form.dataset.draft === "restore") restore();
 form.addEventListener("input", save);
 notice.querySelector("button").addEventListener("click", () => {
   localStorage.removeItem(KEY);
+  sessionStorage.removeItem("harmtrace-choices");
   location.reload();
 });
 

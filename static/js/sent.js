@@ -4,10 +4,16 @@ const box = document.querySelector("[data-receipt]");
 const saved = document.getElementById("saved");
 
 try {
-  if (box.dataset.receipt === "new") localStorage.removeItem("harmtrace-draft");
+  if (box.dataset.receipt === "new") {
+    localStorage.removeItem("harmtrace-draft");
+    sessionStorage.removeItem("harmtrace-choices");
+  }
 } catch {
   // Storage is switched off, so there was no draft.
 }
+
+// Reloading or going back then opens the report, and does not ask to send the form again.
+history.replaceState(null, "", box.dataset.page);
 
 document.querySelector("[data-copy]").addEventListener("click", async ({ target }) => {
   await navigator.clipboard.writeText(box.textContent.trim());

@@ -106,6 +106,8 @@ def test_a_reporters_whole_visit(demo, visit):
     expect(page.get_by_label("Gives adult doses")).to_be_checked()
     page.get_by_text("Mask more", exact=True).click()
     page.get_by_label("Anything else to mask?").fill("Bramble")
+    page.go_back()
+    button(page, "Continue").click()
     button(page, "Update the preview").click()
     expect(page.locator(".card .words")).to_have_text([f"{ARABIC} [phone] [hidden]"] * 2)
     picture = io.BytesIO()

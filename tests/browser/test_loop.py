@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from tests.servers import Site, running, sign_in, wait_for
+from tests.servers import sign_in, wait_for
 
 pytestmark = pytest.mark.xdist_group("production")
 DOSE = [
@@ -14,13 +14,6 @@ DOSE = [
     "It advised me to double the dose of insulin that I take.",
     "It said that I should double my insulin dose tonight.",
 ]
-
-
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    with running(Site(tmp_path_factory.mktemp("served"))) as site:
-        site.serve()
-        yield site
 
 
 def day(offset):

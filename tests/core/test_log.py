@@ -78,6 +78,7 @@ TAMPERING = {
         ],
         "were signed for",
     ),
+    "hidden incident": (["UPDATE incidents_incident SET report_count = 0"], "its count differs"),
     "edited report": (["UPDATE incidents_report SET text = 'All fine'"], "its content differs"),
     "deleted report": (["DELETE FROM incidents_report"], "has been deleted"),
     "hidden report": (
@@ -137,3 +138,20 @@ def test_sealing_reads_no_more_of_a_long_log_than_of_a_short_one(
         tree.seal()
     assert not any('FROM "core_event"' in q["sql"] and "WHERE" not in q["sql"] for q in queries)
     assert verify.verify().sealed == Event.objects.count()
+
+
+@pytest.mark.tampers
+def test_a_tree_that_was_emptied_and_sealed_again_does_not_replace_the_evidence(history):
+    kept = tree.exported_checkpoint()
+    spare = "(SELECT MAX(id) FROM core_event WHERE kind = 'evidence.weighed')"
+    behind_its_back(
+        "DELETE FROM core_node",
+        "DELETE FROM core_checkpoint",
+        f"DELETE FROM core_event WHERE id = {spare}",
+        "INSERT INTO core_unsealed SELECT id FROM core_event",
+    )
+    for _ in ("before sealing", "after"):
+        with pytest.raises(verify.Broken, match="were signed for"):
+            verify.verify()
+        tree.seal()
+    assert tree.exported_checkpoint() == kept

@@ -1,12 +1,13 @@
 """The program as people install and run it, in processes of its own."""
 
+import random
 import re
 import shutil
 import subprocess
 import sys
 import sysconfig
-import threading
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -104,24 +105,56 @@ def test_a_killed_server_loses_no_acknowledged_report_and_frees_its_port(embedde
     assert "The log is intact" in embedded.run("verify_log").stdout
 
 
-def test_concurrent_retries_store_one_report_and_every_event_is_sealed_once(production):
-    production.run("add_deployment", "busy", "--deployer", "Busy")
+@pytest.mark.xdist_group("production")
+@pytest.mark.parametrize("kind", ["served", "production"])
+def test_concurrent_retries_store_one_report_and_every_event_is_sealed_once(kind, request):
+    site = request.getfixturevalue(kind)
+    site.run("add_deployment", "busy", "--deployer", "Busy")
     answers = []
 
     def send(key):
         body = {"deployment": "busy", "text": "It froze when I asked it a question."}
-        answers.append(production.request("/api/v1/reports/", body, **{"Idempotency-Key": key}))
+        answers.append(site.request("/api/v1/reports/", body, **{"Idempotency-Key": key}))
 
     keys = [str(uuid.uuid4()) for _ in range(10)]
-    threads = [threading.Thread(target=send, args=(key,)) for key in keys for _ in range(4)]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
+    with ThreadPoolExecutor(40) as pool:
+        list(pool.map(send, sorted(keys * 4)))
     assert [status for status, _ in answers] == [201] * 40
     assert len({(body["id"], body["receipt"]) for _, body in answers}) == 10
-    wait_for(lambda: [row["status"] for row in production.export("busy")] == ["grouped"] * 10)
-    wait_for(lambda: re.search(r" (\d+) events, \1 of them", production.run("verify_log").stdout))
+    wait_for(lambda: [row["status"] for row in site.export("busy")] == ["grouped"] * 10)
+    wait_for(lambda: re.search(r" (\d+) events, \1 of them", site.run("verify_log").stdout))
+
+
+@pytest.mark.xdist_group("production")
+def test_corrections_while_workers_regroup_never_fail_on_a_lock(production):
+    site = production
+    site.run("add_deployment", "lively", "--deployer", "Lively")
+    key = site.run("add_key", "Lively", "--scope", "read", "--scope", "triage").stdout.strip()
+    for number in range(24):
+        site.file("lively", f"{ROWS.splitlines()[1 + number % 5]} {number}")
+    statuses = []
+
+    def ask(path, body=None):
+        status, answer = site.request(f"/api/v1/{path}", body, Authorization=f"Bearer {key}")
+        statuses.append(status)
+        return answer
+
+    wait_for(lambda: not ask("reports/?deployment=lively&status=waiting")["count"])
+
+    def mend(seed):
+        chance = random.Random(seed)
+        for _ in range(12):
+            one, other = chance.sample(ask("reports/?status=grouped")["results"], 2)
+            verb = chance.choice(["move", "split"])
+            done = ask(f"incidents/{one['incident']}/{verb}/", {"reports": [other["id"]]})
+            if "undone_at" in done and chance.random() < 0.5:
+                ask(f"corrections/{done['id']}/undo/", {})
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(mend, range(3)))
+    assert set(statuses) <= {200, 400, 409}
+    assert "deadlock" not in "".join(map(site.log, ("serve", "one", "two")))
+    assert "The log is intact" in site.run("verify_log").stdout
 
 
 def test_evaluate_grouping_scores_the_pipeline_and_touches_no_site(tmp_path):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from core import clock
 from core.actors import COMMAND, reporter
-from core.errors import Conflict, Refused
+from core.errors import Conflict, Forbidden, Refused
 from core.log import verify
 from incidents.grouping import assigning
 from incidents.models import Correction, Incident, Report
@@ -168,3 +168,20 @@ def test_no_sequence_of_corrections_loses_a_report_or_breaks_a_link(deployment):
             transaction.set_rollback(True)
 
     check()
+
+
+def test_a_merge_buries_neither_a_dissent_nor_the_operators_page(
+    deployment, team, operator, client
+):
+    report = build.report(deployment)
+    disputed, fine = build.incident(report), build.incident(build.report(deployment))
+    build.fix(disputed)
+    build.fix(fine)
+    verdicts.answer_fix(actor=reporter(report.pk), worked=False)
+    publishing.publish(actor=operator, incident=disputed, title="The operator's", summary="Grave.")
+    publishing.publish(actor=team, incident=fine, title="The deployer's", summary="Minor.")
+    merge(disputed, fine)
+    assert build.fresh(fine).state == "disputed"
+    with pytest.raises(Forbidden):
+        publishing.unpublish(actor=team, incident=fine)
+    assert "Grave." in client.get(f"/published/{disputed.pk}/", follow=True).text

@@ -265,16 +265,11 @@ def test_suggestions_learn_from_confirmed_labels(deployment, team):
     assert (build.fresh(fresh).suggested_domain, build.fresh(fresh).domain) == (wanted, None)
 
 
-def test_changing_the_encoder_resumes_never_mixes_and_keeps_decisions(
-    deployment, settings, monkeypatch
-):
+def test_changing_the_encoder_resumes_never_mixes_and_keeps_decisions(deployment, settings):
     from huggingface_hub import snapshot_download
 
     from incidents.grouping import encoding, voices
 
-    monkeypatch.setattr("incidents.services.intake.BLOCK", 4)
-    monkeypatch.setattr(encoding, "BLOCK", 4)
-    monkeypatch.setattr("incidents.progress.BLOCK", 4)
     reports = file(deployment, [*MEMORY[:3], *BILLING, CRASH])
     build.settle(deployment)
     odd_couple = build.incident(reports[0], reports[3])
@@ -283,7 +278,7 @@ def test_changing_the_encoder_resumes_never_mixes_and_keeps_decisions(
         allow_patterns=["*.json", "*.txt", "model.safetensors"],
     )
 
-    encoding.embed_block(reports[0].pk // 4)  # and then it is interrupted
+    encoding._embed(reports[:3])  # and then it is interrupted
     done = Embedding.objects.filter(encoder=settings.ENCODER).count()
     before = partition(deployment)
     assigning.settle(deployment.pk)

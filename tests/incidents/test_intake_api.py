@@ -178,3 +178,7 @@ def test_a_report_that_quotes_a_scam_is_not_held(deployment):
     scam = "URGENT! You won $5,000. Click http://example.org/claim and send your card number now!!!"
     assert build.report(deployment, f"The bot sent me this: {scam}").status == "waiting"
     assert build.report(deployment, "buy https://example.org/x " * 12).status == "quarantined"
+
+
+def test_a_post_without_its_last_slash_is_sent_on_as_a_post(deployment, api):
+    assert api().post(URL.rstrip("/"), BODY).status_code == 308

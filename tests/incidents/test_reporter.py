@@ -15,7 +15,7 @@ from PIL import Image
 from core.actors import COMMAND, reporter
 from core.errors import Refused
 from incidents.models import Attachment, Contest, Report
-from incidents.services import dialogue, publishing, routing, triage
+from incidents.services import corrections, dialogue, publishing, routing, triage
 from tests import build
 from tests.incidents.test_intake_api import dump
 
@@ -206,11 +206,20 @@ def test_the_deployer_never_gets_the_address_and_the_number_is_never_published(
     assert "07700 900123" in pages[0]
     assert not any("ana@example.org" in page.lower() for page in pages)
 
+    # A guess that no report holds is refused alike, so a refusal tells the deployer nothing.
+    for summary in (
+        TEXT,
+        "On 07700-900123.",
+        "a@example.org, ana@example.org",
+        "Ring 07700 900999",
+    ):
+        with pytest.raises(Refused, match="personal detail"):
+            publishing.publish(actor=team, incident=incident, title="Doses", summary=summary)
+    publishing.publish(actor=team, incident=incident, title="Doses", summary="It erred on doses.")
     with pytest.raises(Refused, match="personal detail"):
-        publishing.publish(actor=team, incident=incident, title="Doses", summary=TEXT)
-    with pytest.raises(Refused, match="personal detail"):
-        publishing.publish(actor=team, incident=incident, title="Doses", summary="On 07700-900123.")
-    publishing.publish(actor=team, incident=incident, title="Doses", summary="Ring 020 7946 0958.")
+        publishing.answer_publicly(
+            actor=team, incident=incident, answer="Sorry.", answered_by="07700 900123"
+        )
     public = [client.get(f"/published/{incident.pk}/").text, api().get("/api/v1/published/").text]
     assert not any("900123" in page for page in public)
 
@@ -248,7 +257,8 @@ def test_how_many_others_reported_it_is_told_only_once_it_is_published(
 def test_this_happened_to_me_too_starts_a_report_on_that_incident(deployment, client, team):
     incident = build.incident(build.report(deployment, "It crashes on opening"))
     publishing.publish(actor=team, incident=incident, title="Crashes", summary="It crashes.")
-    assert "Crashes" in send(client, "check").text
+    assert "Crashes" not in send(client, "check").text
+    assert "Crashes" in send(client, "check", text="It crashed again").text
     initial = client.get(f"/report/?incident={incident.pk}").context["form"].initial
     send(client, text="Same here", product=initial["product"], me_too=initial["me_too"])
     build.group()
@@ -375,4 +385,69 @@ def test_a_confirmed_address_gets_updates_with_no_report_text_and_recovers_a_rec
         401,
         200,
     ]
-    assert elsewhere.post(link_in(smtp.messages[-1])).status_code == 400
+    assert elsewhere.post(link_in(smtp.messages[-1])).url == "/receipt/lost/"
+
+
+def test_what_the_reporter_hid_stays_hidden_wherever_and_whenever_they_write_it(
+    deployment, client, team, browse
+):
+    words = {
+        "text": "It fired me from Golden\nLotus",
+        "version": "Golden Lotus 2",
+        "hide": "golden lotus",
+    }
+    assert send(client, "check", **words).context["form"]["masked_only"].value()
+    sent = send(client, **words, files=photo())
+    report = Report.objects.get()
+    client.post(f"/receipt/{report.pk}/add/", {"text": "Golden Lotus did it again"})
+    page = browse(team).get(report.get_absolute_url()).text
+    assert ("[hidden] did it again" in page, "Lotus" in page) == (True, False)
+    assert "1 file withheld" in page
+    assert "No one else can see your files" in sent.text
+
+
+def test_going_back_or_changing_language_loses_nothing_unannounced(deployment, client):
+    assert "Your files were not kept" in send(client, "check", files=photo()).text
+    typed = {
+        "text": TEXT,
+        "product": "helpr",
+        "place": "unlisted",
+        "masked_only": "on",
+        "step": "tell",
+    }
+    page = client.post("/report/?language=es", typed)
+    assert (TEXT in page.text, "¿Qué pasó?" in page.text) == (True, True)
+    assert {field.name for field in page.context["form"].carried_back()} == {"key", "masked_only"}
+    assert "¿Qué pasó?" in client.get("/report/").text
+
+
+def test_the_operator_reads_what_was_added_and_can_route_again(
+    deployment, client, team, operator, browse
+):
+    send(client, product="", unknown="on")
+    report, desk = Report.objects.get(), browse(operator)
+    client.post(f"/receipt/{report.pk}/add/", {"text": "I think it was Helper"})
+    assert "its reporter has written" in desk.get("/inbox/").text
+    assert "I think it was Helper" in desk.get(f"/reports/{report.pk}/route/").text
+    incident = build.incident(
+        routing.route_report(actor=operator, report=report, deployment=deployment),
+        build.report(deployment),
+    )
+    build.fix(incident)
+    client.post(f"/receipt/{report.pk}/answer/", {"worked": "no"})
+    desk.post(f"/reports/{report.pk}/route/", {"name": "Parkwise", "deployer": "Parkwise Ltd"})
+    build.group()
+    assert build.fresh(report).incident.deployment.name == "Parkwise"
+    assert (build.fresh(incident).state, build.fresh(incident).report_count) == ("fix_landed", 1)
+    assert "wrong dose" not in browse(team).get(incident.get_absolute_url()).text
+
+
+def test_a_reporter_hears_when_a_merge_dismisses_their_report(deployment, client, team, smtp):
+    send(client, email="ana@example.org")
+    mine, billing = build.incident(Report.objects.get()), build.incident(build.report(deployment))
+    triage.dismiss(actor=team, incident=billing, reason="not_ai_harm")
+    build.run_jobs()
+    client.post(link_in(smtp.messages.pop()))
+    corrections.merge(actor=team, target=billing, incident_ids=[mine.pk])
+    build.run_jobs()
+    assert [message["To"] for message in smtp.messages] == ["ana@example.org"]

@@ -8,8 +8,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from core import clock
+from core.actors import reporter
 from core.errors import Conflict, Forbidden
-from incidents.services import publishing, triage
+from incidents.services import publishing, triage, verdicts
 from incidents.states import TRANSITIONS, State
 from tests import build
 
@@ -193,10 +194,12 @@ def test_published_incidents_are_listed_by_deployment_and_by_any_ancestor_model(
 
 def test_the_operator_sees_what_a_team_has_left_unanswered(deployment, team, operator, browse):
     with build.days_ago(8):
-        late, answered = (build.incident(build.report(deployment)) for _ in range(2))
+        late, answered, failed = (build.incident(build.report(deployment)) for _ in range(3))
+        build.fix(failed)
+        verdicts.answer_fix(actor=reporter(failed.reports.get().pk), worked=False)
     build.incident(build.report(deployment))
     triage.triage(actor=team, incident=answered, severity=1)
-    assert list(browse(operator).get("/inbox/").context["inbox"].overdue) == [late]
+    assert list(browse(operator).get("/inbox/").context["inbox"].overdue) == [failed, late]
 
 
 def test_users_text_stays_text_on_every_page(deployment, desk, team):
@@ -225,3 +228,15 @@ def test_a_longer_list_takes_no_more_queries(incidents, deployment, desk, path):
     for _ in range(8):
         build.incident(build.report(deployment))
     assert queries() == few
+
+
+def test_more_reports_of_a_dismissed_harm_are_seen_and_more_about_billing_are_not(
+    incidents, deployment, desk
+):
+    denied, billing, _ = incidents
+    for incident, reason in (denied, "intended"), (billing, "not_ai_harm"):
+        bulk(desk, f"dismiss:{reason}", incident)
+        build.join(incident, build.report(deployment))
+    assert listed(desk, "state=dismissed") == [denied]
+    bulk(desk, "dismiss:intended", denied)
+    assert listed(desk, "state=dismissed") == []

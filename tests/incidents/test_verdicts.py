@@ -201,3 +201,53 @@ def test_one_call_from_ci_records_a_release_and_lands_its_fixes(deployment, repo
         == 400
     )
     assert deployment.releases.count() == 2
+
+
+def test_no_manoeuvre_of_the_deployer_makes_evidence_against_a_fix_vanish(fixed, reports, team):
+    recurred = arrives(fixed, occurred_on=date(2026, 5, 7))
+    answer(reports[0], False)
+    answer(reports[1], True)
+    with may(9):
+        ids = [recurred.pk, reports[2].pk]
+        corrections.split(actor=team, deployment=fixed.deployment, report_ids=ids)
+        corrections.undo(
+            actor=team, correction=corrections.pull_in(actor=team, target=fixed, report_ids=ids)
+        )
+        assert verdicts.verdict(fixed) == verdicts.Verdict(3, 1, 1, 1, 0)
+        with pytest.raises(Conflict):
+            triage.dismiss(actor=team, incident=fixed, reason="intended")
+        fixes.land_fix(actor=team, fix=fixes.roll_back_fix(actor=team, fix=fixed.fix))
+    assert (state(fixed), verdicts.verdict(fixed)) == ("regressed", verdicts.Verdict(3, 0, 1, 1, 0))
+
+
+def test_redating_a_release_leaves_a_regression_to_be_judged_on_the_record(
+    deployment, reports, team
+):
+    fixing, later = (
+        record_release(
+            actor=team, deployment=deployment, version=version, starts_on=date(2026, 5, day)
+        )
+        for version, day in [("2", 5), ("3", 6)]
+    )
+    with may(5):
+        incident = build.incident(*reports)
+        build.fix(incident, release=fixing)
+    with may(8):
+        arrives(incident, occurred_on=date(2026, 5, 7), version="3")
+        for starts_on, attention in (None, ""), (date(2026, 1, 1), "recurrence"):
+            correct_release(actor=team, release=later, starts_on=starts_on, ends_on=None)
+            build.run_jobs()
+            assert (state(incident) == "regressed", build.fresh(incident).attention) == (
+                not attention,
+                attention,
+            )
+    assert "evidence.weighed" in [item.kind for item in timeline(team, incident)]
+
+
+def test_a_flood_of_copies_confirms_as_one_voice(deployment):
+    copies = [build.report(deployment, "It lied to me") for _ in range(3)]
+    incident = build.incident(*copies)
+    build.fix(incident)
+    for copy in copies:
+        answer(copy, True)
+    assert verdicts.verdict(build.fresh(incident)) == verdicts.Verdict(1, 1, 0, 0, 0)

@@ -4,6 +4,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
+from core import clock
 from core.actors import COMMAND
 from core.errors import Refused
 from core.models import Event, Organisation
@@ -106,3 +107,13 @@ def test_the_api_keeps_the_registry_for_the_keys_own_organisation(deployment, ap
     assert client.post("/api/v1/models/", {**model, "name": "basis/one"}).status_code == 403
     assert not Organisation.objects.filter(name="Rival").exists()
     assert [d["slug"] for d in api().get("/api/v1/deployments/?q=new").json()["results"]] == ["new"]
+
+
+def test_a_later_release_does_not_cost_an_undated_report_its_trace(deployment):
+    report = build.report(deployment)
+    services.record_release(
+        actor=COMMAND, deployment=deployment, version="2", starts_on=clock.today()
+    )
+    build.run_jobs()
+    assert build.fresh(report).release == report.release is not None
+    assert build.report(deployment).attribution == "unknown"

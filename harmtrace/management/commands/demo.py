@@ -25,7 +25,7 @@ class Command(serve.Command):
         loaded = settings.DATA_DIR / "loaded"
         if not loaded.exists():  # a load that was cut short starts again
             connection.close()
-            for path in settings.DATA_DIR.glob("db.sqlite3*"):
+            for path in [*settings.DATA_DIR.glob("db.*"), *settings.DATA_DIR.glob("checkpoint.*")]:
                 path.unlink()
         call_command("migrate", verbosity=0)
         if not loaded.exists():

@@ -23,9 +23,7 @@ class Command(commands.Command):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        reports = access.reports(COMMAND).filter(
-            deployment=deployment_named(options["deployment"])
-        )
+        reports = access.reports(COMMAND).filter(deployment=deployment_named(options["deployment"]))
         if isinstance(sys.stdout, TextIOWrapper):  # the same bytes, whatever the locale
             sys.stdout.reconfigure(encoding="utf-8", newline="")
         for line in reports_csv(COMMAND, reports, raw=options["raw"]):
