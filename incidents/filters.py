@@ -31,6 +31,12 @@ class IncidentFilter(filters.FilterSet):
     )
     assignee = filters.ChoiceFilter(choices=[("me", "Me"), ("none", "Nobody")], method="assigned")
 
+    sort = filters.ChoiceFilter(
+        label="Default: by priority",
+        choices=[("size", "Most reports"), ("latest", "Latest report")],
+        method="sorted_by",
+    )
+
     request: HttpRequest
 
     @property
@@ -50,6 +56,9 @@ class IncidentFilter(filters.FilterSet):
             | Q(pk__in=told)
             | Q(pk__in=ids_in([value]))
         )
+
+    def sorted_by(self, incidents: QuerySet[Incident], name: str, value: str) -> QuerySet[Incident]:
+        return incidents.order_by("-voice_count" if value == "size" else "-last_report_at", "pk")
 
     def at_least(self, incidents: QuerySet[Incident], name: str, value: int) -> QuerySet[Incident]:
         return incidents.filter(priority__gte=value * Incident.LEVEL_STEP)

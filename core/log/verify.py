@@ -34,7 +34,10 @@ def verify() -> Verified:
             count = _check_events()
             sealed = _check_tree(exported)
             models = [model for model in apps.get_models() if issubclass(model, Audited)]
-            return Verified(count, sealed, sum(_check_records(model) for model in models))
+            records = sum(_check_records(model) for model in models)
+            if fault := next(filter(None, (model.first_fault() for model in models)), ""):
+                raise Broken(fault)
+            return Verified(count, sealed, records)
         except Broken as error:
             fault = str(error)  # dropping its traceback closes the cursors that are still open
     raise Broken(fault)
@@ -139,6 +142,4 @@ def _check_records(model: type[Audited]) -> int:
         count += 1
     if item := next(stored, None):
         raise Broken(f"{name} {item.pk} is stored, but no event created it.")
-    if fault := model.first_fault():
-        raise Broken(fault)
     return count

@@ -39,6 +39,10 @@ CUT_RISE_PER_TENFOLD = 0.045
 # Summaries make all reports more alike, those of different problems too.
 CUT_RISE_WITH_SUMMARIES = 0.04
 
+# Both kinds of cut assume neighbours to smooth over, which a handful of reports lack.
+CUT_OF_A_HANDFUL = 0.32
+HANDFUL = 5
+
 # The tone of fewer reports than this says little.
 FEW = 30
 
@@ -64,6 +68,7 @@ class Space:
         cut = _between(CUT, rambling) + CUT_RISE_WITH_SUMMARIES * len(summarised) / len(sample)
         # The more reports there are, the more distinct problems lie close together.
         cut += CUT_RISE_PER_TENFOLD * log10(len(sample))
+        cut += (CUT_OF_A_HANDFUL - cut) * HANDFUL / (HANDFUL + len(sample))
 
         def centre(vectors: Matrix) -> NDArray[np.float32]:
             offset = (vectors - reference.mean).sum(axis=0) / (len(vectors) + PRIOR_REPORTS)

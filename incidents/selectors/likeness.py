@@ -61,13 +61,12 @@ def spread(viewer: Actor, incident: Incident, count: int = 3) -> Spread:
     rows = list(
         own.filter(pk__in=firsts).order_by("-pk").values_list("pk", "embedding__vector")[:5000]
     )
-    if len(rows) <= 2 * count:
-        return Spread([], [])  # they all fit on the page
-    vectors = centres([row[1] for row in rows])
-    ids = [rows[at][0] for at in np.argsort(-(vectors @ vectors.mean(axis=0)))]
-    return Spread(
-        readings.read_ids(viewer, ids[:count]), readings.read_ids(viewer, ids[:-count:-1])
-    )
+    if len(rows) <= 2 * count or not _is_ready(viewer, incident):
+        return Spread([], [])  # so few all fit on the page
+    reference = encoding.reference()
+    points = unit((centres([row[1] for row in rows]) - reference.mean) @ reference.projection)
+    ids = [rows[at][0] for at in np.argsort(-(points @ points.mean(axis=0)))]
+    return Spread(*(readings.read_ids(viewer, some[:count]) for some in (ids, ids[::-1])))
 
 
 def duplicates(viewer: Actor, incident: Incident, count: int = 4) -> list[Incident]:

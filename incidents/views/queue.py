@@ -31,9 +31,9 @@ def queue(request: Request) -> HttpResponse:
     view = given.pop("view", ["open"])[-1]
     view = view if view in queues.VIEWS else "open"
     given.setlist("state", [state for state in given.getlist("state") if state])
-    filters = IncidentFilter(given, access.live_incidents(viewer), request=request)
-    incidents = queues.by_priority(filters.qs.filter(queues.VIEWS[view][1]))
-    page = paginate(request, incidents, PAGE)
+    incidents = queues.by_priority(access.live_incidents(viewer))
+    filters = IncidentFilter(given, incidents, request=request)
+    page = paginate(request, filters.qs.filter(queues.VIEWS[view][1]), PAGE)
     deployers = {incident.deployment.deployer for incident in page}
     own = [deployer for deployer in deployers if viewer.may(Right.TRIAGE, deployer.pk)]
     context = {

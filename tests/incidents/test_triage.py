@@ -44,6 +44,8 @@ def test_the_queue_goes_by_priority_and_its_filters_live_in_the_address(incident
     bulk(desk, "severity:2", one)
     bulk(desk, f"assign:{team.user.pk}", one, two)
     assert listed(desk) == [six, one, two]
+    build.join(two, build.report(two.deployment))
+    assert listed(desk, "sort=size") == [two, one, six]
     assert listed(desk, "level=2") == [six, one]
     assert listed(desk, "assignee=me&q=TWO&state=&deployment=") == [two]
     assert listed(desk, "assignee=none&deployment=helper") == [six]
