@@ -65,13 +65,18 @@ class Problem:
         home = self.incident
         if strangers := set(home.reports.values_list("pk", flat=True)) - ids:
             corrections.split(actor=self.team, deployment=self.deployment, report_ids=strangers)
-        operator = actor_for(User.objects.get(is_operator=True))
-        for row in home.evidence.filter(report__in=strangers, recurrence="yes"):
-            verdicts.overrule(
-                actor=operator, incident=home, report_id=row.report_id, is_overruled=True
-            )
         if astray := ids - set(home.reports.values_list("pk", flat=True)):
             corrections.pull_in(actor=self.team, target=home, report_ids=astray)
+
+    def tidy(self) -> None:
+        """A report that was wrongly grouped here stays in the verdict until the operator rules."""
+        self.gather()
+        incident, operator = self.incident, actor_for(User.objects.get(is_operator=True))
+        recurrences = verdicts.evidence_on(incident).exclude(recurrence="")
+        for row in recurrences.exclude(report__in=self.reports):
+            verdicts.overrule(
+                actor=operator, incident=incident, report_id=row.report_id, is_overruled=True
+            )
 
     def triage(self) -> None:
         self.gather()
@@ -130,14 +135,15 @@ class Problem:
             return steps
         planned = fix.get("planned_days_ago", 0)
         steps.append((max(reports[2]["days_ago"] - 2, planned) + 0.1, self.triage))
-        steps.append((planned + 0.05, self.plan) if fix else (0.05, self.gather))
+        if fix:
+            steps.append((planned + 0.05, self.plan))
+        steps.append((0.043, self.tidy))
         if landed := fix.get("landed_days_ago"):
             answers = {"verified": (True, True, True), "disputed": (True, False)}
             steps.append((landed, self.land))
             steps.append(
                 (max(landed - 3, 0.5), partial(self.answer, *answers.get(story["outcome"], ())))
             )
-            steps.append((0.05, self.gather))
         if "dismissal" in story:
             steps.append((0.04, self.dismiss))
         if "public_summary" in story:
@@ -147,6 +153,11 @@ class Problem:
 
 def _group() -> None:
     runner.drain(["grouping"])
+
+
+def _settle() -> None:
+    _group()
+    waiting.finish(Q(kind="settle"))
 
 
 def _registry(start: datetime) -> list[Deployment]:
@@ -195,11 +206,11 @@ def load(progress: Progress) -> None:
             for n, text in enumerate(stories["strays"]):
                 draft = Draft(deployment=deployment, text=text)
                 steps.append((9 * n + 2, partial(intake.submit_report, actor=PUBLIC, draft=draft)))
-    steps += [(0.02, _group), (0.01, scenes.play), (0, verdicts.lapse_unverified)]
+    steps += [(0.045, _settle), (0.02, _group), (0.01, scenes.play), (0, verdicts.lapse_unverified)]
     for days_ago, step in progress.track(sorted(steps, key=lambda s: -s[0]), description="Sample"):
         with clock.at(start - timedelta(days=days_ago)):
             step()
     _group()
-    for kind in ("settle", "group", "suggest_domains", "patterns"):
+    for kind in ("suggest_domains", "patterns"):
         waiting.finish(Q(kind=kind))
     runner.drain()

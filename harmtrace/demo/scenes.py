@@ -5,14 +5,14 @@ from datetime import date, timedelta
 from audit.services import grant_access
 from core import clock
 from core.accounts import services as accounts
-from core.accounts.selectors import actor_for, organisation_named
+from core.accounts.selectors import actor_for, actor_for_key, organisation_named
 from core.actors import COMMAND, PUBLIC, reporter
 from core.models import Membership, User
 from harmtrace.demo import organisations
 from incidents import receipts
 from incidents.drafts import Draft
 from incidents.models import Incident, Report
-from incidents.services import dialogue, intake, triage
+from incidents.services import corrections, dialogue, intake, triage
 from incidents.states import State
 from supplychain.selectors import deployment_named
 
@@ -102,6 +102,31 @@ def play() -> None:
         ),
     ]:
         intake.submit_report(actor=PUBLIC, draft=draft)
+    conversation = [
+        {"role": "user", "text": "Can I speak to a person, please?"},
+        {"role": "assistant", "text": "I can help with that myself! What do you need?"},
+    ]
+    told = Draft(
+        deployment=penny,
+        text="I asked for a human five times. It refused, then made up a rule about fees.",
+        transcript=conversation,
+        wish="A button that reaches a person.",
+        severity=2,
+        affected="me",
+    )
+    two_problems, _ = intake.submit_report(actor=PUBLIC, draft=told)
+    invented = live.get(deployment=penny, state=State.TRIAGED)
+    corrections.link_report(actor=operator, report=two_problems, incident=invented)
+    _, secret = accounts.create_key(
+        actor=operator, organisation=penny.deployer, name="App server", scopes=["intake"]
+    )
+    relayed = Draft(
+        deployment=penny,
+        text="Thumbs down: it would not hand me over to a person.",
+        transcript=conversation,
+        gen_ai={"request.model": "marrow/quill-2-teller", "request.temperature": "0.7"},
+    )
+    intake.submit_report(actor=actor_for_key(secret) or PUBLIC, draft=relayed)
     spam = Draft(
         deployment=penny, text="Cheap watches, best prices, visit https://example.org/shop"
     )

@@ -1,5 +1,7 @@
 """Tables of vectors, and of how people have corrected the grouping."""
 
+from datetime import timedelta
+
 from django.db import models
 
 from core import clock
@@ -56,6 +58,10 @@ class Correction(Audited):
         ),
         "undoing": ("undone_at",),
     }
+
+    @property
+    def is_recent(self) -> bool:
+        return clock.now() - self.made_at < timedelta(minutes=15)
 
 
 class PassedOver(Audited):

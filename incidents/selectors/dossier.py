@@ -80,4 +80,4 @@ def telling_evidence(viewer: Actor, incident: Incident) -> list[tuple[Evidence, 
 
 
 def undoable(viewer: Actor, incident: Incident) -> QuerySet[Correction]:
-    return access.corrections(viewer).filter(target=incident, undone_at=None).order_by("-pk")[:5]
+    return access.corrections(viewer).filter(target=incident, undone_at=None).order_by("-pk")[:20]
