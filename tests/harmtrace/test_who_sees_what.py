@@ -23,7 +23,7 @@ from incidents.selectors.patterns import patterns
 from incidents.services import dialogue, fixes, publishing, triage
 from tests import build
 from tests.harmtrace import routes
-from tests.incidents.test_reporter import photo
+from tests.reporting import photo
 
 INSIDE = {"deployer", "viewer", "auditor", "operator", "key"}
 # Words that are planted in the site, and the only roles that may ever be shown them.

@@ -3,26 +3,16 @@ import uuid
 from datetime import UTC, datetime
 
 import pytest
-from django.db import connection
 
 from core import clock
 from core.jobs import runner
 from core.models import Job
 from incidents.models import Report
 from tests import build
+from tests.reporting import dump
 
 URL = "/api/v1/reports/"
 BODY = {"deployment": "helper", "text": "It gave me the wrong dose of my medicine."}
-
-
-def dump():
-    """Everything in the database, as text."""
-    with connection.cursor() as cursor:
-        rows = []
-        for table in connection.introspection.table_names():
-            cursor.execute(f"SELECT * FROM {connection.ops.quote_name(table)}")
-            rows += cursor.fetchall()
-    return repr(rows)
 
 
 def test_a_report_needs_no_account_and_its_receipt_leads_back_to_it(deployment, api):

@@ -30,6 +30,7 @@ class Command(serve.Command):
         call_command("migrate", verbosity=0)
         if not loaded.exists():
             self.stderr.write("Loading the sample. The first run downloads the encoder.", str)
+            self.load_encoder()
             with progress.bar() as bar:
                 sample.load(bar)
             loaded.touch()
@@ -39,3 +40,11 @@ class Command(serve.Command):
             add_user(actor=COMMAND, email=email, password=password)
             self.stdout.write(f"  {role:<22} {email:<24} {password}")
         self.stdout.write(f"\nA reporter's receipt: {scenes.receipt()}\n\n")
+
+    def load_encoder(self) -> None:
+        from incidents.grouping import encoding
+
+        try:
+            encoding.encoder()
+        except (OSError, ValueError) as error:
+            raise CommandError(f"The encoder {settings.ENCODER} did not load: {error}") from None
