@@ -107,7 +107,7 @@ def test_memory_does_not_grow_with_the_file(read):
         ("", "empty"),
         ("\ufeff \n\n", "empty"),
         (bytes(range(256)) * 4, "binary"),
-        (gzip.compress(b"text\na\n"), "gzip"),
+        (gzip.compress(b"text\na\n", mtime=0), "gzip"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", r"\.xls\)"),
         ("Title\nkey;body\n1;a\n", "column 'text'.*line 2 are 'key', 'body'"),
         ("id,kind,body\n1,review,a\n", "'id', 'kind', 'body'"),
