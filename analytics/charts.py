@@ -1,27 +1,9 @@
-"""Plotly figures for the dashboard. The page's script gives them the theme's colours."""
+"""Plotly figures for the dashboard."""
 
-import re
-from functools import cache
-from html import escape
-from pathlib import Path
 from typing import Any
 
-from django.contrib.staticfiles import finders
-
 from analytics.selectors import Bar, Dashboard, Step
-
-Figure = dict[str, Any]
-
-
-@cache
-def map_style_id() -> str:
-    """Plotly adds an inline style sheet for maps, unless an element already has its id.
-
-    The site's Content-Security-Policy would refuse that sheet, and no chart here is a map.
-    """
-    script = Path(finders.find("plotly/plotly.min.js") or "").read_text(encoding="utf-8")
-    found = re.search(r'\.id="(\w+)",\w+\.textContent=.\.maplibregl', script)
-    return found[1] if found else "no-map-style"
+from core.web.charts import Figure, label
 
 
 def figures(board: Dashboard) -> dict[str, Figure]:
@@ -47,7 +29,7 @@ def _rows(bars: list[Bar]) -> Figure:
     trace = {
         "type": "bar",
         "orientation": "h",
-        "y": [escape(bar.name, quote=False) for bar in bars],  # Plotly reads labels as markup
+        "y": [label(bar.name) for bar in bars],
         "x": counts,
         "text": [f"{count:,}" for count in counts],
         "textposition": "outside",

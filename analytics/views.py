@@ -31,7 +31,6 @@ def dashboard(request: Request) -> HttpResponse:
     context = {
         "board": board,
         "figures": charts.figures(board),
-        "map_style_id": charts.map_style_id(),
         "deployments": (deployments() if viewer.is_researcher else access.deployments(viewer))[
             :200
         ],

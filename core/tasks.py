@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import core.imports.tasks  # noqa: F401
 from core import mail, rates
 from core.jobs.queue import job
 from core.log import tree

@@ -88,6 +88,7 @@ INSTALLED_APPS = [
     "harmtrace",
     "analytics",
     "audit",
+    "monitoring",
     "incidents",
     "supplychain",
     "core",
@@ -140,6 +141,7 @@ TEMPLATES = [
                 "django.templatetags.i18n",
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
+                "core.templatetags.site",
             ],
         },
     }

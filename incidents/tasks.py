@@ -5,6 +5,9 @@ from datetime import timedelta
 
 from django.conf import settings
 
+import incidents.catalogue.tasks
+import incidents.referrals.tasks
+import incidents.retention.tasks  # noqa: F401
 from core.jobs.queue import job, subscribe
 from core.models import Event
 from incidents.selectors import backlog

@@ -58,7 +58,13 @@ def add_model(
 
 @transaction.atomic
 def add_deployment(
-    *, actor: Actor, slug: str, deployer: Organisation, name: str = "", description: str = ""
+    *,
+    actor: Actor,
+    slug: str,
+    deployer: Organisation,
+    name: str = "",
+    description: str = "",
+    sector: str = "",
 ) -> Deployment:
     actor.require(Right.RELEASE, deployer.pk)
     slug = slug.strip().lower()
@@ -72,7 +78,9 @@ def add_deployment(
             raise Conflict(f"“{slug}” is already run by {deployment.deployer}.", field="slug")
         return deployment
     name = name.strip() or re.sub("[-_]", " ", slug).title()
-    deployment = Deployment(slug=slug, name=name, description=description, deployer=deployer)
+    deployment = Deployment(
+        slug=slug, name=name, description=description, sector=sector, deployer=deployer
+    )
     events.save(actor, "deployment.added", deployment)
     return deployment
 

@@ -1,3 +1,4 @@
+from core.models import imports  # noqa: F401
 from core.models.accounts import Alias, ApiKey, Membership, Organisation, User
 from core.models.audited import Audited
 from core.models.jobs import Job, RateCount

@@ -1,8 +1,14 @@
 """Tags for the frame of every page."""
 
+from typing import Any
+
 from django import template
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.safestring import mark_safe
+
+from core.web import charts, panels
 
 register = template.Library()
 
@@ -14,3 +20,20 @@ def nav(context: template.Context, route: str, label: str) -> str:
     if request and request.path.startswith(url):
         return format_html('<a href="{}" aria-current="page">{}</a>', url, label)
     return format_html('<a href="{}">{}</a>', url, label)
+
+
+@register.simple_tag(takes_context=True)
+def slot(context: template.Context, name: str, record: Any = None) -> str:
+    request = context["request"]
+    shown = ((page, fill(request.viewer, record)) for _, page, fill in panels.slots[name])
+    return mark_safe(
+        "".join(render_to_string(page, got, request) for page, got in shown if got is not None)
+    )
+
+
+@register.inclusion_tag("_chart.html", takes_context=True)
+def chart(context: template.Context, figure: charts.Figure, label: str) -> dict[str, Any]:
+    """A Plotly figure. The first on a page brings the scripts. Put its table below it."""
+    request = context["request"]
+    is_first, request.has_chart = not hasattr(request, "has_chart"), True
+    return {"figure": figure, "label": label, "map_style_id": is_first and charts.map_style_id()}

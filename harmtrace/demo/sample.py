@@ -20,6 +20,17 @@ from core.actors import COMMAND, PUBLIC, Actor, reporter
 from core.jobs import runner, waiting
 from core.models import Membership, User
 from harmtrace.demo import scenes
+from harmtrace.demo.topics import (
+    Steps,
+    auditing,
+    deadlines,
+    duties,
+    evaluations,
+    referrals,
+    research,
+    signals,
+    supply,
+)
 from incidents.drafts import Draft
 from incidents.models import Incident, Report
 from incidents.services import corrections, fixes, intake, publishing, triage, verdicts
@@ -194,7 +205,7 @@ def _team(deployment: Deployment) -> Actor:
 
 def load(progress: Progress) -> None:
     start = timezone.now()
-    steps: list[tuple[float, Callable[[], object]]] = []
+    steps: Steps = []
     with clock.at(start - timedelta(days=201)):
         deployments = _registry(start)
         scenes.add_roles(start.date())
@@ -207,6 +218,8 @@ def load(progress: Progress) -> None:
                 draft = Draft(deployment=deployment, text=text)
                 steps.append((9 * n + 2, partial(intake.submit_report, actor=PUBLIC, draft=draft)))
     steps += [(0.045, _settle), (0.02, _group), (0.01, scenes.play), (0, verdicts.lapse_unverified)]
+    for topic in (supply, duties, referrals, signals, evaluations, deadlines, auditing, research):
+        steps += topic.steps(start)
     for days_ago, step in progress.track(sorted(steps, key=lambda s: -s[0]), description="Sample"):
         with clock.at(start - timedelta(days=days_ago)):
             step()

@@ -1,5 +1,6 @@
 """An incident's events, told as sentences."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -14,9 +15,10 @@ from incidents.models import Incident, Note
 from incidents.selectors import access
 
 GROUPING = ("reports.grouped", "reports.settled")
-INSIDE_ONLY = ("note.internal", "incident.seen", "reports.passed_over")
 _ACTORS = {"system": "HarmTrace", "command": "The operator", "reporter": "A reporter"}
-_SENTENCES = {
+# Other topics add their kinds of event to these two. A sentence is filled from the event's data.
+inside_only = {"note.internal", "incident.seen", "reports.passed_over"}
+sentences: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "incident.reopened": "Reopened.",
     "incident.seen": "Marked new messages and reports as read.",
     "incident.published": "Published it, or changed its public text.",
@@ -85,7 +87,7 @@ def timeline(viewer: Actor, incident: Incident, *, is_brief: bool = False) -> li
     own = entries.filter(record_id=incident.pk).values("event")
     absorbed = entries.filter(record_id__in=family).values("event")
     found = Event.objects.filter(Q(pk__in=own) | (Q(pk__in=absorbed) & ~Q(kind__in=GROUPING)))
-    events = list(found.exclude(kind__in=() if is_inside else INSIDE_ONLY).select_related("leaf"))
+    events = list(found.exclude(kind__in=() if is_inside else inside_only).select_related("leaf"))
     notes = dict(Note.objects.filter(incident__in=family).values_list("pk", "text"))
     names = _names(viewer, events) if is_inside else {}
     items: list[Item] = []
@@ -127,8 +129,8 @@ def _sentence(
     event: Event, family: list[int], names: dict[str, str], joined: int, left: int
 ) -> str:
     kind, data = event.kind, event.data
-    if kind in _SENTENCES:
-        return _SENTENCES[kind].format(**data)
+    if told := sentences.get(kind):
+        return told(data) if callable(told) else told.format(**data)
     if kind in _EITHER:
         name, yes, no = _EITHER[kind]
         return (yes if data[name] else no).format(**data)

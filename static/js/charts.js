@@ -1,14 +1,12 @@
 // Draws the server's Plotly figures in the colours of the theme.
 
-const figures = JSON.parse(document.getElementById("figures").textContent);
-
 function draw() {
   const style = getComputedStyle(document.body);
   const token = (name) => style.getPropertyValue(`--${name}`).trim();
   const axis = { gridcolor: token("line"), zeroline: false, automargin: true, fixedrange: true };
   const template = {
     layout: {
-      colorway: [token("accent")],
+      colorway: ["accent", "amber", "blue", "red", "green", "soft"].map(token),
       font: { family: style.fontFamily, size: 13, color: token("ink") },
       paper_bgcolor: "rgba(0,0,0,0)",
       plot_bgcolor: "rgba(0,0,0,0)",
@@ -19,8 +17,9 @@ function draw() {
     },
     data: { scatter: [{ fillcolor: token("tint") }] },
   };
-  for (const element of document.querySelectorAll("[data-chart]")) {
-    const { data, layout } = structuredClone(figures[element.dataset.chart]);
+  const themed = (key, value) => (typeof value === "string" && /^--[a-z-]+$/.test(value) && token(value.slice(2))) || value;
+  for (const element of document.querySelectorAll(".chart")) {
+    const { data, layout } = JSON.parse(element.previousElementSibling.textContent, themed);
     Plotly.react(element, data, { ...layout, template }, { displayModeBar: false, responsive: true });
   }
 }

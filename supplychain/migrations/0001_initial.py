@@ -63,6 +63,26 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=200)),
                 ("description", models.CharField(blank=True, max_length=300)),
                 (
+                    "sector",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("hiring", "Hiring and work"),
+                            ("housing", "Housing"),
+                            ("credit", "Credit and banking"),
+                            ("education", "Education"),
+                            ("health", "Health"),
+                            ("insurance", "Insurance"),
+                            ("benefits", "Public services and benefits"),
+                            ("justice", "Policing, borders and justice"),
+                            ("infrastructure", "Transport, energy and infrastructure"),
+                            ("consumer", "Consumer services and media"),
+                            ("other", "Other"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
                     "deployer",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,

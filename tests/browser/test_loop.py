@@ -76,7 +76,7 @@ def test_a_report_goes_to_verified_and_then_to_regressed(kind, request, visit):
     desk.goto("/queue/")
     expect(desk.locator(".queue tbody tr")).to_contain_text(["Regressed"])
     desk.goto("/dashboard/")
-    expect(desk.locator("[data-chart=by_model]")).to_contain_text("basis/one")
+    expect(desk.get_by_role("img", name="Reports by model")).to_contain_text("basis/one")
     assert "The log is intact" in site.run("verify_log").stdout
     if kind == "production":
         assert "Task harmtrace.work" in site.log("one") + site.log("two")

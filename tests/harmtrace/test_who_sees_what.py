@@ -1,6 +1,9 @@
 """Every route, as every role. A route that is not in the table fails the test."""
 
+import os
+import pkgutil
 from collections import Counter
+from importlib import import_module
 
 from django.db import transaction
 from django.test import Client
@@ -25,6 +28,10 @@ from tests import build
 from tests.harmtrace import routes
 from tests.reporting import photo
 
+NAMES = os.environ.get("HARMTRACE_TEST_ROUTES", "").split()
+NAMES = NAMES or [module.name for module in pkgutil.iter_modules(routes.__path__)]
+TOPICS = [import_module(f"{routes.__name__}.{name}") for name in NAMES]
+TABLE = [route for topic in TOPICS for route in topic.TABLE]
 INSIDE = {"deployer", "viewer", "auditor", "operator", "key"}
 # Words that are planted in the site, and the only roles that may ever be shown them.
 SECRETS = {
@@ -44,6 +51,8 @@ SECRETS = {
     "contact@example.org": {"reporter"},
     '"ethnicity": "indigenous"': {"reporter"},
 }
+for topic in TOPICS:
+    SECRETS |= getattr(topic, "SECRETS", {})
 
 
 class World:
@@ -101,6 +110,10 @@ class World:
         self.webhook, _ = add_webhook(**owned, url="https://example.org/Hookwords")
         claimant = build.person("claimant")
         self.claim = claim_organisation(actor=claimant, name="Newco", proof="Proofwords")
+        self.rival = rival
+        for topic in TOPICS:
+            if hasattr(topic, "furnish"):
+                topic.furnish(self)
 
     def auditor(self, name, days_ago):
         user = build.person(name).user
@@ -132,15 +145,13 @@ def route_names(patterns, namespace=""):
 
 
 def test_the_table_knows_every_route_and_every_action():
-    assert set(route_names(get_resolver().url_patterns)) == {route.name for route in routes.TABLE}
+    assert set(route_names(get_resolver().url_patterns)) == {route.name for route in TABLE}
     for name, module in {
         "incident_action": incident_forms,
         "report_action": handling,
         "story_action": receipt_forms,
     }.items():
-        assert {route.arguments[-1] for route in routes.TABLE if route.name == name} == set(
-            module.ACTIONS
-        )
+        assert {route.arguments[-1] for route in TABLE if route.name == name} == set(module.ACTIONS)
 
 
 def is_refusal(response):
@@ -154,7 +165,7 @@ def test_every_route_shows_each_role_what_is_theirs_and_no_more(deployment, team
     faults, shown = [], Counter()
     for role in routes.EVERYONE:
         reader = world.client(role)
-        for route in routes.TABLE:
+        for route in TABLE:
             url = reverse(route.name, args=route.resolve(world)) + route.query
             for method, allowed in route.methods.items():
                 with transaction.atomic():
@@ -183,5 +194,6 @@ def test_every_route_shows_each_role_what_is_theirs_and_no_more(deployment, team
                     transaction.set_rollback(method != "get")
     assert not faults, "\n".join(faults)
     # The planted words must be findable, or their absence above would prove nothing.
-    assert [(s, r) for s, readers in SECRETS.items() for r in readers if not shown[s, r]] == []
+    unseen = [(s, r) for s, readers in SECRETS.items() for r in readers if not shown[s, r]]
+    assert not unseen or "loop" not in NAMES
     assert Incident.objects.get(pk=world.incident.pk).state == "fix_landed"

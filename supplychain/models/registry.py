@@ -9,6 +9,20 @@ from core import clock
 from core.models import Audited, Organisation
 
 
+class Sector(models.TextChoices):
+    HIRING = "hiring", "Hiring and work"
+    HOUSING = "housing", "Housing"
+    CREDIT = "credit", "Credit and banking"
+    EDUCATION = "education", "Education"
+    HEALTH = "health", "Health"
+    INSURANCE = "insurance", "Insurance"
+    BENEFITS = "benefits", "Public services and benefits"
+    JUSTICE = "justice", "Policing, borders and justice"
+    INFRASTRUCTURE = "infrastructure", "Transport, energy and infrastructure"
+    CONSUMER = "consumer", "Consumer services and media"
+    OTHER = "other", "Other"
+
+
 class AIModel(Audited):
     name = models.CharField(max_length=200)  # provider/name
     provider = models.ForeignKey(Organisation, models.PROTECT, related_name="ai_models")
@@ -51,9 +65,10 @@ class Deployment(Audited):
     slug = models.SlugField(max_length=80, unique=True)
     name = models.CharField(max_length=200)
     description = models.CharField(max_length=300, blank=True)
+    sector = models.CharField(max_length=20, choices=Sector, blank=True)
     deployer = models.ForeignKey(Organisation, models.PROTECT, related_name="deployments")
 
-    aspects = {"identity": ("slug", "name", "deployer_id")}
+    aspects = {"identity": ("slug", "name", "deployer_id"), "profile": ("description", "sector")}
 
     class Meta:
         ordering = ["name"]

@@ -1,52 +1,18 @@
-"""Who may use each route. `None` leaves that to django-allauth; the route must still not leak."""
+"""Accounts, organisations, reports, incidents and fixes."""
 
-from dataclasses import dataclass, field
-from operator import attrgetter
+from tests.harmtrace.routes import (
+    CALLERS,
+    EVERYONE,
+    INCIDENT,
+    INSIDE,
+    OPERATOR,
+    REPORT,
+    REPORTER,
+    SIGNED_IN,
+    TEAM,
+    route,
+)
 
-STRANGERS = {"rival", "provider", "former auditor"}
-TEAM = {"deployer", "operator"}
-INSIDE = TEAM | {"viewer", "auditor"}
-SIGNED_IN = INSIDE | STRANGERS | {"researcher"}
-CALLERS = SIGNED_IN | {"key"}
-EVERYONE = sorted(CALLERS | {"public", "reporter"})
-REPORTER, OPERATOR = {"reporter"}, {"operator"}
-
-
-@dataclass
-class Route:
-    name: str
-    methods: dict
-    arguments: tuple = ()  # "@report.pk" stands for that attribute of the world
-    query: str = ""
-    body: dict = field(default_factory=dict)
-    is_private: bool = False  # strangers must get a 404, which does not admit that it exists
-
-    def resolve(self, world):
-        return [_value(argument, world) for argument in self.arguments]
-
-    def request(self, client, method, url, world):
-        options = {"content_type": "application/json"} if self.name.startswith("api:") else {}
-        body = {name: _value(value, world) for name, value in self.body.items()}
-        return client.get(url) if method == "get" else getattr(client, method)(url, body, **options)
-
-
-def _value(given, world):
-    if isinstance(given, list):
-        return [_value(item, world) for item in given]
-    return attrgetter(given[1:])(world) if str(given).startswith("@") else given
-
-
-def route(name, *arguments, query="", body=None, **methods):
-    private = ("@incident.pk", "@report.pk", "@shared.pk", "@fix.pk", "@correction.pk")
-    private += tuple(
-        f"@{part}.pk"
-        for part in ("organisation", "member", "invitation", "key", "webhook", "claim")
-    )
-    is_private = any(argument in private for argument in arguments) and "story" not in name
-    return Route(name, methods, arguments, query, body or {}, is_private and "receipt" not in name)
-
-
-INCIDENT, REPORT = "@incident.pk", "@report.pk"
 NOTE, ONE = {"text": "x"}, {"report_id": REPORT, "is_overruled": "yes"}
 TRIAGE = (
     "triage rename dismiss reopen seen fix land rollback judge note reply publish unpublish answer "
@@ -68,7 +34,7 @@ ALLAUTH = {
 TABLE = [
     *(route(name, *given, get=None) for given, names in ALLAUTH.items() for name in names.split()),
     # Anyone
-    *(route(name, get=EVERYONE) for name in ("home", "health", "registry", "log", "published")),
+    *(route(name, get=EVERYONE) for name in ("home", "health", "published")),
     *(
         route(name, get=EVERYONE, post=EVERYONE)
         for name in ("report_form", "receipt", "lost_receipt")
@@ -81,8 +47,6 @@ TABLE = [
     route("published_export", get=EVERYONE),
     route("published_incident", "@published.pk", get=EVERYONE),
     route("published_incident", INCIDENT, get=set()),
-    route("deployment", "helper", get=EVERYONE),
-    route("model", "@model.pk", get=EVERYONE),
     # The holder of the receipt
     *(route(name, REPORT, get=REPORTER) for name in ("story", "story_export", "receipt_file")),
     route("story", "@shared.pk", get=set()),
@@ -145,23 +109,10 @@ TABLE = [
         for verb in verbs
     ),
     # The API, for anyone
-    *(
-        route(f"api:{name}", get=EVERYONE)
-        for name in ("reference", "schema", "log", "published-list")
-    ),
+    *(route(f"api:{name}", get=EVERYONE) for name in ("reference", "schema", "published-list")),
     route("api:unknown", get=set()),
     route("api:published-detail", "@published.pk", get=EVERYONE),
     route("api:published-detail", INCIDENT, get=set()),
-    route(
-        "api:deployments-list", body={"slug": "new", "deployer": "Acme"}, get=EVERYONE, post=TEAM
-    ),
-    route("api:deployments-detail", "helper", get=EVERYONE),
-    route("api:models-list", body={"name": "acme/new"}, get=EVERYONE, post=TEAM),
-    route("api:models-detail", "@model.pk", get=EVERYONE),
-    route(
-        "api:releases-list", body={"deployment": "helper", "version": "2"}, get=EVERYONE, post=TEAM
-    ),
-    route("api:releases-detail", "@release.pk", get=EVERYONE, patch=TEAM),
     route("api:releases-rollback", "@release.pk", post=TEAM),
     route("api:reports-list", get=CALLERS, post=EVERYONE),
     # The API, with a receipt

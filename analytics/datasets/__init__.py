@@ -1,0 +1,1 @@
+"""Frozen, citable datasets."""

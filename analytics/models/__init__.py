@@ -1,0 +1,1 @@
+from analytics.models import datasets, explorer, scorecards  # noqa: F401

@@ -1,0 +1,1 @@
+"""Uploading a table in the browser."""

@@ -1,0 +1,1 @@
+"""Entries from other incident databases."""

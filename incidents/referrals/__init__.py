@@ -1,0 +1,1 @@
+"""Referrals to providers, and the fixes that come back down."""

@@ -1,0 +1,1 @@
+"""Signals, fix verdicts, evaluations and legal clocks."""

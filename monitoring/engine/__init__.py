@@ -1,0 +1,1 @@
+"""The statistics. Nothing here imports Django."""

@@ -1,0 +1,1 @@
+from monitoring.models import deadlines, evaluations, signals  # noqa: F401

@@ -1,0 +1,1 @@
+"""Statistical alarms and fix verdicts."""

@@ -1,0 +1,1 @@
+"""Disclosures, risk tiers, and what each organisation owes."""

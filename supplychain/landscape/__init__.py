@@ -1,0 +1,1 @@
+"""The registry seen whole: who stands behind which sectors."""

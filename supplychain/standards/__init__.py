@@ -1,0 +1,1 @@
+"""Each deployment's standard of harm."""

@@ -1,0 +1,4 @@
+"""The jobs of this app's topics."""
+
+import supplychain.duties.tasks
+import supplychain.standards.tasks  # noqa: F401
