@@ -17,6 +17,44 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="CatalogueRuling",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("source_id", models.CharField(max_length=60, unique=True)),
+                (
+                    "domain",
+                    models.PositiveSmallIntegerField(
+                        choices=[
+                            (1, "Discrimination and toxicity"),
+                            (2, "Privacy and security"),
+                            (3, "Misinformation"),
+                            (4, "Malicious use"),
+                            (5, "Human-computer interaction"),
+                            (6, "Socioeconomic and environmental harm"),
+                            (7, "Safety, failures and limitations"),
+                        ],
+                        null=True,
+                    ),
+                ),
+                ("subdomain", models.CharField(blank=True, max_length=200)),
+                ("duplicate_of", models.CharField(blank=True, max_length=60)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Digest",
             fields=[
                 (
@@ -1004,6 +1042,153 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="CatalogueEntry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("aiid", "AI Incident Database"),
+                            ("aiaaic", "AIAAIC Repository"),
+                            ("avid", "AI Vulnerability Database"),
+                            ("sample", "Fictional sample"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("source_id", models.CharField(max_length=60)),
+                ("link", models.URLField(blank=True, max_length=1000)),
+                ("licence", models.CharField(max_length=60)),
+                ("credit", models.CharField(max_length=500)),
+                ("title", models.CharField(max_length=500)),
+                ("description", models.TextField(blank=True)),
+                ("occurred_on", models.DateField(null=True)),
+                ("year", models.PositiveSmallIntegerField(null=True)),
+                (
+                    "domain",
+                    models.PositiveSmallIntegerField(
+                        choices=[
+                            (1, "Discrimination and toxicity"),
+                            (2, "Privacy and security"),
+                            (3, "Misinformation"),
+                            (4, "Malicious use"),
+                            (5, "Human-computer interaction"),
+                            (6, "Socioeconomic and environmental harm"),
+                            (7, "Safety, failures and limitations"),
+                        ],
+                        null=True,
+                    ),
+                ),
+                ("subdomain", models.CharField(blank=True, max_length=200)),
+                ("harms", models.JSONField(default=list)),
+                ("sectors", models.JSONField(default=list)),
+                ("systems", models.JSONField(default=list)),
+                ("deployer_names", models.JSONField(default=list)),
+                ("developer_names", models.JSONField(default=list)),
+                ("references", models.JSONField(default=list)),
+                (
+                    "sector",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("hiring", "Hiring and work"),
+                            ("housing", "Housing"),
+                            ("credit", "Credit and banking"),
+                            ("education", "Education"),
+                            ("health", "Health"),
+                            ("insurance", "Insurance"),
+                            ("benefits", "Public services and benefits"),
+                            ("justice", "Policing, borders and justice"),
+                            ("infrastructure", "Transport, energy and infrastructure"),
+                            ("consumer", "Consumer services and media"),
+                            ("other", "Other"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "match_basis",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("reference", "one cites the other"),
+                            ("link", "both cite the same page"),
+                            ("meaning", "judged by a model from their words"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("words", models.TextField(blank=True)),
+                ("vector", models.BinaryField(null=True)),
+                ("encoder", models.CharField(blank=True, max_length=300)),
+                (
+                    "suggested_domain",
+                    models.PositiveSmallIntegerField(
+                        choices=[
+                            (1, "Discrimination and toxicity"),
+                            (2, "Privacy and security"),
+                            (3, "Misinformation"),
+                            (4, "Malicious use"),
+                            (5, "Human-computer interaction"),
+                            (6, "Socioeconomic and environmental harm"),
+                            (7, "Safety, failures and limitations"),
+                        ],
+                        null=True,
+                    ),
+                ),
+                (
+                    "deployers",
+                    models.ManyToManyField(
+                        related_name="catalogued_as_deployer", to="core.organisation"
+                    ),
+                ),
+                (
+                    "developers",
+                    models.ManyToManyField(
+                        related_name="catalogued_as_developer", to="core.organisation"
+                    ),
+                ),
+                (
+                    "duplicate_of",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="duplicates",
+                        to="incidents.catalogueentry",
+                    ),
+                ),
+                (
+                    "same_as",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="matches",
+                        to="incidents.catalogueentry",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "catalogue entries",
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("source"), models.F("source_id"), name="one_entry_an_id"
+                    )
+                ],
+            },
         ),
         migrations.AddIndex(
             model_name="report",
