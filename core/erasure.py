@@ -1,0 +1,32 @@
+"""Where each app says how its records are erased with a report. Register from `tasks.py`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from core.models import Audited
+
+
+@dataclass(frozen=True)
+class Quoting:
+    model: type[Audited]
+    fields: tuple[str, ...]
+    deployment: str
+
+
+quoting: list[Quoting] = []
+
+erasers: list[Callable[[Sequence[int]], None]] = []
+"""Each takes the ids of reports, and removes what its app holds of them, in their transaction."""
+
+holds: list[Callable[[], Q]] = []
+"""Each gives a filter for the reports that its app needs kept for now."""
+
+
+def may_quote(model: type[Audited], *fields: str, deployment: str = "") -> None:
+    """Declare text that people write, and so may have copied from a report. Erasure blanks quotes.
+
+    `deployment` is the lookup from the model to its deployment, where it always has one.
+    """
+    quoting.append(Quoting(model, fields, deployment))
