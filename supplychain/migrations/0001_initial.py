@@ -96,6 +96,167 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="BaseRates",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
+                ("recorded_at", models.DateTimeField(default=core.clock.now)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[("deployer", "the deployer"), ("operator", "the operator")],
+                        max_length=10,
+                    ),
+                ),
+                ("shares", models.JSONField()),
+                ("basis", models.TextField()),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="base_rates",
+                        to="supplychain.deployment",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["version"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Assessment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("recorded_at", models.DateTimeField(default=core.clock.now)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[("deployer", "the deployer"), ("operator", "the operator")],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "severity",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("minor", "Minor: a nuisance or small loss that is soon put right"),
+                            (
+                                "serious",
+                                "Serious: a lost job, home, loan, school place, or privacy",
+                            ),
+                            ("grave", "Grave: to life, health or liberty, or beyond repair"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("is_unavoidable", models.BooleanField(default=False)),
+                (
+                    "reach",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("small", "Under 10,000 people a year"),
+                            ("medium", "10,000 to a million people a year"),
+                            ("large", "Over a million people a year"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("hits_disadvantaged", models.BooleanField(default=False)),
+                ("is_overruled", models.BooleanField(default=False)),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "tier",
+                    models.PositiveSmallIntegerField(
+                        choices=[(1, "Low"), (2, "Moderate"), (3, "High")], null=True
+                    ),
+                ),
+                (
+                    "tier_before",
+                    models.PositiveSmallIntegerField(
+                        choices=[(1, "Low"), (2, "Moderate"), (3, "High")]
+                    ),
+                ),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="assessments",
+                        to="supplychain.deployment",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Disclosure",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
+                ("recorded_at", models.DateTimeField(default=core.clock.now)),
+                ("by_operator", models.BooleanField()),
+                ("texts", models.JSONField()),
+                ("audiences", models.JSONField()),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="disclosures",
+                        to="supplychain.deployment",
+                    ),
+                ),
+                (
+                    "provider",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="disclosures",
+                        to="core.organisation",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["version"],
+            },
+        ),
+        migrations.CreateModel(
             name="Lineage",
             fields=[
                 (
@@ -214,10 +375,162 @@ class Migration(migrations.Migration):
                 to="supplychain.release",
             ),
         ),
+        migrations.CreateModel(
+            name="Standard",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
+                ("recorded_at", models.DateTimeField(default=core.clock.now)),
+                ("by_operator", models.BooleanField()),
+                ("affected", models.TextField(blank=True)),
+                ("clauses", models.JSONField()),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="standards",
+                        to="supplychain.deployment",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["version"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Proposal",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("received_on", models.DateField(default=core.clock.today)),
+                (
+                    "stake",
+                    models.CharField(
+                        choices=[
+                            ("affected", "Someone affected by the product"),
+                            ("advocate", "Someone who speaks for people affected"),
+                            ("worker", "Someone who works with the product"),
+                            ("researcher", "A researcher"),
+                            ("other", "Another stakeholder"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("clause", models.PositiveSmallIntegerField(null=True)),
+                ("code_hash", models.CharField(max_length=64, unique=True)),
+                ("wording", models.TextField(blank=True)),
+                ("reason", models.TextField(blank=True)),
+                ("published_at", models.DateTimeField(null=True)),
+                ("is_redacted", models.BooleanField(default=False)),
+                (
+                    "removal",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("withdrawn", "Withdrawn by its author"),
+                            ("personal", "Removed by the operator: it identifies someone"),
+                            ("abuse", "Removed by the operator: abuse or spam"),
+                            ("off_topic", "Removed by the operator: not about the standard"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("accepted", models.BooleanField(null=True)),
+                ("answer", models.TextField(blank=True)),
+                ("answered_by", models.CharField(blank=True, max_length=100)),
+                ("answered_at", models.DateTimeField(null=True)),
+                ("upheld", models.BooleanField(null=True)),
+                ("ruling", models.TextField(blank=True)),
+                ("ruled_at", models.DateTimeField(null=True)),
+                ("adopted", models.TextField(blank=True)),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="proposals",
+                        to="supplychain.deployment",
+                    ),
+                ),
+                (
+                    "result",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="causes",
+                        to="supplychain.standard",
+                    ),
+                ),
+                (
+                    "standard",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.standard",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
         migrations.AddConstraint(
             model_name="aimodel",
             constraint=models.UniqueConstraint(
                 django.db.models.functions.text.Lower("name"), name="one_model_a_name"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="baserates",
+            constraint=models.UniqueConstraint(
+                models.F("deployment"), models.F("version"), name="one_base_rates"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="assessment",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("is_overruled", True), ("reason", ""), _negated=True),
+                name="overruling_has_a_reason",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="disclosure",
+            constraint=models.UniqueConstraint(
+                models.F("provider"), models.F("version"), name="one_provider_disclosure"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="disclosure",
+            constraint=models.UniqueConstraint(
+                models.F("deployment"), models.F("version"), name="one_deployment_disclosure"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="disclosure",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("provider", None), ("deployment", None), _connector="XOR"),
+                name="disclosure_has_one_subject",
             ),
         ),
         migrations.AddConstraint(
@@ -250,6 +563,12 @@ class Migration(migrations.Migration):
             model_name="modeluse",
             constraint=models.UniqueConstraint(
                 models.F("release"), models.F("ai_model"), name="one_use_a_model"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="standard",
+            constraint=models.UniqueConstraint(
+                models.F("deployment"), models.F("version"), name="one_standard"
             ),
         ),
     ]
