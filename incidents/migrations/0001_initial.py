@@ -415,6 +415,31 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="AffectedModel",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "ai_model",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.aimodel",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Embedding",
             fields=[
                 (
@@ -1150,6 +1175,236 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="UpstreamFix",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("title", models.CharField(max_length=200)),
+                ("description", models.TextField()),
+                ("announced_at", models.DateTimeField(default=core.clock.now)),
+                ("is_relayed", models.BooleanField(default=False)),
+                (
+                    "affected",
+                    models.ManyToManyField(
+                        related_name="upstream_fixes",
+                        through="incidents.AffectedModel",
+                        to="supplychain.aimodel",
+                    ),
+                ),
+                (
+                    "fixed_model",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="carried_fixes",
+                        to="supplychain.aimodel",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Referral",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("note", models.TextField(blank=True)),
+                ("by_operator", models.BooleanField()),
+                ("referred_at", models.DateTimeField(default=core.clock.now)),
+                ("due_on", models.DateField()),
+                (
+                    "answer",
+                    models.CharField(
+                        blank=True,
+                        choices=[("accepted", "Accepted"), ("disputed", "Disputed")],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "cause",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("model", "The model itself"),
+                            ("modification", "How the model was modified"),
+                            ("use", "How the model is used"),
+                            ("shared", "Shared between the model and the product"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("reason", models.TextField(blank=True)),
+                ("answered_at", models.DateTimeField(null=True)),
+                ("is_relayed", models.BooleanField(default=False)),
+                (
+                    "ruled_cause",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("model", "The model itself"),
+                            ("modification", "How the model was modified"),
+                            ("use", "How the model is used"),
+                            ("shared", "Shared between the model and the product"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("ruling", models.TextField(blank=True)),
+                ("exported_at", models.DateTimeField(null=True)),
+                ("reminded_at", models.DateTimeField(null=True)),
+                ("withdrawn_at", models.DateTimeField(null=True)),
+                (
+                    "ai_model",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="referrals",
+                        to="supplychain.aimodel",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="referrals",
+                        to="incidents.incident",
+                    ),
+                ),
+                (
+                    "pattern",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="referrals",
+                        to="incidents.pattern",
+                    ),
+                ),
+                (
+                    "upstream_fix",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="referrals",
+                        to="incidents.upstreamfix",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Exposure",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("told_at", models.DateTimeField(default=core.clock.now)),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="exposures",
+                        to="supplychain.deployment",
+                    ),
+                ),
+                (
+                    "upstream_fix",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="exposures",
+                        to="incidents.upstreamfix",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="affectedmodel",
+            name="upstream_fix",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="incidents.upstreamfix",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Uptake",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "fix",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="uptake",
+                        to="incidents.fix",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="uptakes",
+                        to="incidents.incident",
+                    ),
+                ),
+                (
+                    "release",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.release",
+                    ),
+                ),
+                (
+                    "upstream_fix",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="uptakes",
+                        to="incidents.upstreamfix",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="CatalogueEntry",
             fields=[
                 (
@@ -1417,6 +1672,40 @@ class Migration(migrations.Migration):
             model_name="secondlink",
             constraint=models.UniqueConstraint(
                 models.F("report"), models.F("incident"), name="one_second_link"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="referral",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("answer", "disputed"), ("reason", ""), _negated=True),
+                name="dispute_has_a_reason",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="referral",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("answer", ""), models.Q(("cause", ""), _negated=True), _connector="OR"
+                ),
+                name="answer_names_a_cause",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="exposure",
+            constraint=models.UniqueConstraint(
+                models.F("upstream_fix"), models.F("deployment"), name="told_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="affectedmodel",
+            constraint=models.UniqueConstraint(
+                models.F("upstream_fix"), models.F("ai_model"), name="affected_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="uptake",
+            constraint=models.UniqueConstraint(
+                models.F("upstream_fix"), models.F("incident"), name="one_uptake"
             ),
         ),
     ]
