@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from core.accounts.names import name_key
 from core.errors import Refused
 from core.models import Organisation
-from supplychain.models import AIModel, Deployment, Lineage, Release
+from supplychain.models import AIModel, Deployment, Lineage, ModelUse, Release
 
 
 @dataclass(frozen=True)
@@ -112,3 +112,14 @@ def places_like(text: str) -> list[tuple[Deployment | Organisation, bool]]:
     scored += [(0.99 * _likeness(typed, item.name), item) for item in Organisation.objects.all()]
     scored.sort(key=lambda pair: -pair[0])
     return [(item, score >= 0.99) for score, item in scored[:6] if score > 0.7]
+
+
+def providing_uses() -> QuerySet[ModelUse]:
+    """Where a deployer has substantially modified a model, or offers it to others."""
+    return ModelUse.objects.filter(Q(is_substantial=True) | Q(is_offered=True))
+
+
+def is_provider(organisation: Organisation) -> bool:
+    """Whether it has a provider's duties: for a model of its own, or for one that it deploys."""
+    own = providing_uses().filter(release__deployment__deployer=organisation)
+    return organisation.ai_models.exists() or own.exists()

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from core.models import Organisation
 from core.web.pages import paginate
 from supplychain import selectors
 
@@ -42,3 +43,9 @@ def model(request: HttpRequest, pk: int) -> HttpResponse:
         "deployments": selectors.deployments().filter(pk__in=running),
     }
     return render(request, "registry/model.html", context)
+
+
+@require_safe
+def profile(request: HttpRequest, slug: str) -> HttpResponse:
+    found = get_object_or_404(Organisation, slug=slug)
+    return render(request, "registry/profile.html", {"organisation": found})

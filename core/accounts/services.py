@@ -68,7 +68,7 @@ def ensure_organisation(*, actor: Actor, name: str) -> Organisation:
         return alias.organisation
     stem = slugify(name)[:70] or "organisation"
     slugs = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
-    slug = next(slug for slug in slugs if not Organisation.objects.filter(slug=slug).exists())
+    slug = next(slug for slug in slugs if not Organisation.ever.filter(slug=slug).exists())
     organisation = Organisation.objects.create(name=name, slug=slug)
     alias = Alias.objects.create(organisation=organisation, key=key)
     events.record(actor, "organisation.added", created=[organisation, alias])

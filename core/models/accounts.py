@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+from django.urls import reverse
 
 from core import clock
 from core.actors import COMMAND, Right
@@ -36,17 +37,30 @@ class User(AbstractBaseUser, Audited):
         return self.name or self.email
 
 
+class Unmerged(models.Manager["Organisation"]):
+    def get_queryset(self) -> "models.QuerySet[Organisation]":
+        return super().get_queryset().filter(merged_into=None)
+
+
 class Organisation(Audited):
+    """One that was merged into another stays, so that its old addresses lead on."""
+
     name = models.CharField(max_length=200)
     slug = models.SlugField(max_length=80, unique=True)
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="absorbed")
 
-    aspects = {"identity": ("name", "slug")}
+    ever: ClassVar[models.Manager["Organisation"]] = models.Manager()  # first: the log checks all
+    objects: ClassVar[Unmerged] = Unmerged()
+    aspects = {"identity": ("name", "slug"), "merger": ("merged_into_id",)}
 
     class Meta:
         ordering = ["name"]
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("organisation_profile", args=[self.slug])
 
     @property
     def is_claimed(self) -> bool:
@@ -60,6 +74,15 @@ class Alias(Audited):
     key = models.CharField(max_length=200, unique=True)
 
     aspects = {"identity": ("organisation_id", "key")}
+
+
+class Distinction(Audited):
+    """The operator's ruling that two organisations with like names are not one."""
+
+    first = models.ForeignKey(Organisation, models.PROTECT, related_name="+")
+    second = models.ForeignKey(Organisation, models.PROTECT, related_name="+")
+
+    aspects = {"pair": ("first_id", "second_id")}
 
 
 class Membership(Audited):

@@ -83,6 +83,20 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "stage",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("in_use", "In use"),
+                            ("planned", "Not yet in use"),
+                            ("retired", "Retired"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("inventory_key", models.CharField(blank=True, max_length=64)),
+                ("is_edited", models.BooleanField(default=False)),
+                (
                     "deployer",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
@@ -272,6 +286,32 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "asserted_as",
+                    models.CharField(
+                        choices=[
+                            ("deployer", "the deployer"),
+                            ("provider", "the provider"),
+                            ("operator", "the operator"),
+                            ("import", "an import"),
+                        ],
+                        default="operator",
+                        max_length=10,
+                    ),
+                ),
+                ("asserted_at", models.DateTimeField(default=core.clock.now)),
+                (
+                    "standing",
+                    models.CharField(
+                        choices=[
+                            ("asserted", "Asserted"),
+                            ("confirmed", "Confirmed"),
+                            ("disputed", "Disputed"),
+                        ],
+                        default="asserted",
+                        max_length=10,
+                    ),
+                ),
+                (
                     "relation",
                     models.CharField(
                         choices=[
@@ -279,8 +319,18 @@ class Migration(migrations.Migration):
                             ("adapter", "adapter"),
                             ("quantised", "quantised copy"),
                             ("merge", "merge"),
+                            ("unstated", "derivative"),
                         ],
                         max_length=10,
+                    ),
+                ),
+                (
+                    "asserted_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="core.organisation",
                     ),
                 ),
                 (
@@ -317,11 +367,58 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "asserted_as",
+                    models.CharField(
+                        choices=[
+                            ("deployer", "the deployer"),
+                            ("provider", "the provider"),
+                            ("operator", "the operator"),
+                            ("import", "an import"),
+                        ],
+                        default="operator",
+                        max_length=10,
+                    ),
+                ),
+                ("asserted_at", models.DateTimeField(default=core.clock.now)),
+                (
+                    "standing",
+                    models.CharField(
+                        choices=[
+                            ("asserted", "Asserted"),
+                            ("confirmed", "Confirmed"),
+                            ("disputed", "Disputed"),
+                        ],
+                        default="asserted",
+                        max_length=10,
+                    ),
+                ),
+                ("modifications", models.JSONField(null=True)),
+                ("is_substantial", models.BooleanField(default=False)),
+                ("is_offered", models.BooleanField(default=False)),
+                (
                     "ai_model",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="uses",
                         to="supplychain.aimodel",
+                    ),
+                ),
+                (
+                    "asserted_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="core.organisation",
+                    ),
+                ),
+                (
+                    "host",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="hosted",
+                        to="core.organisation",
                     ),
                 ),
             ],
@@ -374,6 +471,75 @@ class Migration(migrations.Migration):
                 related_name="uses",
                 to="supplychain.release",
             ),
+        ),
+        migrations.CreateModel(
+            name="LinkNote",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("confirmed", "Confirmed"),
+                            ("disputed", "Disputed"),
+                            ("described", "Described"),
+                            ("removed", "Removed"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("text", models.TextField(blank=True)),
+                ("made_at", models.DateTimeField(default=core.clock.now)),
+                (
+                    "ai_model",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.aimodel",
+                    ),
+                ),
+                (
+                    "child",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="link_notes",
+                        to="supplychain.aimodel",
+                    ),
+                ),
+                (
+                    "organisation",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="core.organisation",
+                    ),
+                ),
+                (
+                    "release",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="link_notes",
+                        to="supplychain.release",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
         ),
         migrations.CreateModel(
             name="Standard",

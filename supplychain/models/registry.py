@@ -1,5 +1,7 @@
 """Tables of the registry."""
 
+from typing import Any, ClassVar
+
 from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Lower
@@ -41,18 +43,53 @@ class AIModel(Audited):
         return reverse("model", args=[self.pk])
 
 
-class Lineage(Audited):
+class Party(models.TextChoices):
+    DEPLOYER = "deployer", "the deployer"
+    PROVIDER = "provider", "the provider"
+    OPERATOR = "operator", "the operator"
+    IMPORT = "import", "an import"
+
+
+class Link(Audited):
+    """Someone's word that a model or a release rests on a model. A disputed one still traces."""
+
+    class Standing(models.TextChoices):
+        ASSERTED = "asserted"
+        CONFIRMED = "confirmed"
+        DISPUTED = "disputed"
+
+    asserted_as = models.CharField(max_length=10, choices=Party, default=Party.OPERATOR)
+    asserted_by = models.ForeignKey(Organisation, models.PROTECT, null=True, related_name="+")
+    asserted_at = models.DateTimeField(default=clock.now)
+    standing = models.CharField(max_length=10, choices=Standing, default=Standing.ASSERTED)
+
+    kind: ClassVar[str]  # in addresses
+    aspects = {
+        "assertion": ("asserted_as", "asserted_by_id", "asserted_at"),
+        "standing": ("standing",),
+    }
+
+    class Meta:
+        abstract = True
+
+    def get_absolute_url(self) -> str:
+        return reverse("link", args=[self.kind, self.pk])
+
+
+class Lineage(Link):
     class Relation(models.TextChoices):
         FINETUNE = "finetune", "fine-tune"
         ADAPTER = "adapter", "adapter"
         QUANTISED = "quantised", "quantised copy"
         MERGE = "merge", "merge"
+        UNSTATED = "unstated", "derivative"
 
     child = models.ForeignKey(AIModel, models.PROTECT, related_name="parent_links")
     parent = models.ForeignKey(AIModel, models.PROTECT, related_name="child_links")
     relation = models.CharField(max_length=10, choices=Relation)
 
-    aspects = {"link": ("child_id", "parent_id", "relation")}
+    kind = "lineage"
+    aspects = {**Link.aspects, "link": ("child_id", "parent_id", "relation")}
 
     class Meta:
         constraints = [
@@ -60,15 +97,39 @@ class Lineage(Audited):
             models.CheckConstraint(condition=~Q(child=F("parent")), name="not_its_own_parent"),
         ]
 
+    def __str__(self) -> str:
+        return f"{self.child} derives from {self.parent}"
+
+    @property
+    def ends(self) -> dict[str, Any]:
+        return {"child_id": self.child_id, "release_id": None, "ai_model_id": self.parent_id}
+
+    @property
+    def sides(self) -> tuple[Organisation, Organisation]:
+        """Who builds on the model, and who provides it."""
+        return self.child.provider, self.parent.provider
+
 
 class Deployment(Audited):
+    class Stage(models.TextChoices):
+        IN_USE = "in_use", "In use"
+        PLANNED = "planned", "Not yet in use"
+        RETIRED = "retired", "Retired"
+
     slug = models.SlugField(max_length=80, unique=True)
     name = models.CharField(max_length=200)
     description = models.CharField(max_length=300, blank=True)
     sector = models.CharField(max_length=20, choices=Sector, blank=True)
     deployer = models.ForeignKey(Organisation, models.PROTECT, related_name="deployments")
+    stage = models.CharField(max_length=10, choices=Stage, blank=True)
+    inventory_key = models.CharField(max_length=64, blank=True)  # finds its row in the next import
+    is_edited = models.BooleanField(default=False)  # by a person, whom no import overrules
 
-    aspects = {"identity": ("slug", "name", "deployer_id"), "profile": ("description", "sector")}
+    aspects = {
+        "identity": ("slug", "name", "deployer_id"),
+        "profile": ("description", "sector", "stage", "is_edited"),
+        "origin": ("inventory_key",),
+    }
 
     class Meta:
         ordering = ["name"]
@@ -109,12 +170,71 @@ class Release(Audited):
     def __str__(self) -> str:
         return self.version or "Unversioned"
 
+    def get_absolute_url(self) -> str:
+        return reverse("release", args=[self.pk])
 
-class ModelUse(Audited):
+
+class Modification(models.TextChoices):
+    FINE_TUNING = "fine_tuning", "Fine-tuning"
+    SYSTEM_PROMPT = "system_prompt", "System prompt"
+    RETRIEVAL = "retrieval", "Retrieval"
+    GUARDRAILS = "guardrails", "Guardrails"
+    SAMPLING = "sampling", "Sampling settings"
+
+
+class ModelUse(Link):
     release = models.ForeignKey(Release, models.PROTECT, related_name="uses")
     ai_model = models.ForeignKey(AIModel, models.PROTECT, related_name="uses")
+    host = models.ForeignKey(Organisation, models.PROTECT, null=True, related_name="hosted")
+    # Each {"kind": a Modification, "description", "users_can_alter"}. Null: not stated.
+    modifications = models.JSONField(null=True)
+    is_substantial = models.BooleanField(default=False)  # either makes the deployer a provider
+    is_offered = models.BooleanField(default=False)
 
-    aspects = {"link": ("release_id", "ai_model_id")}
+    kind = "use"
+    aspects = {
+        **Link.aspects,
+        "link": ("release_id", "ai_model_id"),
+        "setup": ("host_id", "modifications", "is_substantial", "is_offered"),
+    }
 
     class Meta:
         constraints = [models.UniqueConstraint("release", "ai_model", name="one_use_a_model")]
+
+    def __str__(self) -> str:
+        return f"{self.release.deployment} {self.release.version} runs on {self.ai_model}"
+
+    @property
+    def ends(self) -> dict[str, Any]:
+        return {"child_id": None, "release_id": self.release_id, "ai_model_id": self.ai_model_id}
+
+    @property
+    def sides(self) -> tuple[Organisation, Organisation]:
+        return self.release.deployment.deployer, self.ai_model.provider
+
+
+class LinkNote(Audited):
+    """A link's public history. It names the link by its ends, so as to outlast its removal."""
+
+    class Kind(models.TextChoices):
+        CONFIRMED = "confirmed"
+        DISPUTED = "disputed"
+        DESCRIBED = "described"
+        REMOVED = "removed"
+
+    child = models.ForeignKey(AIModel, models.PROTECT, null=True, related_name="link_notes")
+    release = models.ForeignKey(Release, models.PROTECT, null=True, related_name="link_notes")
+    ai_model = models.ForeignKey(AIModel, models.PROTECT, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+    # Null: the operator.
+    organisation = models.ForeignKey(Organisation, models.PROTECT, null=True, related_name="+")
+    text = models.TextField(blank=True)
+    made_at = models.DateTimeField(default=clock.now)
+
+    aspects = {
+        "note": ("child_id", "release_id", "ai_model_id", "kind", "text", "made_at"),
+        "author": ("organisation_id",),
+    }
+
+    class Meta:
+        ordering = ["pk"]

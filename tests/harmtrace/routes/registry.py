@@ -1,6 +1,7 @@
 from tests.harmtrace.routes import EVERYONE, TEAM, route
 
 TABLE = [
+    route("organisation_profile", "acme", get=EVERYONE),
     route("registry", get=EVERYONE),
     route("deployment", "helper", get=EVERYONE),
     route("model", "@model.pk", get=EVERYONE),
