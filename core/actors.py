@@ -1,7 +1,8 @@
 """Who is acting or looking. Every service takes an actor, and every selector a viewer."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from django.db import models
@@ -10,6 +11,9 @@ from core.errors import Forbidden
 
 if TYPE_CHECKING:
     from core.models import User
+
+audited_sources: list[Callable[["User"], Iterable[int]]] = []
+"""Higher apps add here which organisations a user audits."""
 
 
 class Right(models.TextChoices):
@@ -31,6 +35,12 @@ class Actor:
     rights: Mapping[int, frozenset[str]] = field(default_factory=dict)  # by organisation id
     granted: frozenset[int] = frozenset()  # deployments under a current audit grant
     report_id: int | None = None  # the report whose receipt they hold
+
+    @cached_property
+    def granted_organisations(self) -> frozenset[int]:
+        """Under a current audit grant: the deployers of `granted`, and providers of its models."""
+        user = self.user
+        return frozenset(pk for source in audited_sources if user for pk in source(user))
 
     def organisations(self, right: str = Right.READ) -> list[int]:
         return [pk for pk, rights in self.rights.items() if right in rights]

@@ -30,6 +30,9 @@ class Request(HttpRequest):
 
 Next = Callable[[Request], HttpResponse]
 
+watchers: list[Callable[[Request, HttpResponse], None]] = []
+"""Higher apps add here what must see each response, of a page or the API, before it leaves."""
+
 
 def headers(get_response: Next) -> Next:
     def middleware(request: Request) -> HttpResponse:
@@ -82,6 +85,9 @@ def viewer(get_response: Next) -> Next:
     def middleware(request: Request) -> HttpResponse:
         user = request.user
         request.viewer = actor_for(user) if isinstance(user, User) else PUBLIC
-        return get_response(request)
+        response = get_response(request)
+        for watch in watchers:
+            watch(request, response)
+        return response
 
     return middleware

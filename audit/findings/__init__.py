@@ -1,0 +1,1 @@
+"""What auditors publish, with the reply of the organisation beside it."""

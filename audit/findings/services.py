@@ -1,0 +1,107 @@
+"""Publishing a finding, replying to it, and withdrawing it."""
+
+from datetime import timedelta
+
+from django.db import transaction
+
+from audit import notices
+from audit.findings import selectors
+from audit.grants.selectors import deployments_of, organisations_of
+from audit.models import Finding, Grant
+from core import clock
+from core.actors import Actor
+from core.errors import Conflict, Forbidden, Refused
+from core.log import events
+from core.models import Organisation
+from core.models.audited import new_salt
+from incidents.drafts import MAX_NOTE, checked
+from incidents.models import Incident
+
+LONGEST = 10_000
+
+
+def _line(text: str, name: str, limit: int) -> str:
+    return " ".join(checked(text, name, limit, required=True).split())
+
+
+def _incident(grant: Grant, organisation: Organisation, incident_id: int) -> Incident:
+    covered = Incident.objects.filter(deployment__in=deployments_of(grant))
+    incident = covered.filter(pk=incident_id).first()
+    if incident is None:
+        raise Refused(f"This grant covers no incident {incident_id}.", field="incident")
+    is_provider = grant.scopes.filter(ai_model__provider=organisation).exists()
+    if incident.deployment.deployer != organisation and not is_provider:
+        raise Refused(f"Incident {incident_id} is not one of {organisation}.", field="incident")
+    return incident.current()
+
+
+@transaction.atomic
+def publish_finding(
+    *,
+    actor: Actor,
+    grant: Grant,
+    organisation: Organisation,
+    title: str,
+    text: str,
+    signed_by: str,
+    incident_id: int | None = None,
+) -> Finding:
+    """Needs nobody's approval. Writing up may outlast the access, but not a revocation."""
+    grant = Grant.objects.select_for_update().get(pk=grant.pk)
+    if actor.user != grant.auditor:
+        raise Forbidden("Only the auditor of this grant can publish a finding under it.")
+    if grant.revoked_at:
+        raise Conflict("This grant has been revoked.")
+    if not organisations_of(grant).filter(pk=organisation.pk).exists():
+        raise Refused(f"This grant does not cover {organisation}.", field="organisation")
+    finding = Finding(
+        grant=grant,
+        organisation=organisation,
+        incident=_incident(grant, organisation, incident_id) if incident_id else None,
+        title=_line(title, "title", 200),
+        text=checked(text, "text", LONGEST, required=True),
+        signed_by=_line(signed_by, "signed_by", 100),
+        public_at=clock.now() + timedelta(days=grant.notice_days),
+    )
+    finding.save()
+    about = [finding.incident] if finding.incident else []
+    data = {"finding": finding.pk}
+    events.record(actor, "finding.written", created=[finding], about=about, data=data)
+    notices.tell("found", finding, organisations=[organisation])
+    return finding
+
+
+def _standing(finding: Finding) -> Finding:
+    finding = Finding.objects.select_for_update().get(pk=finding.pk)
+    if finding.withdrawn_at:
+        raise Conflict("This finding has been withdrawn.")
+    return finding
+
+
+@transaction.atomic
+def reply_to_finding(*, actor: Actor, finding: Finding, reply: str, replied_by: str) -> Finding:
+    """A later reply replaces an earlier one, under its own date."""
+    if not selectors.may_reply(actor, finding):
+        raise Forbidden(f"Only the trust team of {finding.organisation} can reply.")
+    finding = _standing(finding)
+    finding.reply = checked(reply, "reply", LONGEST, required=True)
+    finding.replied_by, finding.replied_at = _line(replied_by, "replied_by", 100), clock.now()
+    events.save(actor, "finding.answered", finding, "reply", data={"finding": finding.pk})
+    notices.tell("replied", finding, [finding.grant.auditor])
+    return finding
+
+
+@transaction.atomic
+def withdraw_finding(*, actor: Actor, finding: Finding, reason: str) -> Finding:
+    """Erase its words, which may have exposed someone. Who withdrew it, and why, stays public."""
+    is_author = selectors.is_author(actor, finding)
+    if not is_author:
+        actor.require_operator()
+    finding = _standing(finding)
+    finding.withdrawal = checked(reason, "reason", MAX_NOTE, required=True)
+    finding.withdrawn_by = Finding.Withdrawer.AUDITOR if is_author else Finding.Withdrawer.OPERATOR
+    finding.withdrawn_at, finding.salt = clock.now(), new_salt()
+    finding.title = finding.text = finding.reply = ""
+    events.save(actor, "finding.withdrawn", finding, data={"finding": finding.pk})
+    notices.tell("withdrawn", finding, [finding.grant.auditor], [finding.organisation])
+    return finding
