@@ -82,6 +82,8 @@ class VerdictSerializer(s.Serializer[Any]):
     dissented = s.IntegerField()
     recurred = s.IntegerField(help_text="Reports of harm after the fix.")
     possible = s.IntegerField(help_text="Possible recurrences that a person must judge.")
+    reports_fell = s.BooleanField(help_text="By the fix verdict, unless that is self-reported.")
+    retest_passed = s.BooleanField(help_text="An outside auditor's retest.")
 
 
 class FixSerializer(s.ModelSerializer[Fix]):

@@ -1,13 +1,14 @@
 """Reporters' group attributes. No other module reads or writes them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
 from core import keys
 from core.actors import Actor
+from core.batches import batches
 from core.errors import Refused
 from incidents.models import GroupAttributes, Report
 
@@ -53,8 +54,19 @@ def store(report: Report, answers: Mapping[str, str]) -> None:
 
 def own(viewer: Actor) -> dict[str, str]:
     """The attributes of the report whose receipt the viewer holds."""
-    row = GroupAttributes.objects.filter(report=viewer.report_id).first()
-    return json.loads(keys.decrypt("attributes", row.sealed) or "{}") if row else {}
+    report_id = viewer.report_id or 0
+    return _opened([report_id]).get(report_id, {})
+
+
+def _opened(report_ids: Iterable[int]) -> dict[int, dict[str, str]]:
+    """The answers by report id, of those who gave any. They must not leave this package."""
+    return {
+        report_id: json.loads(keys.decrypt("attributes", sealed) or "{}")
+        for batch in batches(report_ids)
+        for report_id, sealed in GroupAttributes.objects.filter(report__in=batch).values_list(
+            "report", "sealed"
+        )
+    }
 
 
 def erase(report: Report) -> None:

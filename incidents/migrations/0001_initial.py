@@ -831,6 +831,51 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Corroboration",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("reports_fell", "reports fell"),
+                            ("retest", "an outside retest passed"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("landing_recorded_at", models.DateTimeField()),
+                ("recorded_at", models.DateTimeField(default=core.clock.now)),
+                (
+                    "fix",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="corroborations",
+                        to="incidents.fix",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="corroborations",
+                        to="incidents.incident",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Correction",
             fields=[
                 (
@@ -1628,6 +1673,16 @@ class Migration(migrations.Migration):
             model_name="coverage",
             constraint=models.UniqueConstraint(
                 models.F("fix"), models.F("incident"), name="one_coverage"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="corroboration",
+            constraint=models.UniqueConstraint(
+                models.F("fix"),
+                models.F("incident"),
+                models.F("kind"),
+                models.F("landing_recorded_at"),
+                name="corroborated_once",
             ),
         ),
         migrations.AddConstraint(

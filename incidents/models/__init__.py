@@ -1,7 +1,7 @@
 from incidents.models import catalogue, referrals, retention  # noqa: F401
 from incidents.models.alerts import Announcement, Digest
 from incidents.models.dialogue import Contest, Message, Note, Remedy
-from incidents.models.fixes import Coverage, Evidence, Fix
+from incidents.models.fixes import Corroboration, Coverage, Evidence, Fix
 from incidents.models.grouping import Correction, Embedding, EncoderReference, PassedOver
 from incidents.models.incidents import Incident, Pattern, Publication, SecondLink
 from incidents.models.reports import Attachment, Contact, GroupAttributes, Report
@@ -12,6 +12,7 @@ __all__ = [
     "Contact",
     "Contest",
     "Correction",
+    "Corroboration",
     "Coverage",
     "Digest",
     "Embedding",

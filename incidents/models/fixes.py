@@ -78,3 +78,26 @@ class Evidence(Audited):
 
     class Meta:
         constraints = [models.UniqueConstraint("fix", "report", name="one_answer_a_fix")]
+
+
+class Corroboration(Audited):
+    """Evidence for a fix that neither a reporter nor the deployer wrote."""
+
+    class Kind(models.TextChoices):
+        REPORTS_FELL = "reports_fell", "reports fell"
+        RETEST = "retest", "an outside retest passed"
+
+    fix = models.ForeignKey(Fix, models.PROTECT, related_name="corroborations")
+    incident = models.ForeignKey("Incident", models.PROTECT, related_name="corroborations")
+    kind = models.CharField(max_length=12, choices=Kind)
+    landing_recorded_at = models.DateTimeField()  # it speaks for this landing, and no later one
+    recorded_at = models.DateTimeField(default=clock.now)
+
+    aspects = {"content": ("fix_id", "incident_id", "kind", "landing_recorded_at", "recorded_at")}
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                "fix", "incident", "kind", "landing_recorded_at", name="corroborated_once"
+            )
+        ]

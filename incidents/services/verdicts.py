@@ -4,19 +4,20 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from core import clock
 from core.actors import SYSTEM, Actor
-from core.errors import Conflict
+from core.errors import Conflict, Forbidden
 from core.log import events
 from incidents import states
-from incidents.models import Evidence, Fix, Incident, Report
+from incidents.models import Corroboration, Evidence, Fix, Incident, Report
 from incidents.services import tally
 from incidents.services.locking import for_triage, own_report
 from incidents.states import State
 from supplychain.attribution import Basis
+from supplychain.services import lock
 
 PATIENCE = timedelta(weeks=8)
 Recurrence = Evidence.Recurrence
@@ -29,12 +30,27 @@ class Verdict:
     dissented: int
     recurred: int
     possible: int
+    reports_fell: bool = False  # by first-hand reports alone
+    retest_passed: bool = False
+
+    @property
+    def supports_fix(self) -> bool:
+        return bool(self.confirmed) or self.reports_fell or self.retest_passed
 
 
 def evidence_on(incident: Incident) -> QuerySet[Evidence]:
     """All that bears on the incident's present fix, also from reports that have left it."""
     ours = Q(incident__in=incident.family()) | Q(report__incident=incident)
     return Evidence.objects.filter(ours, fix=incident.fix_id)
+
+
+def _corroborations(incident: Incident) -> QuerySet[Corroboration]:
+    """Those of the present landing of the present fix: a rollback lets them lapse."""
+    return Corroboration.objects.filter(
+        incident__in=incident.family(),
+        fix=incident.fix_id,
+        landing_recorded_at=F("fix__landing_recorded_at"),
+    )
 
 
 def verdict(incident: Incident) -> Verdict:
@@ -52,7 +68,12 @@ def verdict(incident: Incident) -> Verdict:
             possible=voices(recurrence=Recurrence.POSSIBLE),
         )
     )
-    return Verdict(**counts)
+    kinds = set(_corroborations(incident).values_list("kind", flat=True))
+    return Verdict(
+        **counts,
+        reports_fell=Corroboration.Kind.REPORTS_FELL in kinds,
+        retest_passed=Corroboration.Kind.RETEST in kinds,
+    )
 
 
 def recurrence(report: Report, fix: Fix) -> str:
@@ -115,7 +136,7 @@ def _follow(incident: Incident, fix: Fix) -> None:
         state = State.REGRESSED
     elif found.dissented:
         state = State.DISPUTED
-    elif found.confirmed:
+    elif found.supports_fix:
         state = State.VERIFIED
     elif clock.now() - fix.landing_recorded_at >= PATIENCE:
         state = State.UNVERIFIED
@@ -185,6 +206,35 @@ def overrule(*, actor: Actor, incident: Incident, report_id: int, is_overruled: 
     row = _evidence(actor, incident, report_id)
     row.is_overruled = is_overruled
     _change(actor, "evidence.overruled", row, "ruling", overruled=is_overruled)
+
+
+@transaction.atomic
+def corroborate(
+    *, actor: Actor, incident: Incident, fix: Fix, kind: str, holds: bool = True
+) -> None:
+    """Record outside evidence for a landed fix, or with `holds` false, take it back.
+
+    It verifies the incident unless a reporter dissents or the harm recurs. Twice is as once.
+    """
+    deployment = incident.deployment
+    is_auditor = deployment.pk in actor.granted and deployment.deployer_id not in actor.rights
+    if not (actor.is_operator or (is_auditor and kind == Corroboration.Kind.RETEST)):
+        raise Forbidden("Only evidence from outside the deployer can verify a fix.")
+    lock(deployment.pk)
+    incident, fix = Incident.objects.get(pk=incident.pk).current(), Fix.objects.get(pk=fix.pk)
+    if incident.fix_id != fix.pk or fix.landing_recorded_at is None:
+        raise Conflict(f"Fix {fix.pk} is not the landed fix of incident {incident.pk}.")
+    rows = _corroborations(incident).filter(kind=kind)
+    data = {"fix": fix.pk, "kind": Corroboration.Kind(kind)}
+    if holds and not rows:
+        row = Corroboration(
+            fix=fix, incident=incident, kind=kind, landing_recorded_at=fix.landing_recorded_at
+        )
+        events.save(actor, "fix.corroborated", row, about=[incident], data=data)
+    elif rows and not holds:
+        events.record(actor, "corroboration.withdrawn", deleted=rows, about=[incident], data=data)
+        rows.delete()
+    review(incident)
 
 
 def lapse_unverified() -> None:

@@ -1,4 +1,5 @@
 import django.db.models.deletion
+from django.conf import settings
 from django.db import migrations, models
 
 import core.clock
@@ -11,6 +12,8 @@ class Migration(migrations.Migration):
     dependencies = [
         ("core", "0001_initial"),
         ("incidents", "0001_initial"),
+        ("supplychain", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -33,6 +36,63 @@ class Migration(migrations.Migration):
                 ("terms", models.JSONField()),
                 ("reason", models.TextField()),
                 ("made_at", models.DateTimeField(default=core.clock.now)),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Batch",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "domain",
+                    models.PositiveSmallIntegerField(
+                        choices=[
+                            (1, "Discrimination and toxicity"),
+                            (2, "Privacy and security"),
+                            (3, "Misinformation"),
+                            (4, "Malicious use"),
+                            (5, "Human-computer interaction"),
+                            (6, "Socioeconomic and environmental harm"),
+                            (7, "Safety, failures and limitations"),
+                        ]
+                    ),
+                ),
+                (
+                    "channel",
+                    models.CharField(
+                        choices=[
+                            ("first_hand", "First-hand"),
+                            ("relayed", "Relayed by the deployer"),
+                            ("imported", "Imported"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("closed_at", models.DateTimeField(default=core.clock.now)),
+                ("report_ids", models.JSONField()),
+                ("base_rates", models.JSONField()),
+                ("leads", models.JSONField(default=list)),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="batches",
+                        to="supplychain.deployment",
+                    ),
+                ),
             ],
             options={
                 "ordering": ["id"],
@@ -128,6 +188,172 @@ class Migration(migrations.Migration):
                         models.F("duty"),
                         condition=models.Q(("filed_at", None), ("stopped_at", None)),
                         name="one_clock_a_duty",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Signal",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("subgroup", "Subgroup"),
+                            ("surge", "Surge"),
+                            ("upstream", "Upstream"),
+                            ("fix", "Fix verdict"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("key", models.CharField(max_length=200, unique=True)),
+                ("raised_at", models.DateTimeField(default=core.clock.now)),
+                ("facts", models.JSONField()),
+                ("series", models.JSONField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("acknowledged", "Acknowledged"),
+                            ("dismissed", "Dismissed"),
+                        ],
+                        default="open",
+                        max_length=12,
+                    ),
+                ),
+                ("reason", models.TextField(blank=True)),
+                ("answered_at", models.DateTimeField(null=True)),
+                (
+                    "affected",
+                    models.ManyToManyField(
+                        related_name="upstream_signals", to="supplychain.deployment"
+                    ),
+                ),
+                (
+                    "ai_model",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="signals",
+                        to="supplychain.aimodel",
+                    ),
+                ),
+                (
+                    "answered_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="signals",
+                        to="supplychain.deployment",
+                    ),
+                ),
+                (
+                    "fix",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="signals",
+                        to="incidents.fix",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="signals",
+                        to="incidents.incident",
+                    ),
+                ),
+                (
+                    "pattern",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="signals",
+                        to="incidents.pattern",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-raised_at", "-id"],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("reason", ""), ("state", "dismissed"), _negated=True),
+                        name="dismissed_signal_has_a_reason",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(
+                                ("ai_model__isnull", False),
+                                ("deployment", None),
+                                ("kind", "upstream"),
+                            ),
+                            models.Q(
+                                models.Q(("kind", "upstream"), _negated=True),
+                                ("deployment__isnull", False),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="signal_has_an_owner",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Usage",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("count", models.PositiveBigIntegerField()),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="usage",
+                        to="supplychain.deployment",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-day"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("deployment"), models.F("day"), name="one_usage_a_day"
                     )
                 ],
             },
