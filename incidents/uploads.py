@@ -31,7 +31,9 @@ class CappedUpload(FileUploadHandler):
     """Stops keeping a file just past the limit, so that the rest of the form still arrives."""
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> bytes | None:
-        return raw_data if start <= settings.MAX_FILE_BYTES else None
+        is_import = getattr(self.request, "takes_import", False)
+        limit = settings.MAX_IMPORT_BYTES if is_import else settings.MAX_FILE_BYTES
+        return raw_data if start <= limit else None
 
     def file_complete(self, file_size: int) -> None:
         return None

@@ -6,6 +6,7 @@ from django.db import migrations, models
 
 import core.clock
 import core.models.audited
+import core.models.imports
 import core.models.webhooks
 
 
@@ -24,16 +25,16 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("password", models.CharField(max_length=128, verbose_name="password")),
-                (
-                    "last_login",
-                    models.DateTimeField(blank=True, null=True, verbose_name="last login"),
-                ),
                 (
                     "salt",
                     models.CharField(
                         default=core.models.audited.new_salt, editable=False, max_length=32
                     ),
+                ),
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                (
+                    "last_login",
+                    models.DateTimeField(blank=True, null=True, verbose_name="last login"),
                 ),
                 ("email", models.EmailField(max_length=254, unique=True)),
                 ("name", models.CharField(blank=True, max_length=100)),
@@ -99,6 +100,54 @@ class Migration(migrations.Migration):
                 ("count", models.PositiveIntegerField(default=0)),
                 ("expires_at", models.DateTimeField(db_index=True)),
             ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("owner", models.CharField(db_index=True, max_length=40)),
+                ("importer", models.CharField(max_length=40)),
+                ("target", models.CharField(blank=True, max_length=100)),
+                ("uploaded_at", models.DateTimeField(default=core.clock.now)),
+                ("token", models.CharField(default=core.models.imports.new_token, max_length=32)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("draft", "Not started"),
+                            ("running", "Importing"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("discarded", "Discarded"),
+                        ],
+                        default="draft",
+                        max_length=10,
+                    ),
+                ),
+                ("ended_at", models.DateTimeField(null=True)),
+                ("rejected", models.PositiveIntegerField(default=0)),
+                ("name", models.CharField(blank=True, max_length=200)),
+                ("options", models.JSONField(default=dict)),
+                ("fault", models.TextField(blank=True)),
+                ("first_causes", models.JSONField(default=list)),
+                ("summary", models.CharField(blank=True, max_length=500)),
+                ("rows_read", models.PositiveIntegerField(default=0)),
+                ("rows", models.PositiveIntegerField(null=True)),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Claim",

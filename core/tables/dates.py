@@ -99,5 +99,6 @@ class OrderEvidence:
         raise TableError(
             f"{self._doubt}{mixed if self._proofs else ''}. "
             "Say whether the day or the month comes first with --date-order dmy|mdy, "
-            "or write dates as YYYY-MM-DD."
+            "or write dates as YYYY-MM-DD.",
+            option="date_order",
         )

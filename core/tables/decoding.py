@@ -85,7 +85,8 @@ def _checked(given: str) -> str:
     except (LookupError, ValueError):
         raise TableError(
             f"The encoding {quoted(given)} is not known. "
-            "Give --encoding a name such as utf-8, cp1252 or cp1251."
+            "Give --encoding a name such as utf-8, cp1252 or cp1251.",
+            option="encoding",
         ) from None
     return f"{name}-le" if name in ("utf-16", "utf-32") else name
 
@@ -127,5 +128,6 @@ def _code_page(sample: bytes) -> str:
     )
     raise TableError(
         f"The file is not UTF-8, and its encoding cannot be told: one word reads {readings}. "
-        "Name the encoding with --encoding, or save the file as CSV UTF-8."
+        "Name the encoding with --encoding, or save the file as CSV UTF-8.",
+        option="encoding",
     )

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
 from .shapes import Column, Record, Source, TableError, quoted
@@ -12,7 +12,8 @@ _SEARCHED = 100  # rows that are not blank
 _LONGEST_NAME = 1000
 _SPILLED = "The text runs on past the last named column. Put quotes around it."
 _FIGURE = re.compile(r" *\d[\d ./:-]*")
-_IGNORED = re.compile(r"""[\s_\-"'`‘’“”#*\ufeff\u200b]""")
+_LONGEST_LIKE = 50  # a longer cell is prose, whatever words it holds
+_IGNORED = re.compile(r"""(?i:\((?:s|es|ies)\))|[\s_\-"'`‘’“”#*\ufeff\u200b]""")
 
 
 @dataclass(frozen=True)
@@ -50,29 +51,27 @@ class _Candidate:
     exact: int
 
 
-def find_header(sources: Sequence[Source], columns: Sequence[Column]) -> Header:
-    """Take the first row that has the required columns and the most of the others."""
+def find_header(
+    sources: Sequence[Source], columns: Sequence[Column], *, is_strict: bool = True
+) -> Header:
+    """Take the first row that has the required columns and the most of the others.
+
+    Unless it `is_strict`, settle for the likeliest row, and leave out a column that is in doubt.
+    """
     candidates = [candidate for source in sources for candidate in _candidates(source, columns)]
     if not candidates:
         raise TableError("The file is empty. Check that the export finished, and save it again.")
-    required = {column.name for column in columns if column.required}
-    fitting = [c for c in candidates if c.matches and required <= c.matches.keys()]
-    if not fitting:
-        raise _missing(candidates, columns)
-    if not fitting[0].source.sheet:
-        fitting.sort(key=lambda candidate: candidate.record.line)
-    best = fitting[0]
-    for candidate in fitting:
-        if len(candidate.matches) > len(best.matches) or _is_title(best, candidate):
-            best = candidate
-    names = _joined(best.record.cells, best.below)
-    matches = _match(names or best.record.cells, columns) | best.matches
+    best = _best(candidates, columns)
+    if best is None:
+        best = max(candidates, key=_likeness)
+        if is_strict:
+            raise _missing(best, columns)
+    joined = _joined(best, columns)
+    names = [name.strip() for name in joined or best.record.cells]
+    matches = _match(names, columns) | best.matches
     for name, places in matches.items():
-        if len(places) > 1:
-            both = " and ".join(
-                f"{quoted((names or best.record.cells)[place].strip())} (column {place + 1})"
-                for place in places[:2]
-            )
+        if len(places) > 1 and is_strict:
+            both = " and ".join(f"{quoted(names[at])} (column {at + 1})" for at in places[:2])
             raise TableError(
                 f"Both {both} could be the column {name!r}. "
                 f"Name the right one {name!r}, and give the other a different name."
@@ -80,10 +79,24 @@ def find_header(sources: Sequence[Source], columns: Sequence[Column]) -> Header:
     return Header(
         best.source,
         best.record.line,
-        2 if names else 1,
-        [name.strip() for name in names or best.record.cells],
-        {name: places[0] for name, places in matches.items()},
+        2 if joined else 1,
+        names,
+        {name: places[0] for name, places in matches.items() if len(places) == 1},
     )
+
+
+def _best(candidates: list[_Candidate], columns: Sequence[Column]) -> _Candidate | None:
+    required = {column.name for column in columns if column.required}
+    fitting = [c for c in candidates if c.matches and required <= c.matches.keys()]
+    if not fitting:
+        return None
+    if not fitting[0].source.sheet:
+        fitting.sort(key=lambda candidate: candidate.record.line)
+    best = fitting[0]
+    for candidate in fitting:
+        if len(candidate.matches) > len(best.matches) or _is_title(best, candidate):
+            best = candidate
+    return best
 
 
 def _key(name: str) -> str:
@@ -109,6 +122,13 @@ def _match(names: list[str], columns: Sequence[Column]) -> dict[str, list[int]]:
         wanted = {own} if own in keys else set(map(_key, column.aliases)) - exact - {""}
         if places := [place for place, key in enumerate(keys) if key in wanted]:
             matches[column.name] = places
+    for column in columns:
+        if column.like and column.name not in matches:
+            taken = {place for places in matches.values() for place in places}
+            for place, key in enumerate(keys):
+                if place not in taken and len(key) <= _LONGEST_LIKE and re.search(column.like, key):
+                    matches[column.name] = [place]
+                    break
     return matches
 
 
@@ -137,23 +157,29 @@ def _is_title(upper: _Candidate, lower: _Candidate) -> bool:
     )
 
 
-def _joined(top: list[str], below: list[str]) -> list[str]:
+def _joined(header: _Candidate, columns: Sequence[Column]) -> list[str]:
     """Join a second header row, which names only the columns under merged cells, to the first."""
+    top, below = header.record.cells, header.below
     pairs = [(a.strip(), b.strip()) for a, b in zip_longest(top, below, fillvalue="")]
     heads = [place for place, (a, b) in enumerate(pairs) if a and b]
     merged = {place - 1 for place, (a, b) in enumerate(pairs[: len(top)]) if b and not a}
-    if heads and merged.issuperset(heads) and any(a and not b for a, b in pairs[: heads[0]]):
-        return [b or a for a, b in pairs]
-    return []
+    is_merged = (
+        heads and merged.issuperset(heads) and any(a and not b for a, b in pairs[: heads[0]])
+    )
+    # Moving columns parts them from their merged cell. The row then tells by what it names.
+    needed = [at for c in columns if c.required for at in header.matches.get(c.name, ())]
+    is_bare = needed and not any(pairs[at][1] for at in needed)
+    names_more = _match(below, [replace(c, like="") for c in columns]).keys() - header.matches
+    return [b or a for a, b in pairs] if is_merged or (is_bare and names_more) else []
 
 
-def _missing(candidates: list[_Candidate], columns: Sequence[Column]) -> TableError:
-    def likeness(candidate: _Candidate) -> tuple[int, bool, int]:
-        cells = candidate.record.cells
-        full = sum(map(bool, map(str.strip, cells))) > 1 and len(cells) == len(candidate.below)
-        return len(candidate.matches), full, -candidate.record.line
+def _likeness(candidate: _Candidate) -> tuple[int, bool, int]:
+    cells = candidate.record.cells
+    full = sum(map(bool, map(str.strip, cells))) > 1 and len(cells) == len(candidate.below)
+    return len(candidate.matches), full, -candidate.record.line
 
-    best = max(candidates, key=likeness)
+
+def _missing(best: _Candidate, columns: Sequence[Column]) -> TableError:
     lacking = [c for c in columns if c.required and c.name not in best.matches] or columns
     wanted = " and ".join(
         repr(c.name) + (f" (or {', '.join(map(repr, c.aliases))})" if c.aliases else "")

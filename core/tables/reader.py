@@ -2,17 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date
+from itertools import islice
 from pathlib import Path
 
 from .dates import ORDERS, OrderEvidence, read_date
 from .decoding import SAMPLE, UNDECODED, settle_encoding
 from .delimited import delimited_sources
 from .header import Header, find_header
-from .shapes import Column, Record, Row, Source, TableError, check_size, quoted
+from .shapes import Column, Preview, Record, Row, Source, TableError, check_size, quoted
 from .workbook import workbook_sources
 
+_PREVIEWED = 5  # rows
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _ID_NAME = re.compile(r"(.*[ _])?id", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"\d+\.0")
@@ -26,6 +30,7 @@ class Table:
         self._columns = columns
         self._ids = [column.name for column in columns if _ID_NAME.fullmatch(column.name)]
         self.found: set[str] = set(header.places)
+        self.names: list[str] = list(map(storable, header.names))
         self.sheet: str = header.source.sheet
         self.size: int = 0
         evidence = {column.name: OrderEvidence() for column in columns if column.is_date}
@@ -39,6 +44,12 @@ class Table:
     def __iter__(self) -> Iterator[Row]:
         return map(self._row, self._header.records())
 
+    def as_written(self, lines: Container[int]) -> Iterator[tuple[int, list[str]]]:
+        """All the cells of the rows that start on these lines."""
+        for record in self._header.records():
+            if record.line in lines:
+                yield record.line, list(map(storable, record.cells))
+
     def _cell(self, record: Record, name: str) -> str:
         place = self._header.places.get(name, len(record.cells))
         cell = record.cells[place] if place < len(record.cells) else ""
@@ -50,8 +61,7 @@ class Table:
         for name, value in values.items():
             if _UNSTORABLE.search(value):
                 problem = problem or f"Column {name!r} holds {_damage(value)}"
-                # Even a rejected row is stored or shown, and neither can take these.
-                values[name] = _UNSTORABLE.sub("\ufffd", value)
+                values[name] = storable(value)
         for name in self._ids:
             # pandas writes 12 as 12.0 once a column has a gap; it is still the same record.
             if _WHOLE_NUMBER.fullmatch(values[name]):
@@ -72,13 +82,65 @@ def open_table(
     max_bytes: int,
     date_order: str | None = None,
     encoding: str | None = None,
+    sheet: str | None = None,
+    places: Mapping[str, int] | None = None,
 ) -> Table:
-    """Check a whole CSV or Excel file, and raise `TableError` if it cannot be read."""
+    """Check a whole CSV or Excel file, and raise `TableError` if it cannot be read.
+
+    `places` says where each column is among the names of `preview_table`, counting from 0.
+    """
     if date_order and date_order not in ORDERS:
         raise TableError(f"The order {quoted(date_order)} is not known. Use --date-order dmy|mdy.")
-    try:
-        header = find_header(_sources(path, max_bytes, encoding), columns)
+    with readable(path):
+        sources = _on_sheet(_sources(path, max_bytes, encoding), sheet)
+        header = find_header(sources, columns, is_strict=places is None)
+        if places is not None:
+            for column in columns:
+                if column.required and column.name not in places:
+                    raise TableError(f"Say which column holds {column.name!r}.")
+            header = replace(header, places=dict(places))
         return Table(header, columns, date_order)
+
+
+def preview_table(
+    path: Path,
+    columns: Sequence[Column],
+    *,
+    max_bytes: int,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Preview:
+    """Show the start of a table, even one that lacks a required column."""
+    with readable(path):
+        sources = _sources(path, max_bytes, encoding)
+        header = find_header(_on_sheet(sources, sheet), columns, is_strict=False)
+        rows = [list(map(storable, r.cells)) for r in islice(header.records(), _PREVIEWED)]
+    names, sheets = list(map(storable, header.names)), [s.sheet for s in sources if s.sheet]
+    return Preview(names, rows, header.places, header.source.sheet, sheets)
+
+
+def storable(text: str) -> str:
+    """Even a rejected row is stored or shown, and neither can take a NUL or a lone surrogate."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def _on_sheet(sources: Sequence[Source], sheet: str | None) -> Sequence[Source]:
+    if not (sheet and sources and sources[0].sheet):
+        return sources
+    if named := [s for s in sources if s.sheet.strip().casefold() == sheet.strip().casefold()]:
+        return named
+    raise TableError(
+        f"The workbook has no sheet {quoted(sheet)}. "
+        f"Give --sheet one of {', '.join(quoted(source.sheet) for source in sources)}.",
+        option="sheet",
+    )
+
+
+@contextmanager
+def readable(path: Path) -> Iterator[None]:
+    """Explain a file that the system will not give."""
+    try:
+        yield
     except FileNotFoundError:
         raise TableError(f"The file {path} does not exist. Check its path.") from None
     except OSError as error:

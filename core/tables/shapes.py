@@ -9,6 +9,10 @@ from typing import NamedTuple, Protocol
 class TableError(Exception):
     """The whole file cannot be read. The message names the cause and the fix."""
 
+    def __init__(self, message: str, *, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option  # the argument of `open_table` that would settle it
+
 
 @dataclass(frozen=True)
 class Column:
@@ -18,6 +22,7 @@ class Column:
     aliases: tuple[str, ...] = ()
     required: bool = False
     is_date: bool = False
+    like: str = ""  # failing those: a regular expression, sought in names without spaces or case
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,17 @@ class Row:
     values: dict[str, str]
     dates: dict[str, date | None]
     problem: str = ""
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A table's own names and first rows, and where the columns asked for seem to be."""
+
+    names: list[str]
+    rows: list[list[str]]
+    places: dict[str, int]
+    sheet: str
+    sheets: list[str]
 
 
 class Record(NamedTuple):

@@ -44,6 +44,9 @@ class Tally:
     # Two people can write the same few words, so equal rows without ids are told apart by count.
     seen: Counter[str] = field(default_factory=Counter)
 
+    def __str__(self) -> str:
+        return f"{self.added} added, {self.present} already there, {self.rejected} rejected"
+
 
 def import_reports(
     *,
@@ -52,7 +55,8 @@ def import_reports(
     rows: Iterable[Row],
     on_rejected: Callable[[int, str], None],
 ) -> Tally:
-    actor.require(Right.INTAKE, deployment.deployer_id)
+    if not actor.may(Right.TRIAGE, deployment.deployer_id):
+        actor.require(Right.INTAKE, deployment.deployer_id)
     tally = Tally()
     for batch in batches(rows, BATCH):
         reports, problems = {}, {}

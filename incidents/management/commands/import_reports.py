@@ -20,6 +20,7 @@ class Command(commands.Command):
         parser.add_argument("--deployment", required=True, metavar="SLUG")
         parser.add_argument("--date-order", choices=["dmy", "mdy"])
         parser.add_argument("--encoding")
+        parser.add_argument("--sheet")
 
     def handle(self, *args: Any, **options: Any) -> None:
         deployment = deployment_named(options["deployment"])
@@ -31,6 +32,7 @@ class Command(commands.Command):
                     max_bytes=settings.MAX_IMPORT_BYTES,
                     date_order=options["date_order"],
                     encoding=options["encoding"],
+                    sheet=options["sheet"],
                 )
                 tally = imports.import_reports(
                     actor=COMMAND,
@@ -46,8 +48,6 @@ class Command(commands.Command):
                 progress.group_all([deployment.pk], bar)
             finally:
                 bar.stop()
-                self.stdout.write(
-                    f"{tally.added} added, {tally.present} already there, {tally.rejected} rejected"
-                )
+                self.stdout.write(str(tally))
         if tally.rejected and not (tally.added or tally.present):
             raise CommandError("No row could be imported.")
