@@ -3,10 +3,16 @@
 from django.db.models import F, Q, QuerySet
 
 from core import clock
-from core.actors import SYSTEM, Actor
+from core.actors import SYSTEM, Actor, Right
+from core.models import Organisation
 from incidents.models import Incident
+from incidents.models.referrals import Referral
+from incidents.referrals import selectors as referrals
 from incidents.selectors import access
+from monitoring.deadlines import facts
 from monitoring.models.deadlines import Clock, SeriousMark
+from supplychain import selectors as registry
+from supplychain.models import AIModel
 
 
 def marks(viewer: Actor) -> QuerySet[SeriousMark]:
@@ -41,11 +47,65 @@ def missed(viewer: Actor = SYSTEM) -> QuerySet[Clock]:
     return binding(viewer).filter(overdue | late)
 
 
+LISTS = {"owed": owed, "missed": missed, "all": clocks}
+
+
 def recorded_late(viewer: Actor = SYSTEM) -> QuerySet[Clock]:
     """Said to have been filed in time, but said only after the deadline."""
     return binding(viewer).filter(filed_at__lte=F("due_at"), filing_recorded_at__gt=F("due_at"))
 
 
 def stopped(viewer: Actor = SYSTEM) -> QuerySet[Clock]:
-    """Ended before the deadline with no filing: "serious" was withdrawn, or the facts changed."""
-    return binding(viewer).filter(stopped_at__lte=F("due_at"))
+    """Ended or put off before the deadline: "serious" was withdrawn, or the facts changed."""
+    return binding(viewer).filter(stopped_at__lte=F("due_at")).exclude(stop_reason="")
+
+
+def needed_reports() -> Q:
+    """Those of incidents about which a filing is still owed."""
+    marked = Incident.objects.filter(serious_marks__clocks__in=owed()).distinct()
+    return Q(incident__in=[incident.current().pk for incident in marked])
+
+
+def trace(incident: Incident) -> list[AIModel]:
+    """The models behind its reports, or where none is attributed, behind its deployment."""
+    used = registry.ai_models().filter(releases__reports__incident=incident).distinct()
+    used = used or registry.ai_models().filter(releases__deployment=incident.deployment_id)
+    upstream = [link.parent for link in registry.ancestry(model.pk for model in used)]
+    return list(dict.fromkeys([*used, *upstream]))
+
+
+def providers(incident: Incident) -> QuerySet[Organisation]:
+    ids = {model.provider_id for model in trace(incident)} - {incident.deployment.deployer_id}
+    return Organisation.objects.filter(pk__in=ids)
+
+
+def untold(incident: Incident) -> QuerySet[Organisation]:
+    standing = marks_on(SYSTEM, incident).filter(withdrawn_at=None)
+    return providers(incident).exclude(pk__in=standing.values("organisation"))
+
+
+def may_mark_for(viewer: Actor, incident: Incident) -> list[Organisation]:
+    referred = referrals.standing().filter(incident__in=incident.family())
+    parties = [incident.deployment.deployer, *(item.ai_model.provider for item in referred)]
+    return [party for party in parties if viewer.may(Right.TRIAGE, party.pk)]
+
+
+def lasting_facts(organisation: Organisation) -> set[str]:
+    """What was last stated of the party itself, so that its next clocks can start unprompted."""
+    last = SeriousMark.objects.filter(organisation=organisation).order_by("pk").last()
+    return facts.LASTING & set(last.facts if last else ())
+
+
+def incidents(viewer: Actor) -> QuerySet[Incident]:
+    """Those that the viewer knows of, and so might mark."""
+    referred = referrals.standing().filter(ai_model__provider__in=viewer.organisations())
+    known = Q(pk__in=access.incidents(viewer)) | Q(pk__in=referred.values("incident"))
+    return Incident.objects.filter(known)
+
+
+def unmarked_referrals(viewer: Actor) -> QuerySet[Referral]:
+    """Those to the viewer's own organisations, which may hold the incident serious themselves."""
+    own = viewer.organisations(Right.TRIAGE)
+    marked = SeriousMark.objects.filter(organisation__in=own, withdrawn_at=None).values("incident")
+    found = referrals.standing().filter(ai_model__provider__in=own).exclude(incident__in=marked)
+    return found.order_by("-pk")

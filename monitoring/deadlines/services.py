@@ -1,0 +1,241 @@
+"""Marking an incident as serious, telling its providers, and filing what is owed."""
+
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+
+from core import clock
+from core.actors import SYSTEM, Actor, Right
+from core.errors import Conflict, Forbidden, Refused
+from core.jobs import queue
+from core.log import events
+from core.models import Organisation
+from incidents.drafts import EARLIEST, MAX_NOTE, checked
+from incidents.models import Incident
+from incidents.services import tally
+from monitoring.deadlines import counting, reminders, rules, selectors
+from monitoring.deadlines import facts as known
+from monitoring.deadlines.rules import Rule, Start
+from monitoring.models.deadlines import Clock, SeriousMark
+from supplychain.services import lock
+
+DRIFT = timedelta(minutes=1)  # forms ask for whole minutes, and clocks differ
+
+
+def _moment(given: datetime, field: str, not_before: datetime | None = None) -> datetime:
+    if given > clock.now() + DRIFT:
+        raise Refused("This time is in the future. Give it in UTC.", field=field)
+    if given.year < EARLIEST.year:
+        raise Refused("This time is before 1990. Check the year.", field=field)
+    if not_before and given < not_before - DRIFT:
+        raise Refused("This time is before the party became aware.", field=field)
+    return given.astimezone(UTC)
+
+
+def _check(mark: SeriousMark) -> None:
+    mark.facts = known.checked(mark.facts)
+    if not known.by_group(mark.facts)["harm"]:
+        raise Refused("Say what happened: at least one kind of harm.", field="facts")
+    mark.aware_at = _moment(mark.aware_at, "aware_at")
+    mark.risk_known_at = mark.risk_known_at and _moment(mark.risk_known_at, "risk_known_at")
+
+
+def _standing(actor: Actor, mark: SeriousMark) -> SeriousMark:
+    """The mark as it is now, under its deployment's lock, if the actor speaks for its party."""
+    actor.require(Right.TRIAGE, mark.organisation_id)
+    lock(mark.incident.deployment_id)
+    mark = SeriousMark.objects.get(pk=mark.pk)
+    if mark.withdrawn_at:
+        raise Conflict("This mark was withdrawn. Mark the incident as serious again.")
+    return mark
+
+
+def _record(actor: Actor, kind: str, mark: SeriousMark, **more: Any) -> None:
+    data = {"mark": mark.pk, "organisation": mark.organisation_id, **more.pop("data", {})}
+    events.record(actor, kind, about=[mark, mark.incident.current()], data=data, **more)
+    queue.enqueue("watch_clocks", "now")
+
+
+def _stop(item: Clock, reason: str) -> tuple[Clock, str]:
+    item.stopped_at, item.stop_reason = clock.now(), reason
+    item.store("stop")
+    return item, "stop"
+
+
+def _recount(
+    mark: SeriousMark, which: Callable[[Rule], bool] | None = None, reason: str | None = None
+) -> tuple[list[Clock], list[tuple[Any, str]]]:
+    """Start and stop clocks to match the mark, under all rules or some. Gives both for the event.
+
+    Where `reason` is text, a clock can be dropped or put off only if it is not empty.
+    """
+    chosen = [rule for rule in rules.current().values() if which is None or which(rule)]
+    wanted, stopped = counting.wanted(mark, chosen), []
+    running = mark.clocks.filter(filed_at=None, stopped_at=None)
+    for item in running.filter(duty__in=[rule.duty for rule in chosen]) if which else running:
+        heir = wanted.get(item.duty)
+        if not counting.differs(item, heir):
+            del wanted[item.duty]
+            continue
+        is_eased = heir is None or counting.leniency(heir) > counting.leniency(item)
+        if is_eased and reason == "":
+            raise Refused(f"This ends or puts off “{item}”. Say why.", field="reason")
+        stopped.append(_stop(item, (reason or "") if is_eased else ""))
+    return Clock.objects.bulk_create(wanted.values()), stopped
+
+
+def _open(actor: Actor, mark: SeriousMark) -> SeriousMark:
+    standing = selectors.marks_on(SYSTEM, mark.incident).filter(withdrawn_at=None)
+    if standing.filter(organisation=mark.organisation).exists():
+        raise Conflict(f"This is already marked as serious for {mark.organisation}.")
+    _check(mark)
+    mark.save()
+    started, _ = _recount(mark)
+    _record(
+        actor,
+        "serious.told" if mark.was_told else "serious.marked",
+        mark,
+        created=[mark, *started],
+        changed=tally.touch(mark.incident),
+        claimed_at=mark.aware_at,
+        data={"facts": mark.facts},
+    )
+    reminders.announce(mark)
+    return mark
+
+
+@transaction.atomic
+def mark_serious(
+    *,
+    actor: Actor,
+    incident: Incident,
+    facts: Iterable[str],
+    aware_at: datetime | None = None,
+    risk_known_at: datetime | None = None,
+    organisation: Organisation | None = None,
+    tell: Iterable[Organisation] = (),
+) -> SeriousMark:
+    """For the deployer, unless a provider to which the incident was referred names itself."""
+    lock(incident.deployment_id)
+    incident = Incident.objects.get(pk=incident.pk).current()
+    organisation = organisation or incident.deployment.deployer
+    if organisation not in selectors.may_mark_for(actor, incident):
+        raise Forbidden("Only its deployer, or a provider that it was referred to, can mark it.")
+    mark = SeriousMark(
+        incident=incident,
+        organisation=organisation,
+        facts=facts,
+        aware_at=aware_at or clock.now(),
+        risk_known_at=risk_known_at,
+    )
+    _open(actor, mark)
+    for provider in tell:
+        tell_provider(actor=actor, mark=mark, provider=provider)
+    return mark
+
+
+@transaction.atomic
+def tell_provider(
+    *,
+    actor: Actor,
+    mark: SeriousMark,
+    provider: Organisation,
+    standing: Iterable[str] = (),
+    aware_at: datetime | None = None,
+) -> SeriousMark:
+    """Give a provider a mark of its own. It is aware from now, unless it was told earlier."""
+    mark = _standing(actor, mark)
+    incident = mark.incident.current()
+    actor.require(Right.TRIAGE, incident.deployment.deployer_id)
+    if provider not in selectors.providers(incident):
+        raise Refused(f"{provider} provides no model of this incident.", field="provider")
+    shared = set(mark.facts) - known.GROUPS["standing"].keys()
+    told = SeriousMark(
+        incident=incident,
+        organisation=provider,
+        was_told=True,
+        facts=shared | set(known.checked(standing, "standing")) | selectors.lasting_facts(provider),
+        aware_at=_moment(aware_at or clock.now(), "aware_at", mark.aware_at),
+    )
+    return _open(actor, told)
+
+
+@transaction.atomic
+def restate(*, actor: Actor, mark: SeriousMark, reason: str = "", **stated: Any) -> SeriousMark:
+    """Correct `facts`, `aware_at` or `risk_known_at`, and count again by today's rules."""
+    mark = _standing(actor, mark)
+    for name in SeriousMark.aspects["facts"]:
+        setattr(mark, name, stated.get(name, getattr(mark, name)))
+    _check(mark)
+    mark.store("facts")
+    started, stopped = _recount(mark, reason=checked(reason, "reason", MAX_NOTE))
+    _record(
+        actor,
+        "serious.restated",
+        mark,
+        created=started,
+        changed=[(mark, "facts"), *stopped],
+        data={"facts": mark.facts, "aware_at": mark.aware_at, "stopped": len(stopped)},
+    )
+    return mark
+
+
+@transaction.atomic
+def resolve(
+    *, actor: Actor, mark: SeriousMark, resolved_at: datetime | None, reason: str = ""
+) -> SeriousMark:
+    """Record when corrective measures were adopted, or with None, that they did not hold."""
+    mark = _standing(actor, mark)
+    is_correction = mark.resolved_at is not None
+    mark.resolved_at = resolved_at and _moment(resolved_at, "resolved_at", mark.aware_at)
+    mark.store("resolution")
+    started, stopped = _recount(
+        mark,
+        lambda rule: rule.counted_from in (Start.REPORT, Start.RESOLUTION),
+        checked(reason, "reason", MAX_NOTE) if is_correction or not resolved_at else None,
+    )
+    kind = "serious.resolved" if resolved_at else "serious.unresolved"
+    changed = [(mark, "resolution"), *stopped]
+    _record(actor, kind, mark, created=started, changed=changed, claimed_at=mark.resolved_at)
+    return mark
+
+
+@transaction.atomic
+def withdraw(*, actor: Actor, mark: SeriousMark, reason: str) -> SeriousMark:
+    """Stops this party's clocks, and no other's. The mark and any miss stay on show."""
+    mark = _standing(actor, mark)
+    reason = checked(reason, "reason", MAX_NOTE, required=True)
+    mark.withdrawn_at, mark.withdrawal_reason = clock.now(), reason
+    mark.store("withdrawal")
+    stopped = [_stop(item, reason) for item in mark.clocks.all() if item.is_open]
+    _record(actor, "serious.withdrawn", mark, changed=[(mark, "withdrawal"), *stopped])
+    return mark
+
+
+@transaction.atomic
+def record_filing(
+    *, actor: Actor, item: Clock, filed_at: datetime | None = None, reference: str = ""
+) -> Clock:
+    mark = _standing(actor, item.mark)
+    item = Clock.objects.get(pk=item.pk)
+    if not item.is_open:
+        raise Conflict("This clock has been filed or stopped already.")
+    item.filed_at = _moment(filed_at or clock.now(), "filed_at", mark.aware_at)
+    item.filing_recorded_at, item.reference = clock.now(), checked(reference, "reference", 200)
+    item.store("filing")
+    started, stopped = _recount(
+        mark,
+        lambda rule: rule.counted_from == Start.REPORT and item.duty in (rule.duty, rule.follows),
+    )
+    _record(
+        actor,
+        "clock.filed",
+        mark,
+        created=started,
+        changed=[(item, "filing"), *stopped],
+        claimed_at=item.filed_at,
+        data={"clock": item.pk, "late": item.state == Clock.State.FILED_LATE},
+    )
+    return item
