@@ -1,9 +1,10 @@
 """What this app adds to the lower ones at start-up."""
 
-from audit import notices
+from audit import files, notices
 from audit.grants import selectors, trail
 from core.accounts.selectors import grant_sources
 from core.actors import audited_sources
+from core.log import verify
 from core.teams.notices import kinds
 from core.web.middleware import watchers
 from incidents.selectors import timeline
@@ -11,6 +12,7 @@ from incidents.selectors import timeline
 grant_sources.append(selectors.granted_deployments)
 audited_sources.append(selectors.granted_organisations)
 watchers.append(trail.watch)
+verify.checks.append(files.first_fault)
 kinds[notices.KIND] = "Audit grants and findings that concern you"
 timeline.sentences["finding.written"] = "As an auditor, wrote finding {finding} on it."
 timeline.inside_only.add("finding.written")

@@ -7,13 +7,24 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
-
-from harmtrace import environment
+# An outsider runs these with no site, so they load no Django and make no data folder.
+OFFLINE = {"verify_bundle": "audit.offline.verify", "witness": "audit.offline.witness"}
 
 
 def main() -> None:
+    if module := OFFLINE.get("".join(sys.argv[1:2])):
+        sys.exit(import_module(module).main(sys.argv[2:]))
+    _manage()
+    if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
+        print("", "[without a site]", *(f"    {name}" for name in OFFLINE), sep="\n")
+
+
+def _manage() -> None:
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
+    from harmtrace import environment
+
     os.environ["DJANGO_SETTINGS_MODULE"] = "harmtrace.settings"
     # `serve` and a command may both encode. Threads that spin while idle would starve the other.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -33,6 +44,8 @@ def main() -> None:
 
 def _enter(folder: Path) -> None:
     """Give the command an embedded site of its own, marked as no real one."""
+    from harmtrace import environment
+
     environment.site_secret(folder)
     (folder / environment.DEMO_MARK).touch()
     os.environ["HARMTRACE_DATA"] = str(folder)

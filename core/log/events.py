@@ -1,11 +1,13 @@
 """Writing events, in the transaction of the change that they describe."""
 
+import secrets
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
 import rfc8785
 from django.db import connection
+from django.db.models import Exists, OuterRef, QuerySet
 
 from core import clock, keys
 from core.actors import Actor
@@ -14,6 +16,7 @@ from core.models import Audited, Entry, Event, Unsealed
 from core.models.audited import plain
 
 Digests = dict[str, str] | None
+NONCE = 16  # characters at the head of a MAC, which tell a replayed event from an equal one
 
 
 def record(
@@ -52,7 +55,7 @@ def record(
         Entry(event=event, model=model, record_id=pk, digests=digests)
         for (model, pk), digests in said.items()
     ]
-    event.mac = mac(body(event, entries))
+    event.mac = _mac(secrets.token_hex(NONCE // 2), body(event, entries))
     event.save()
     Entry.objects.bulk_create(entries, batch_size=1000)
     Unsealed.objects.create(event=event)
@@ -84,8 +87,25 @@ def body(event: Event, entries: Iterable[Entry]) -> dict[str, Any]:
     }
 
 
-def mac(content: dict[str, Any]) -> str:
-    return keys.derive("event", rfc8785.dumps(content)).hex()
+def _mac(nonce: str, content: dict[str, Any]) -> str:
+    return nonce + keys.derive("event", rfc8785.dumps([nonce, content])).hex()[NONCE:]
+
+
+def is_authentic(event: Event) -> bool:
+    entries = event.entries.all()
+    try:
+        content = body(event, entries)
+        is_true = event.mac == _mac(event.mac[:NONCE], content)
+    except rfc8785.CanonicalizationError:
+        return False
+    # The body holds one entry for each record, so a second could hide behind the first.
+    return is_true and len(entries) == len(content["records"])
+
+
+def replayed() -> QuerySet[Event]:
+    """Copies of earlier events, whose MACs are as good as the originals'."""
+    earlier = Event.objects.filter(mac=OuterRef("mac"), pk__lt=OuterRef("pk"))
+    return Event.objects.filter(Exists(earlier))
 
 
 def leaf(event: Event) -> bytes:

@@ -1,6 +1,6 @@
 """Checking that the log is intact and that the stored records agree with it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
@@ -26,10 +26,21 @@ class Verified:
     records: int
 
 
+checks: list[Callable[[], str]] = []
+"""Higher apps add here checks of what lies outside the database. Each names a fault, or none."""
+
+
 def verify() -> Verified:
+    result = _check_database()
+    if fault := next(filter(None, (check() for check in checks)), ""):
+        raise Broken(fault)
+    return result
+
+
+def _check_database() -> Verified:
     # Read before the snapshot is taken, so that the file can only be the older of the two.
     exported = tree.exported_checkpoint()
-    with _snapshot():
+    with snapshot():
         try:
             count = _check_events()
             sealed = _check_tree(exported)
@@ -44,7 +55,7 @@ def verify() -> Verified:
 
 
 @contextmanager
-def _snapshot() -> Iterator[None]:
+def snapshot() -> Iterator[None]:
     """One consistent view of a site that may be serving, without holding up its writers."""
     if connection.in_atomic_block:
         yield
@@ -63,9 +74,11 @@ def _snapshot() -> Iterator[None]:
 def _check_events() -> int:
     count = 0
     for event in Event.objects.prefetch_related("entries").iterator(CHUNK):
-        if event.mac != events.mac(events.body(event, event.entries.all())):
+        if not events.is_authentic(event):
             raise Broken(f"Event {event.pk} was altered, or not written with this site's key.")
         count += 1
+    if copy := events.replayed().first():
+        raise Broken(f"Event {copy.pk} was inserted: it is a copy of an earlier one.")
     if stray := Event.objects.filter(leaf=None, unsealed=None).first():
         raise Broken(f"Event {stray.pk} is neither in the tree nor waiting for its place.")
     return count

@@ -74,7 +74,7 @@ class Migration(migrations.Migration):
                 ("claimed_at", models.DateTimeField()),
                 ("recorded_at", models.DateTimeField()),
                 ("data", models.JSONField()),
-                ("mac", models.CharField(max_length=64)),
+                ("mac", models.CharField(db_index=True, max_length=64)),
             ],
             options={
                 "ordering": ["id"],

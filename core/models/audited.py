@@ -1,14 +1,12 @@
 """The base of every record that `verify_log` compares with the log."""
 
-import hashlib
 import secrets
 from datetime import UTC, date, datetime
 from typing import Any, ClassVar
 
-import rfc8785
 from django.db import models
 
-DIGEST_VERSION = "v1"
+from core.log import digests
 
 
 def new_salt() -> str:
@@ -42,10 +40,13 @@ class Audited(models.Model):
     class Meta:
         abstract = True
 
-    def digest(self, aspect: str) -> str:
+    def opening(self, aspect: str) -> dict[str, Any]:
+        """What an outsider needs to compute the digest. Only for those who may read the fields."""
         fields = {name: plain(getattr(self, name)) for name in self.aspects[aspect]}
-        digest = hashlib.sha256(rfc8785.dumps([self.salt, aspect, fields]))
-        return f"{DIGEST_VERSION}:{digest.hexdigest()}"
+        return {"salt": digests.aspect_salt(self.salt, aspect), "aspect": aspect, "fields": fields}
+
+    def digest(self, aspect: str) -> str:
+        return digests.digest(**self.opening(aspect))
 
     @classmethod
     def first_fault(cls) -> str:

@@ -9,7 +9,7 @@ class Event(models.Model):
     claimed_at = models.DateTimeField()
     recorded_at = models.DateTimeField()
     data = models.JSONField()  # ids, numbers and fixed words only
-    mac = models.CharField(max_length=64)  # guards the event until it has its place in the tree
+    mac = models.CharField(max_length=64, db_index=True)  # guards it until it is in the tree
 
     class Meta:
         ordering = ["id"]

@@ -1,8 +1,7 @@
 """The demo's accounts, and the few moments that give each role something to do."""
 
-from datetime import date, timedelta
+from datetime import date
 
-from audit.services import grant_access
 from core import clock
 from core.accounts import services as accounts
 from core.accounts.selectors import actor_for, actor_for_key, organisation_named
@@ -44,12 +43,7 @@ def add_roles(today: date) -> None:
 
     add("Operator", is_operator=True)
     add("Researcher", is_researcher=True)
-    grant_access(
-        actor=COMMAND,
-        auditor=add("Auditor"),
-        deployment=deployment_named("hire-sift"),
-        until=today + timedelta(days=365),
-    )
+    add("Auditor")
     accounts.set_member(
         actor=COMMAND,
         organisation=accounts.ensure_organisation(actor=COMMAND, name="Fable Labs"),

@@ -3,13 +3,17 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from core import commands
-from core.log import verify
+from core.log import guards, verify
 
 
 class Command(commands.Command):
     help = "Check that the log is intact and that the stored records agree with it."
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if tables := guards.unguarded():
+            self.stderr.write(
+                f"No trigger guards {', '.join(tables)}. `harmtrace migrate` puts them back."
+            )
         try:
             result = verify.verify()
         except verify.Broken as error:

@@ -1,0 +1,112 @@
+"""Breaks in which somebody owed an answer."""
+
+from collections.abc import Iterator
+
+from django.db.models import F, Min, Q
+from django.urls import reverse
+from django.utils.text import Truncator
+
+from audit.breaks.history import History
+from audit.breaks.kinds import Break, Kind, end_of, on, span
+from core import clock
+from incidents.models import Contest, Report
+from incidents.models.referrals import Referral
+from incidents.referrals import selectors as referrals
+from monitoring.deadlines import selectors as deadlines
+from monitoring.models.signals import Signal
+from monitoring.signals.selectors import signals
+
+
+def unanswered_incidents(history: History) -> Iterator[Break]:
+    """One that a person merged away is judged up to the merge. The machine's are not judged."""
+    merged_at = {step.record_id: step.at for step in history.merges}
+    for pk, incident in history.incidents.items():
+        merge = merged_at.get(pk) if incident.merged_into_id else None
+        filed, answered = incident.first_report_at, incident.answered_at
+        if not (filed and (incident.report_count or merge)):
+            continue
+        due = history.answer_due(incident.deployment_id, filed)
+        if (answered or merge or clock.now()) > due:
+            what = f"First reported on {on(filed)}, with an answer due by {on(due)}."
+            outcome = f"Answered {span(answered - due)} late." if answered else ""
+            outcome = outcome or (f"Merged, unanswered, on {on(merge)}." if merge else "")
+            yield Break(Kind.UNANSWERED, incident.deployment_id, pk, due, what, outcome)
+
+
+def unanswered_reports(history: History) -> Iterator[Break]:
+    """Those in no incident, whose reporters hold a receipt and wait."""
+    loose = Report.objects.filter(
+        deployment__in=history.deployments,
+        status__in=(Report.Status.WAITING, Report.Status.SET_ASIDE),
+    ).exclude(receipt_hash="")
+    first = Min("messages__sent_at", filter=Q(messages__from_reporter=False))
+    rows = loose.values("pk").annotate(answered=first)
+    for pk, deployment, filed, answered in rows.values_list(
+        "pk", "deployment", "received_at", "answered"
+    ):
+        due = history.answer_due(deployment, filed)
+        if (answered or clock.now()) > due:
+            what = f"Report {pk} of {on(filed)} is in no incident. An answer was due by {on(due)}."
+            outcome = f"Answered {span(answered - due)} late." if answered else ""
+            url = reverse("report", args=[pk])
+            yield Break(Kind.UNANSWERED, deployment, None, due, what, outcome, url)
+
+
+def contests(history: History) -> Iterator[Break]:
+    outcomes = {
+        None: "",
+        True: "The operator ruled for the reporter.",
+        False: "The dismissal stood.",
+    }
+    found = Contest.objects.filter(dismissal__incident__in=history.query)
+    for pk, report, at, upheld in found.values_list(
+        "dismissal__incident", "report", "made_at", "upheld"
+    ):
+        what = f"The reporter of report {report} contested the dismissal."
+        yield Break(Kind.CONTESTED, history.heir(pk).deployment_id, pk, at, what, outcomes[upheld])
+
+
+def ignored_referrals(history: History) -> Iterator[Break]:
+    late = Q(answered_at__date__gt=F("due_on")) | Q(
+        answered_at=None, withdrawn_at__date__gt=F("due_on")
+    )
+    found = Referral.objects.filter(Q(pk__in=referrals.ignored().values("pk")) | late)
+    for item in found.filter(incident__in=history.query).select_related("ai_model__provider"):
+        due, pk, outcome = end_of(item.due_on), item.incident_id, ""
+        if item.answered_at:
+            outcome = f"Answered {span(item.answered_at - due)} late."
+        elif item.withdrawn_at:
+            outcome = f"Withdrawn, unanswered, on {on(item.withdrawn_at)}."
+        what = f"{item.ai_model.provider} owed an answer on {item.ai_model} by {on(item.due_on)}."
+        deployment = history.heir(pk).deployment_id
+        yield Break(Kind.IGNORED, deployment, pk, due, what, outcome, item.get_absolute_url())
+
+
+def dismissed_signals(history: History) -> Iterator[Break]:
+    """A provider's dismissal of an upstream signal is listed under each deployment it touches."""
+    found = signals(history.viewer).filter(state=Signal.State.DISMISSED).defer("series")
+    ids = set(history.deployments.values_list("pk", flat=True))
+    for signal in found.prefetch_related("affected"):
+        touched = {item.pk for item in signal.affected.all()} | {signal.deployment_id}
+        what = (
+            f"{signal.get_kind_display()} signal of {on(signal.raised_at)}, dismissed with: "
+            f"“{Truncator(signal.reason).chars(200)}”"
+        )
+        at, url = signal.answered_at or signal.raised_at, signal.get_absolute_url()
+        for deployment in sorted(ids.intersection(touched)):
+            yield Break(Kind.SIGNAL, deployment, signal.incident_id, at, what, url=url)
+
+
+def missed_deadlines(history: History) -> Iterator[Break]:
+    found = deadlines.missed(history.viewer) | deadlines.recorded_late(history.viewer)
+    for item in found.filter(mark__incident__in=history.query):
+        due, pk, outcome = item.due_at or item.starts_at, item.mark.incident_id, ""
+        if item.is_recorded_late:
+            outcome = "Said to have been filed in time, but said only afterwards."
+        elif item.filed_at:
+            outcome = f"Filed {span(item.filed_at - due)} late."
+        elif item.stopped_at:
+            outcome = f"Stopped, with nothing filed, on {on(item.stopped_at)}."
+        what = f"{item.mark.organisation} owed “{item.name}” by {on(due)}."
+        deployment = history.heir(pk).deployment_id
+        yield Break(Kind.MISSED, deployment, pk, due, what, outcome, item.get_absolute_url())

@@ -1,0 +1,52 @@
+"""Every break that a viewer may see."""
+
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from audit.breaks import answers, eves, fixes
+from audit.breaks.history import History
+from audit.breaks.kinds import Break
+from core.actors import Actor
+from core.batches import batches
+from core.log.verify import snapshot
+from incidents.models import Incident
+from incidents.selectors import access
+from supplychain.models import Deployment
+
+RULES = (
+    *(answers.unanswered_incidents, answers.unanswered_reports, answers.contests),
+    *(fixes.overdue, fixes.backdated, fixes.verdicts),
+    *(answers.ignored_referrals, answers.dismissed_signals, answers.missed_deadlines, eves.eves),
+)
+
+
+def breaks(viewer: Actor, among: QuerySet[Deployment] | None = None) -> list[Break]:
+    """Those that stand first, then the newest."""
+    deployments = access.deployments(viewer)
+    if among is not None:
+        deployments = deployments.filter(pk__in=among.values("pk"))
+    with snapshot():
+        history = History(viewer, deployments)
+        found = [item for rule in RULES for item in rule(history)]
+    for item in found:
+        item.incident_id = item.incident_id and history.heir(item.incident_id).pk
+    return sorted(found, key=lambda item: (not item.outcome, item.since), reverse=True)
+
+
+def described(found: Iterable[Break]) -> list[Break]:
+    """With names and links. They must have come from `breaks`, which vouches for the viewer."""
+    shown = list(found)
+    names = dict(Deployment.objects.values_list("pk", "name"))
+    titles = {
+        incident.pk: incident.team_title
+        for batch in batches({item.incident_id for item in shown if item.incident_id})
+        for incident in Incident.objects.filter(pk__in=batch).only("title", "working_title")
+    }
+    for item in shown:
+        item.deployment, item.timeline = names[item.deployment_id], item.url
+        if item.incident_id:
+            item.title = titles[item.incident_id]
+            item.timeline = f"{reverse('incident', args=[item.incident_id])}#timeline"
+    return shown

@@ -1,0 +1,1 @@
+"""Evidence to take away: bundles for auditors, and a proof for each reporter."""
