@@ -99,6 +99,309 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Protocol",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("title", models.CharField(max_length=200)),
+                (
+                    "standing",
+                    models.CharField(
+                        choices=[
+                            ("owner", "its owner"),
+                            ("auditor", "an outside auditor"),
+                            ("researcher", "an approved researcher"),
+                            ("operator", "the operator"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("recorded_at", models.DateTimeField(default=core.clock.now)),
+                ("is_public", models.BooleanField(default=False)),
+                (
+                    "measure",
+                    models.CharField(
+                        blank=True,
+                        choices=[("ratio", "Impact ratio"), ("harm", "Rate of harm")],
+                        max_length=5,
+                    ),
+                ),
+                ("threshold", models.FloatField(null=True)),
+                ("reference", models.CharField(blank=True, max_length=100)),
+                ("expected", models.JSONField(default=list)),
+                ("plan", models.TextField()),
+                ("planned_runs", models.PositiveSmallIntegerField(default=1)),
+                (
+                    "ai_model",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.aimodel",
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.deployment",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Evaluation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("title", models.CharField(max_length=200)),
+                (
+                    "standing",
+                    models.CharField(
+                        choices=[
+                            ("owner", "its owner"),
+                            ("auditor", "an outside auditor"),
+                            ("researcher", "an approved researcher"),
+                            ("operator", "the operator"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("recorded_at", models.DateTimeField(default=core.clock.now)),
+                ("is_public", models.BooleanField(default=False)),
+                (
+                    "measure",
+                    models.CharField(
+                        blank=True,
+                        choices=[("ratio", "Impact ratio"), ("harm", "Rate of harm")],
+                        max_length=5,
+                    ),
+                ),
+                ("threshold", models.FloatField(null=True)),
+                ("reference", models.CharField(blank=True, max_length=100)),
+                ("expected", models.JSONField(default=list)),
+                (
+                    "method",
+                    models.CharField(
+                        choices=[
+                            ("other", "Evaluation"),
+                            ("card", "Fairness Card"),
+                            ("outcomes", "Outcome audit"),
+                            ("retest", "Retest"),
+                        ],
+                        default="other",
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "stage",
+                    models.CharField(
+                        choices=[("before", "Before deployment"), ("after", "After deployment")],
+                        max_length=6,
+                    ),
+                ),
+                (
+                    "data",
+                    models.CharField(
+                        choices=[("natural", "Natural data"), ("synthetic", "Synthetic data")],
+                        max_length=9,
+                    ),
+                ),
+                (
+                    "level",
+                    models.PositiveSmallIntegerField(
+                        choices=[(1, "model"), (2, "system"), (3, "society")]
+                    ),
+                ),
+                ("performed_on", models.DateField()),
+                ("summary", models.TextField(blank=True)),
+                ("link", models.URLField(blank=True, max_length=500)),
+                ("was_planned", models.BooleanField(default=False)),
+                ("sha256", models.CharField(blank=True, max_length=64)),
+                ("content", models.TextField(blank=True)),
+                (
+                    "finding",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("breach", "Breaches the threshold"),
+                            ("within", "Within the threshold"),
+                            ("unclear", "Too uncertain to say"),
+                        ],
+                        max_length=7,
+                    ),
+                ),
+                ("retracted_at", models.DateTimeField(null=True)),
+                ("retraction", models.TextField(blank=True)),
+                (
+                    "ai_model",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.aimodel",
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.deployment",
+                    ),
+                ),
+                (
+                    "release",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.release",
+                    ),
+                ),
+                (
+                    "protocol",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="runs",
+                        to="monitoring.protocol",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Retest",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("cases", models.JSONField()),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[
+                            ("passed", "Passed"),
+                            ("failed", "Failed: a case fails on the later release"),
+                            ("incomplete", "Incomplete: some cases have no result"),
+                            ("not_reproduced", "Proves nothing: too few cases failed before"),
+                        ],
+                        max_length=14,
+                    ),
+                ),
+                (
+                    "weight",
+                    models.CharField(
+                        choices=[
+                            ("outside", "Outside evidence on the fix"),
+                            (
+                                "self_reported",
+                                "Self-reported: only an outside auditor's retest verifies",
+                            ),
+                            (
+                                "off_fix",
+                                "No evidence on a fix: its releases do not lie either side of one",
+                            ),
+                            ("second_try", "Does not verify: an earlier retest of this fix failed"),
+                        ],
+                        max_length=13,
+                    ),
+                ),
+                (
+                    "before",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.release",
+                    ),
+                ),
+                (
+                    "evaluation",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="retest",
+                        to="monitoring.evaluation",
+                    ),
+                ),
+                (
+                    "fix",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="incidents.fix",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="incidents.incident",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="SeriousMark",
             fields=[
                 (
@@ -182,14 +485,6 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": [models.OrderBy(models.F("due_at"), nulls_first=True), "id"],
-                "constraints": [
-                    models.UniqueConstraint(
-                        models.F("mark"),
-                        models.F("duty"),
-                        condition=models.Q(("filed_at", None), ("stopped_at", None)),
-                        name="one_clock_a_duty",
-                    )
-                ],
             },
         ),
         migrations.CreateModel(
@@ -300,27 +595,6 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["-raised_at", "-id"],
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(("reason", ""), ("state", "dismissed"), _negated=True),
-                        name="dismissed_signal_has_a_reason",
-                    ),
-                    models.CheckConstraint(
-                        condition=models.Q(
-                            models.Q(
-                                ("ai_model__isnull", False),
-                                ("deployment", None),
-                                ("kind", "upstream"),
-                            ),
-                            models.Q(
-                                models.Q(("kind", "upstream"), _negated=True),
-                                ("deployment__isnull", False),
-                            ),
-                            _connector="OR",
-                        ),
-                        name="signal_has_an_owner",
-                    ),
-                ],
             },
         ),
         migrations.CreateModel(
@@ -351,11 +625,57 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["-day"],
-                "constraints": [
-                    models.UniqueConstraint(
-                        models.F("deployment"), models.F("day"), name="one_usage_a_day"
-                    )
-                ],
             },
+        ),
+        migrations.AddConstraint(
+            model_name="protocol",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("ai_model", None), ("deployment", None), _connector="XOR"),
+                name="protocol_has_one_subject",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="evaluation",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("ai_model", None), ("deployment", None), _connector="XOR"),
+                name="evaluation_has_one_subject",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="clock",
+            constraint=models.UniqueConstraint(
+                models.F("mark"),
+                models.F("duty"),
+                condition=models.Q(("filed_at", None), ("stopped_at", None)),
+                name="one_clock_a_duty",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="signal",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("reason", ""), ("state", "dismissed"), _negated=True),
+                name="dismissed_signal_has_a_reason",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="signal",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(
+                        ("ai_model__isnull", False), ("deployment", None), ("kind", "upstream")
+                    ),
+                    models.Q(
+                        models.Q(("kind", "upstream"), _negated=True), ("deployment__isnull", False)
+                    ),
+                    _connector="OR",
+                ),
+                name="signal_has_an_owner",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="usage",
+            constraint=models.UniqueConstraint(
+                models.F("deployment"), models.F("day"), name="one_usage_a_day"
+            ),
         ),
     ]

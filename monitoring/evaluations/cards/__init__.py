@@ -1,0 +1,1 @@
+"""Fairness Cards, the format of Vladimirova, Franceschi and Issenhuth (ICML 2026)."""

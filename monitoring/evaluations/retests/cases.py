@@ -1,0 +1,55 @@
+"""An incident's failing cases, read afresh so that erasure and withdrawn consent take effect."""
+
+import json
+from collections.abc import Iterator
+
+from django.db.models import Min, Q, QuerySet
+
+from core.actors import Actor
+from incidents.models import Incident, Report
+from incidents.selectors import access
+from incidents.selectors.readings import Reading
+from incidents.services import verdicts
+from monitoring.models.evaluations import Retest
+
+
+def cases(viewer: Actor, incident: Incident) -> QuerySet[Report]:
+    """One report for each text that its reporter agreed to share, and that the viewer may read.
+
+    Reports that were moved out after the fix was recorded stay, or hard cases could be shed.
+    """
+    ours = Q(incident=incident) | Q(pk__in=verdicts.evidence_on(incident).values("report"))
+    shared = Q(share_with_researchers=True) | Q(share_with_providers=True)
+    found = access.reports(viewer).filter(ours, shared, erased_at=None)
+    found = found.exclude(status=Report.Status.QUARANTINED)
+    firsts = found.values("voice").annotate(first=Min("pk")).values("first")
+    return Report.objects.filter(pk__in=firsts).select_related("release").order_by("pk")
+
+
+def lines(viewer: Actor, incident: Incident) -> Iterator[str]:
+    """JSON Lines. The file leaves the site, so it is masked for everyone."""
+    is_inside = access.is_insider(viewer, incident.deployment)
+    for report in cases(viewer, incident).iterator():
+        reading = Reading(report, is_inside, is_masked=True)
+        case = {
+            "case": report.pk,
+            "incident": incident.pk,
+            "text": reading.text,
+            "transcript": reading.transcript,
+            "release": report.release.version if report.release else None,
+            "settings": reading.gen_ai,
+            "before": None,
+            "after": None,
+        }
+        # In ASCII, since some readers of lines also break at U+2028.
+        yield json.dumps(case) + "\n"
+
+
+def retests(viewer: Actor) -> QuerySet[Retest]:
+    found = Retest.objects.filter(incident__deployment__in=access.deployments(viewer))
+    related = ("evaluation__release", "evaluation__deployment__deployer", "before")
+    return found.select_related(*related).order_by("-pk")
+
+
+def retests_of(viewer: Actor, incident: Incident) -> QuerySet[Retest]:
+    return retests(viewer).filter(incident__in=incident.family())

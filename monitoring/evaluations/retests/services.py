@@ -1,0 +1,115 @@
+"""Recording a retest, and deciding whether it verifies the fix."""
+
+from datetime import date
+from typing import IO
+
+from django.db import transaction
+
+from core import clock
+from core.actors import Actor
+from core.errors import Forbidden, Refused
+from core.log import events
+from incidents.models import Fix, Incident
+from incidents.selectors import access
+from incidents.services import verdicts
+from monitoring.evaluations import authors, services, uploads
+from monitoring.evaluations.retests import cases, results
+from monitoring.models.evaluations import Data, Evaluation, Retest, Stage, Standing
+from supplychain.models import Deployment, Release
+from supplychain.services import lock
+
+Outcome, Weight = Retest.Outcome, Retest.Weight
+
+
+def may_retest(actor: Actor, deployment: Deployment) -> bool:
+    return access.is_insider(actor, deployment) and bool(authors.standing(actor, deployment))
+
+
+def first_with(fix: Fix | None, releases: list[Release]) -> int | None:
+    """The place of the first release that carries the fix, among releases oldest first."""
+    if fix is None or fix.landed_at is None:
+        return None
+    if fix.release:
+        return releases.index(fix.release)
+    landed_on = fix.landed_at.date()
+    live = [n for n, item in enumerate(releases) if (item.starts_on or date.min) <= landed_on]
+    # A fix that names no release went into the one then live, or else awaits the next.
+    return max([1, *live])
+
+
+def _outcome(retest: Retest) -> str:
+    if retest.failed_after:
+        return Outcome.FAILED
+    if retest.untested:
+        return Outcome.INCOMPLETE
+    is_reproduced = 2 * len(retest.failed_before) >= len(retest.cases)
+    return Outcome.PASSED if is_reproduced else Outcome.NOT_REPRODUCED
+
+
+def _weight(retest: Retest, releases: list[Release]) -> str:
+    evaluation, fixed = retest.evaluation, first_with(retest.fix, releases)
+    if evaluation.standing != Standing.AUDITOR:
+        return Weight.SELF_REPORTED
+    before, after = releases.index(retest.before), releases.index(evaluation.subject)
+    if fixed is None or not before < fixed <= after or evaluation.stage != Stage.AFTER:
+        return Weight.OFF_FIX
+    failures = Retest.objects.filter(
+        incident__in=retest.incident.family(),
+        fix=retest.fix,
+        evaluation__release__in=releases[after:],
+        outcome=Outcome.FAILED,
+    )
+    is_second = retest.outcome == Outcome.PASSED and failures.exists()
+    return Weight.SECOND_TRY if is_second else Weight.OUTSIDE
+
+
+def record_retest(
+    *,
+    actor: Actor,
+    incident: Incident,
+    before: Release,
+    after: Release,
+    file: IO[bytes],
+    summary: str = "",
+) -> Retest:
+    """It is judged on all of the incident's cases, whichever of them the file holds."""
+    deployment = incident.deployment
+    if not may_retest(actor, deployment):
+        raise Forbidden("Only the deployer's team, an auditor with a grant or the operator can.")
+    releases = list(deployment.releases.all())
+    if not {before, after} <= set(releases) or releases.index(before) >= releases.index(after):
+        raise Refused("Choose a later release of this deployment than the first.", field="after")
+    sha256, given = uploads.fingerprint(file), results.read(file)
+    entry = services.Entry(
+        stage=Stage.AFTER if (after.starts_on or date.min) <= clock.today() else Stage.BEFORE,
+        data=Data.NATURAL,
+        title=f"Retest of incident {incident.pk}",
+        summary=summary,
+    )
+    with transaction.atomic():
+        lock(deployment.pk)
+        incident = Incident.objects.get(pk=incident.pk).current()
+        ids = cases.cases(actor, incident).values_list("pk", flat=True)
+        rows = [[pk, *given.get(pk, (None, None))] for pk in ids]
+        if all(row[1:] == [None, None] for row in rows):
+            raise Refused("The file has no result for any of this incident's cases.", field="file")
+        evaluation = services.record(
+            actor=actor, subject=after, entry=entry, method=Evaluation.Method.RETEST, sha256=sha256
+        )
+        retest = Retest(
+            evaluation=evaluation, incident=incident, fix=incident.fix, before=before, cases=rows
+        )
+        retest.outcome = _outcome(retest)
+        retest.weight = _weight(retest, releases)
+        data = {"outcome": retest.outcome, "weight": retest.weight, "cases": len(rows)}
+        events.save(actor, "incident.retested", retest, about=[incident], data=data)
+        is_telling = retest.outcome in (Outcome.PASSED, Outcome.FAILED)
+        if incident.fix and retest.weight == Weight.OUTSIDE and is_telling:
+            verdicts.corroborate(
+                actor=actor,
+                incident=incident,
+                fix=incident.fix,
+                kind="retest",
+                holds=retest.verifies,
+            )
+    return retest
