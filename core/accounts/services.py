@@ -1,5 +1,6 @@
 """Changing users, organisations, memberships and API keys."""
 
+import re
 import secrets
 from collections.abc import Collection
 from itertools import count
@@ -62,7 +63,7 @@ def ensure_organisation(*, actor: Actor, name: str) -> Organisation:
     """The organisation that goes by this name, made as unclaimed if there is none."""
     name = " ".join(name.split())
     key = name_key(name)
-    if not key or len(name) > 200:
+    if not key or len(name) > 200 or re.search("[\0\ud800-\udfff]", name):
         raise Refused("An organisation needs a name of up to 200 characters.")
     if alias := Alias.objects.filter(key=key).first():
         return alias.organisation

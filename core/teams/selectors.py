@@ -1,6 +1,6 @@
 """What members see of their organisation, and who sees which claims and invitations."""
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from core import clock, keys
 from core.actors import Actor
@@ -10,6 +10,13 @@ from core.models import ApiKey, Claim, Invitation, Membership, Organisation, Web
 def organisations(viewer: Actor) -> QuerySet[Organisation]:
     everything = Organisation.objects.all()
     return everything if viewer.is_operator else everything.filter(pk__in=viewer.organisations())
+
+
+def directory(viewer: Actor, query: str) -> QuerySet[Organisation]:
+    """Those that have members come first: the others may be thousands, from imports."""
+    claimed = Exists(Membership.objects.filter(organisation=OuterRef("pk")))
+    found = organisations(viewer).filter(name__icontains=query).annotate(claimed=claimed)
+    return found.order_by("-claimed", "name")
 
 
 def unclaimed() -> QuerySet[Organisation]:

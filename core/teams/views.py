@@ -29,9 +29,10 @@ PARTS: dict[str, Callable[[Actor], QuerySet[Any]]] = {
 @login_required
 @require_safe
 def index(request: Request) -> HttpResponse:
-    page = paginate(request, selectors.organisations(request.viewer), 50)
+    query = request.GET.get("q", "").replace("\0", "")[:200]
+    page = paginate(request, selectors.directory(request.viewer, query), 50)
     if request.viewer.is_operator or page.paginator.count > 1:
-        return render(request, "organisation/index.html", {"page": page})
+        return render(request, "organisation/index.html", {"page": page, "query": query})
     return redirect("organisation", page[0].pk) if page else redirect("claim")
 
 
@@ -39,9 +40,12 @@ def index(request: Request) -> HttpResponse:
 @require_safe
 def detail(request: Request, pk: int) -> HttpResponse:
     viewer = request.viewer
+    if heir := selectors.organisations(viewer).filter(absorbed=pk).first():
+        return redirect("organisation", heir.pk, permanent=True)
     organisation = get_object_or_404(selectors.organisations(viewer), pk=pk)
     context = {
         "organisation": organisation,
+        "deployments": paginate(request, organisation.deployments.all(), 10),
         "may_manage": viewer.may(Right.MANAGE, pk),
         **{f"{part}s": select(viewer).filter(organisation=pk) for part, select in PARTS.items()},
     }

@@ -105,6 +105,10 @@ class Lineage(Link):
         return {"child_id": self.child_id, "release_id": None, "ai_model_id": self.parent_id}
 
     @property
+    def subject(self) -> AIModel:
+        return self.child
+
+    @property
     def sides(self) -> tuple[Organisation, Organisation]:
         """Who builds on the model, and who provides it."""
         return self.child.provider, self.parent.provider
@@ -173,6 +177,10 @@ class Release(Audited):
     def get_absolute_url(self) -> str:
         return reverse("release", args=[self.pk])
 
+    @property
+    def title(self) -> str:
+        return f"{self.deployment} {self.version}".strip()
+
 
 class Modification(models.TextChoices):
     FINE_TUNING = "fine_tuning", "Fine-tuning"
@@ -202,11 +210,24 @@ class ModelUse(Link):
         constraints = [models.UniqueConstraint("release", "ai_model", name="one_use_a_model")]
 
     def __str__(self) -> str:
-        return f"{self.release.deployment} {self.release.version} runs on {self.ai_model}"
+        return f"{self.release.title} runs on {self.ai_model}"
 
     @property
     def ends(self) -> dict[str, Any]:
         return {"child_id": None, "release_id": self.release_id, "ai_model_id": self.ai_model_id}
+
+    @property
+    def subject(self) -> Release:
+        return self.release
+
+    @property
+    def changes(self) -> list[str]:
+        """Each modification in words."""
+        return [
+            f"{Modification(item['kind']).label}: {item['description']} "
+            f"(users {'can' if item['users_can_alter'] else 'cannot'} alter it)"
+            for item in self.modifications or []
+        ]
 
     @property
     def sides(self) -> tuple[Organisation, Organisation]:

@@ -97,7 +97,9 @@ def test_correcting_a_release_attributes_again_with_an_event(dated):
 def test_the_api_keeps_the_registry_for_the_keys_own_organisation(deployment, api):
     client = api(key=build.key(deployment.deployer, "release"))
     model = {"name": "acme/next", "parents": [{"name": "basis/two", "relation": "adapter"}]}
-    assert client.post("/api/v1/models/", model).json()["parents"] == model["parents"]
+    assert client.post("/api/v1/models/", model).json()["parents"] == [
+        model["parents"][0] | {"standing": "asserted"}
+    ]
     assert (
         client.post("/api/v1/deployments/", {"slug": "new", "deployer": "Acme"}).status_code == 201
     )

@@ -1,0 +1,96 @@
+"""The two kinds of link: a model's lineage, and a release's use of a model."""
+
+import django_filters as filters
+from django.db import transaction
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.errors import Refused
+from core.web.viewsets import operation
+from supplychain import selectors, services
+from supplychain.api import serializers as shapes
+from supplychain.api.records import Registry
+from supplychain.models import Link, ModelUse
+from supplychain.selectors.links import links
+
+Reason = shapes.LinkReasonSerializer
+
+
+class LinkFilter(filters.FilterSet):
+    standing = filters.ChoiceFilter(choices=Link.Standing.choices)
+
+
+class Links(Registry):
+    @operation(Reason, shapes.LinkSerializer)
+    def confirm(self, request: Request, pk: str) -> Response:
+        """Confirm it, as either side or the operator. This lifts your own dispute."""
+        link = services.confirm_link(
+            actor=self.viewer, link=self.get_object(), **self.given(Reason)
+        )
+        return self.show(link, shapes.LinkSerializer)
+
+    @operation(Reason, shapes.LinkSerializer)
+    def dispute(self, request: Request, pk: str) -> Response:
+        """Dispute it, as either side or the operator."""
+        link = services.dispute_link(
+            actor=self.viewer, link=self.get_object(), **self.given(Reason)
+        )
+        return self.show(link, shapes.LinkSerializer)
+
+    @operation(Reason, {204: None})
+    def remove(self, request: Request, pk: str) -> Response:
+        """Remove a link of your own model or release that nobody else has confirmed."""
+        services.remove_link(actor=self.viewer, link=self.get_object(), **self.given(Reason))
+        return Response(status=204)
+
+
+class LineageFilter(LinkFilter):
+    model = filters.CharFilter("child__name", "iexact", label="The derived model's name")
+    derives_from = filters.CharFilter("parent__name", "iexact", label="The parent's name")
+
+
+class Lineages(Links):
+    """Which model derives from which, and on whose word. Add one through `models`."""
+
+    serializer_class, detail_serializer = shapes.LineageSerializer, shapes.LineageDetailSerializer
+    queryset, filterset_class = links("lineage"), LineageFilter
+
+
+class UseFilter(LinkFilter):
+    deployment = filters.CharFilter("release__deployment__slug", label="The deployment's slug")
+    model = filters.CharFilter("ai_model__name", "iexact", label="The model's name")
+
+
+class Uses(Links):
+    """Which release runs which model, who serves it, and what was changed."""
+
+    serializer_class, detail_serializer = shapes.UseSerializer, shapes.UseDetailSerializer
+    queryset, filterset_class = links("use"), UseFilter
+
+    @extend_schema(request=shapes.UseSerializer, responses={201: shapes.UseDetailSerializer})
+    @transaction.atomic
+    def create(self, request: Request) -> Response:
+        """Say that a release runs a model, and how. It is safe to repeat."""
+        given = self.given(shapes.UseSerializer)
+        release, name = (
+            selectors.releases().filter(pk=given["release_id"]).first(),
+            given["ai_model"],
+        )
+        if release is None:
+            raise Refused("There is no release with that id.", field="release")
+        services.record_release(
+            actor=self.viewer, deployment=release.deployment, version=release.version, models=[name]
+        )
+        use = links("use").get(release=release, ai_model=selectors.model_named(name))
+        return self.show(self._describe(use), status=201)
+
+    @extend_schema(request=shapes.SetupSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Correct how the model is run. What it said before stays in the notes."""
+        return self.show(self._describe(self.get_object()))
+
+    def _describe(self, use: ModelUse) -> ModelUse:
+        kept = {name: getattr(use, name) for name in shapes.SetupSerializer().fields}
+        setup = kept | {"host": use.host and use.host.name} | self.given(shapes.SetupSerializer)
+        return services.describe_use(actor=self.viewer, use=use, **setup)

@@ -1,0 +1,100 @@
+"""Deployments, AI models and releases."""
+
+from typing import Any
+
+import django_filters as filters
+from django.db import transaction
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.accounts.services import ensure_organisation
+from core.actors import Right
+from core.web.viewsets import Collection
+from supplychain import selectors, services
+from supplychain.api import serializers as shapes
+from supplychain.imports.ai_models import import_models
+from supplychain.models import AIModel, Deployment
+
+
+class Registry(Collection):
+    def get_permissions(self) -> Any:
+        return [] if self.action in ("list", "retrieve") else super().get_permissions()
+
+
+class DeploymentFilter(filters.FilterSet):
+    q = filters.CharFilter(label="Part of its name, or of its deployer's", method="matching")
+    deployer = filters.CharFilter("deployer__slug", label="The deployer's slug")
+    sector = filters.CharFilter()
+
+    def matching(self, found: QuerySet[Deployment], name: str, value: str) -> QuerySet[Deployment]:
+        return found & selectors.deployments_matching(value)
+
+
+class Deployments(Registry):
+    """Products that people meet. Anyone can read these."""
+
+    serializer_class, filterset_class = shapes.DeploymentSerializer, DeploymentFilter
+    queryset = selectors.deployments()
+    lookup_field, lookup_value_regex = "slug", r"[\w-]+"
+
+    @extend_schema(responses={201: shapes.DeploymentSerializer})
+    @transaction.atomic
+    def create(self, request: Request) -> Response:
+        """Add a deployment of your organisation."""
+        given = self.given(shapes.DeploymentSerializer)
+        given["deployer"] = ensure_organisation(actor=self.viewer, name=given["deployer"])
+        return self.show(services.add_deployment(actor=self.viewer, **given), status=201)
+
+    @extend_schema(request=shapes.DeploymentProfileSerializer)
+    def partial_update(self, request: Request, slug: str) -> Response:
+        """Change its name, description, sector or stage."""
+        found, given = self.get_object(), self.given(shapes.DeploymentProfileSerializer)
+        return self.show(services.describe_deployment(actor=self.viewer, deployment=found, **given))
+
+
+class AIModelFilter(filters.FilterSet):
+    name = filters.CharFilter(lookup_expr="iexact", label="provider/name")
+    q = filters.CharFilter("name", "icontains", label="Part of its name")
+    provider = filters.CharFilter("provider__slug", label="The provider's slug")
+
+
+class AIModels(Registry):
+    """AI models and their parents. Anyone can read these."""
+
+    serializer_class, filterset_class = shapes.AIModelSerializer, AIModelFilter
+    queryset = selectors.ai_models().prefetch_related("parent_links__parent")
+
+    @extend_schema(responses={201: shapes.AIModelSerializer})
+    def create(self, request: Request) -> Response:
+        """Record a model of your organisation, and the models that it derives from."""
+        given = self.given(shapes.AIModelSerializer)
+        parents = [(p["parent"]["name"], p["relation"]) for p in given.get("parent_links", [])]
+        model: AIModel = services.add_model(actor=self.viewer, name=given["name"], parents=parents)
+        return self.show(model, status=201)
+
+    @extend_schema(request=shapes.ModelFileSerializer, responses=shapes.ModelImportSerializer)
+    @action(["post"], False, "import", "import", parser_classes=[MultiPartParser])
+    def import_file(self, request: Request) -> Response:
+        """Take in a BOM or a model card, sent as multipart/form-data."""
+        viewer = self.viewer
+        own = selectors.organisations().filter(pk__in=viewer.organisations(Right.RELEASE)).first()
+        viewer.require(Right.RELEASE, own.pk if own else None)
+        given = self.given(shapes.ModelFileSerializer)
+        outcome = import_models(actor=viewer, organisation=own, **given)
+        return self.show(outcome, shapes.ModelImportSerializer)
+
+
+class ReleaseFilter(filters.FilterSet):
+    deployment = filters.CharFilter("deployment__slug", label="The deployment's slug")
+    version = filters.CharFilter()
+
+
+class Releases(Registry):
+    """Routed by `incidents`, which adds the writes: a release lands fixes."""
+
+    serializer_class, filterset_class = shapes.ReleaseSerializer, ReleaseFilter
+    queryset = selectors.releases()

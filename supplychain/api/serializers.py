@@ -1,0 +1,143 @@
+"""The registry's records, as the API takes and gives them."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers as s
+
+from core.web.api import Id
+from supplychain.models import Deployment, Lineage, Link, Modification, Party, Release, Sector
+from supplychain.selectors.links import AnyLink, notes
+from supplychain.services.releases import MAX_DESCRIPTION
+
+
+class OrganisationSerializer(s.Serializer[Any]):
+    slug = s.CharField(read_only=True)
+    name = s.CharField(max_length=200)
+    is_claimed = s.BooleanField(source="claimed", read_only=True)
+    is_provider = s.BooleanField(source="provides", read_only=True)
+
+
+class OtherOrganisationSerializer(s.Serializer[Any]):
+    other = s.SlugField(help_text="The other organisation's slug.")
+
+
+class DoubtSerializer(s.Serializer[Any]):
+    first = s.CharField(source="first.slug")
+    second = s.CharField(source="second.slug")
+    reason = s.CharField()
+
+
+class DeploymentProfileSerializer(s.Serializer[Any]):
+    name = s.CharField(required=False, max_length=200)
+    description = s.CharField(required=False, allow_blank=True, max_length=300)
+    sector = s.ChoiceField(Sector.choices, required=False, allow_blank=True)
+    stage = s.ChoiceField(Deployment.Stage.choices, required=False, allow_blank=True)
+
+
+class DeploymentSerializer(DeploymentProfileSerializer):
+    slug = s.CharField()
+    deployer = s.CharField(help_text="The organisation's name.")
+
+
+class ParentSerializer(s.Serializer[Any]):
+    name = s.CharField(source="parent.name")
+    relation = s.ChoiceField(Lineage.Relation.choices)
+    standing = s.ChoiceField(Link.Standing.choices, read_only=True)
+
+
+class AIModelSerializer(s.Serializer[Any]):
+    id = s.IntegerField(read_only=True)
+    name = s.CharField(help_text="provider/name")
+    provider = s.CharField(read_only=True)
+    parents: Any = s.ListSerializer(
+        child=ParentSerializer(), source="parent_links", required=False, max_length=50
+    )
+
+
+class ModelFileSerializer(s.Serializer[Any]):
+    file = s.FileField(help_text="A CycloneDX BOM, or a Hugging Face model card.")
+    name = s.CharField(required=False, allow_blank=True, help_text="provider/name, for a card.")
+
+
+class ModelImportSerializer(s.Serializer[Any]):
+    models: Any = AIModelSerializer(many=True)
+    models_added = s.IntegerField()
+    links_added = s.IntegerField()
+    warnings = s.ListField(child=s.CharField())
+
+
+class LinkSerializer(s.Serializer[Any]):
+    id = s.IntegerField(read_only=True)
+    asserted_as = s.ChoiceField(Party.choices, read_only=True)
+    asserted_by = s.CharField(read_only=True, allow_null=True, help_text="Null: the operator.")
+    asserted_at = s.DateTimeField(read_only=True)
+    standing = s.ChoiceField(Link.Standing.choices, read_only=True)
+
+
+class LineageSerializer(LinkSerializer):
+    model = s.CharField(source="child")
+    derives_from = s.CharField(source="parent")
+    relation = s.ChoiceField(Lineage.Relation.choices)
+
+
+class ModificationSerializer(s.Serializer[Any]):
+    kind = s.ChoiceField(Modification.choices)
+    description = s.CharField(max_length=MAX_DESCRIPTION)
+    users_can_alter = s.BooleanField(default=False)
+
+
+class SetupSerializer(s.Serializer[Any]):
+    host = s.CharField(
+        required=False, allow_null=True, max_length=200, help_text="Who serves the model."
+    )
+    modifications = ModificationSerializer(
+        many=True, required=False, allow_null=True, help_text="Null: not stated. Empty: none."
+    )
+    is_substantial = s.BooleanField(required=False, help_text="Fine-tuning always is.")
+    is_offered = s.BooleanField(required=False, help_text="The deployer offers it to others.")
+
+
+class UseSerializer(SetupSerializer, LinkSerializer):
+    release = Id(source="release_id")
+    model = s.CharField(source="ai_model", help_text="provider/name")
+
+
+class LinkNoteSerializer(s.Serializer[Any]):
+    kind = s.CharField()
+    organisation = s.CharField(allow_null=True, help_text="Null: the operator.")
+    text = s.CharField()
+    made_at = s.DateTimeField()
+
+
+class WithNotes(s.Serializer[Any]):
+    notes = s.SerializerMethodField(help_text="The last 100, newest first.")
+
+    @extend_schema_field(LinkNoteSerializer(many=True))
+    def get_notes(self, link: AnyLink) -> Any:
+        return LinkNoteSerializer(notes(**link.ends).reverse()[:100], many=True).data
+
+
+class LineageDetailSerializer(LineageSerializer, WithNotes):
+    pass
+
+
+class UseDetailSerializer(UseSerializer, WithNotes):
+    pass
+
+
+class LinkReasonSerializer(s.Serializer[Any]):
+    reason = s.CharField(default="", allow_blank=True, help_text="Public. Optional to confirm.")
+
+
+class ReleaseSerializer(s.ModelSerializer[Release]):
+    deployment = s.CharField(source="deployment.slug")
+    models: Any = s.StringRelatedField(source="ai_models", many=True)
+    uses = UseSerializer(many=True)
+
+    class Meta:
+        model = Release
+        fields = (
+            *("id", "deployment", "version", "starts_on", "ends_on", "recorded_at"),
+            *("models", "uses"),
+        )

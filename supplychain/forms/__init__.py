@@ -1,0 +1,1 @@
+"""What people can do to the registry in the browser."""

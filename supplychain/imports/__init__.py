@@ -1,0 +1,1 @@
+"""Taking in bills of materials, model cards and inventories of deployments."""

@@ -1,0 +1,61 @@
+"""Reading a Hugging Face model card."""
+
+import re
+from typing import Any
+
+from core import documents
+from core.errors import Refused
+from supplychain.imports.naming import Findings, Relation, full_name, relation_named
+
+_OPENING = re.compile(r"\s*---[ \t]*\n")
+_CLOSING = re.compile(r"^(---|\.\.\.)[ \t]*$", re.MULTILINE)
+_QUANTISED = re.compile(r"\b(gguf|gptq|awq|exl2|[48]-?bit|int[48]|fp8)\b", re.IGNORECASE)
+_CARD_KEYS = {"base_model", "license", "tags", "library_name", "pipeline_tag", "model-index"}
+NEITHER = "This is neither a CycloneDX BOM in JSON nor a Hugging Face model card."
+
+
+def front_matter(text: str) -> Any:
+    """The YAML at the top of a card. A file may also be that YAML alone, or a card with none."""
+    if opening := _OPENING.match(text):
+        closing = _CLOSING.search(text, opening.end())
+        return documents.parse_yaml(text[: closing.start() if closing else None]) or {}
+    if re.match(r"\s*(#+ |<(div|p|h1|img|a)\b)", text) and "\nbase_model:" not in text:
+        return {}
+    found = documents.parse_yaml(text) if re.search(r"^[\w-]+:\s", text, re.MULTILINE) else None
+    if not isinstance(found, dict) or not _CARD_KEYS & found.keys():
+        raise Refused(NEITHER)
+    return found
+
+
+def read(card: Any, name: str) -> Findings:
+    if not isinstance(card, dict):
+        raise Refused("The top of the card must hold YAML fields, such as base_model.")
+    if not name:
+        message = "A model card does not name its model. Give the name (--name provider/name)."
+        raise Refused(message, field="name")
+    given = card.get("base_model") or []
+    bases = [base for base in (given if isinstance(given, list) else [given]) if base]
+    if not all(isinstance(base, str) for base in bases):
+        raise Refused("The card's base_model must be a model's id, or a list of ids.")
+    findings = Findings(models=[name])
+    named = {base: full_name(base) for base in bases}
+    relation = _relation(card, name, len({found.lower() for found in named.values() if found}))
+    for base, found in named.items():
+        if found:
+            findings.derive(name, found, relation)
+        else:
+            findings.leave_out(base)
+    if not bases:
+        findings.warnings.append("The card names no base_model.")
+    return findings
+
+
+def _relation(card: dict[str, Any], name: str, parents: int) -> str:
+    """As the card says. Where it is silent, the Hub guesses from much the same signs."""
+    if card.get("base_model_relation"):
+        return relation_named(card["base_model_relation"])
+    if card.get("library_name") in ("peft", "adapter-transformers"):
+        return Relation.ADAPTER
+    if card.get("quantized_by") or _QUANTISED.search(name.partition("/")[2]):
+        return Relation.QUANTISED
+    return Relation.MERGE if parents > 1 else Relation.FINETUNE

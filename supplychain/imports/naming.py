@@ -1,0 +1,86 @@
+"""What a file says of models, and how its ways of naming one become `provider/name`."""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from core.accounts.names import name_words
+from supplychain.models import AIModel, Lineage
+
+Relation = Lineage.Relation
+
+_ID = r"(\w[\w.-]*/\w[\w.-]*)"
+_HUB_PAGE = re.compile(
+    r"(?:https?://)?(?:www\.)?(?:huggingface|hf)\.co/(?:api/models/|models/)?"
+    rf"(?!(?:datasets|spaces|papers|docs|blog|collections|organizations)/){_ID}(?:[/?#].*)?",
+    re.IGNORECASE,
+)
+_HUB_PACKAGE = re.compile(rf"pkg:/*huggingface/{_ID}(?:[@?#].*)?", re.IGNORECASE)
+# The Hub's first models had no owner in their ids, and many cards still name them so.
+_FORMER_IDS = {
+    r"bert-(base|large)-.*": "google-bert",
+    r"(xlm-)?roberta-(base|large)(-mnli)?": "FacebookAI",
+    r"distil(bert-.*|gpt2|roberta-base)": "distilbert",
+    r"gpt2(-medium|-large|-xl)?": "openai-community",
+    r"t5-(small|base|large|3b|11b)": "google-t5",
+    r"albert-\w+-v[12]": "albert",
+    r"xlnet-(base|large)-cased": "xlnet",
+}
+_RELATIONS = {
+    **dict.fromkeys(("finetune", "finetuned", "finetuning"), Relation.FINETUNE),
+    **dict.fromkeys(("quantized", "quantised", "quantization"), Relation.QUANTISED),
+    "adapter": Relation.ADAPTER,
+    "merge": Relation.MERGE,
+}
+
+
+@dataclass
+class Findings:
+    """All that one file says, before any of it is stored."""
+
+    models: list[str] = field(default_factory=list)
+    links: dict[tuple[str, str], str] = field(default_factory=dict)  # (child, parent): relation
+    providers: dict[str, str] = field(default_factory=dict)  # by model, where spelled in full
+    warnings: list[str] = field(default_factory=list)
+
+    def derive(self, child: str, parent: str, relation: str) -> None:
+        self.models += [child, parent]
+        if self.links.get((child, parent), Relation.UNSTATED) == Relation.UNSTATED:
+            self.links[child, parent] = relation
+
+    def leave_out(self, what: str) -> None:
+        self.warnings.append(f"{what[:100]!r} was left out, since the file gives it no provider.")
+
+
+def relation_named(word: object) -> str:
+    return _RELATIONS.get(re.sub("[^a-z]", "", str(word).lower()), Relation.UNSTATED)
+
+
+def hub_id(address: str) -> str | None:
+    """The model that a Hugging Face page or package address names."""
+    address = unquote(address.strip())
+    found = _HUB_PAGE.fullmatch(address) or _HUB_PACKAGE.fullmatch(address)
+    return found[1].removesuffix(".git") if found else None
+
+
+def without_commit(name: str) -> str:
+    return re.sub(r"[@:]([0-9a-f]{7,64}|main)$", "", name.strip())
+
+
+def full_name(text: str) -> str | None:
+    """`provider/name`, from an id, an address, or a bare name that can mean one model only."""
+    text = without_commit(text)
+    if found := hub_id(text):
+        return found
+    if re.fullmatch(_ID, text.rstrip("/")):
+        return text.rstrip("/")
+    for pattern, provider in _FORMER_IDS.items():
+        if re.fullmatch(pattern, text):
+            return f"{provider}/{text}"
+    known = [] if "/" in text else AIModel.objects.filter(name__iendswith=f"/{text[:200]}")[:2]
+    return known[0].name if len(known) == 1 else None
+
+
+def handle(provider: str) -> str:
+    """A provider as a model's name begins: "Black Forest Labs, Inc." is "black-forest-labs"."""
+    return provider if re.fullmatch(r"\w[\w.-]*", provider) else "-".join(name_words(provider))

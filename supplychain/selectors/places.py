@@ -1,0 +1,56 @@
+"""Guessing which product or organisation a reporter means."""
+
+from difflib import SequenceMatcher
+from functools import cache
+
+from core.accounts.names import name_key
+from core.models import Alias, Organisation
+from supplychain.models import Deployment
+
+OFFERED = 6
+MOST_NAMESAKES = 20
+_FLOOR = 0.7
+
+
+def places_like(text: str) -> list[tuple[Deployment | Organisation, bool]]:
+    """Products and organisations that someone may mean, and whether each is named exactly.
+
+    An inventory's entry never counts as exact: one agency's "ChatGPT" is not what most people mean.
+    """
+    typed = name_key(text)
+    if not typed:
+        return []
+    matcher = SequenceMatcher(None, "", typed)  # it prepares the second text, once
+
+    @cache
+    def likeness(name: str) -> float:
+        key = name_key(name)
+        shorter, longer = sorted((typed, key), key=len)
+        if len(shorter) >= 3 and typed != key and shorter in longer:
+            return 0.89 + 0.02 * len(shorter) / len(longer)
+        matcher.set_seq1(key)
+        may_reach = matcher.real_quick_ratio() > _FLOOR and matcher.quick_ratio() > _FLOOR
+        return matcher.ratio() if may_reach else 0
+
+    products, organisations, exact = {}, dict[int, float](), set()
+    rows = Deployment.objects.values_list("pk", "name", "slug", "deployer__name", "inventory_key")
+    for pk, name, slug, deployer, imported in rows:
+        own = likeness(name) if imported else max(likeness(name), likeness(slug))
+        products[pk] = max(own, 0.85 * likeness(deployer)) * (0.97 if imported else 1)
+        if own == 1:
+            exact.add(pk)
+    for pk, key in Alias.objects.values_list("organisation", "key"):
+        organisations[pk] = max(0.99 * likeness(key), organisations.get(pk, 0))
+
+    # Namesakes are all offered: a product's own "Report a problem" link must find it here.
+    room = max(OFFERED, min(len(exact) + 1, MOST_NAMESAKES))
+    found = Deployment.objects.select_related("deployer").filter(pk__in=_best(products, room))
+    scored: list[tuple[float, Deployment | Organisation]] = [(products[d.pk], d) for d in found]
+    named = Organisation.objects.filter(pk__in=_best(organisations, room))
+    scored += [(organisations[item.pk], item) for item in named]
+    scored.sort(key=lambda pair: -pair[0])
+    return [(item, score >= 0.99) for score, item in scored[:room]]
+
+
+def _best(scores: dict[int, float], most: int) -> list[int]:
+    return sorted((pk for pk in scores if scores[pk] > _FLOOR), key=lambda pk: -scores[pk])[:most]

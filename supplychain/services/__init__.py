@@ -1,0 +1,20 @@
+"""Changing the registry."""
+
+from supplychain.services.ai_models import add_model, ensure_model
+from supplychain.services.deployments import add_deployment, describe_deployment, lock
+from supplychain.services.links import confirm_link, dispute_link, remove_link
+from supplychain.services.releases import correct_release, describe_use, record_release
+
+__all__ = [
+    "add_deployment",
+    "add_model",
+    "confirm_link",
+    "correct_release",
+    "describe_deployment",
+    "describe_use",
+    "dispute_link",
+    "ensure_model",
+    "lock",
+    "record_release",
+    "remove_link",
+]

@@ -1,0 +1,60 @@
+"""Adding and describing deployments."""
+
+import re
+
+from django.db import transaction
+
+from core.actors import Actor, Right
+from core.errors import Conflict, Refused
+from core.log import events
+from core.models import Organisation
+from supplychain.models import Deployment
+
+
+def lock(deployment_id: int) -> None:
+    """Serialise changes within one deployment. It does not hold up new reports."""
+    Deployment.objects.select_for_update(no_key=True).only("pk").get(pk=deployment_id)
+
+
+@transaction.atomic
+def add_deployment(
+    *,
+    actor: Actor,
+    slug: str,
+    deployer: Organisation,
+    name: str = "",
+    description: str = "",
+    sector: str = "",
+    stage: str = "",
+) -> Deployment:
+    actor.require(Right.RELEASE, deployer.pk)
+    slug = slug.strip().lower()
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", slug):
+        message = f"“{slug[:80]}” is no slug. Use up to 80 letters, digits and hyphens."
+        raise Refused(message, field="slug")
+    if len(name) > 200:
+        raise Refused("A name may be at most 200 characters.", field="name")
+    if deployment := Deployment.objects.filter(slug=slug).first():
+        if deployment.deployer != deployer:
+            raise Conflict(f"“{slug}” is already run by {deployment.deployer}.", field="slug")
+        return deployment
+    name = name.strip() or re.sub("[-_]", " ", slug).title()
+    deployment = Deployment(
+        slug=slug, name=name, description=description, sector=sector, stage=stage, deployer=deployer
+    )
+    events.save(actor, "deployment.added", deployment)
+    return deployment
+
+
+@transaction.atomic
+def describe_deployment(*, actor: Actor, deployment: Deployment, **profile: str) -> Deployment:
+    """Change its name, description, sector or stage. Its slug stays, since links hold it."""
+    actor.require(Right.RELEASE, deployment.deployer_id)
+    lock(deployment.pk)
+    deployment = Deployment.objects.get(pk=deployment.pk)
+    for field in ("name", "description", "sector", "stage"):
+        setattr(deployment, field, profile.get(field, getattr(deployment, field)))
+    deployment.is_edited = True
+    data = {"deployment": deployment.pk, "sector": deployment.sector, "stage": deployment.stage}
+    events.save(actor, "deployment.described", deployment, "identity", "profile", data=data)
+    return deployment

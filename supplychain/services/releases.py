@@ -1,0 +1,134 @@
+"""Recording releases, their dates, and how they run each model."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Any
+
+from django.db import transaction
+
+from core import clock
+from core.accounts.services import ensure_organisation
+from core.actors import Actor, Right
+from core.errors import Refused
+from core.log import events
+from supplychain.attribution import release_named
+from supplychain.models import Deployment, LinkNote, ModelUse, Modification, Party, Release
+from supplychain.services import links
+from supplychain.services.ai_models import ensure_model
+from supplychain.services.deployments import lock
+
+MOST_MODELS = 20
+MAX_DESCRIPTION = 500  # characters, of one modification
+SETUP = ModelUse.aspects["setup"]
+
+
+def _check_dates(**days: date | None) -> None:
+    last = clock.today().year + 10
+    for field, day in days.items():
+        if day and not 1950 <= day.year <= last:
+            raise Refused(f"Check the year. It must be from 1950 to {last}.", field=field)
+
+
+@transaction.atomic
+def record_release(
+    *,
+    actor: Actor,
+    deployment: Deployment,
+    version: str = "",
+    models: Sequence[str] = (),
+    starts_on: date | None = None,
+) -> Release:
+    """Make the release if it is missing, and add the models that it lacks.
+
+    A new release that names no model runs those of the one before it. A model that it keeps is
+    taken to be hosted and modified as it was.
+    """
+    actor.require(Right.RELEASE, deployment.deployer_id)
+    if len(version) > 100:
+        raise Refused("A version may be at most 100 characters.", field="version")
+    _check_dates(starts_on=starts_on)
+    lock(deployment.pk)
+    known = list(deployment.releases.all())
+    release = release_named(known, version)
+    wanted = [ensure_model(actor=actor, name=name) for name in models[: MOST_MODELS + 1]]
+    new: list[Release | ModelUse] = []
+    carried = {}
+    if release is None:
+        release = deployment.releases.create(version=version.strip(), starts_on=starts_on)
+        new.append(release)
+        earlier = [r for r in known if (r.starts_on or date.min) <= (starts_on or date.max)]
+        for use in (earlier or known)[-1].uses.order_by("pk") if known else ():
+            carried[use.ai_model] = {field: getattr(use, field) for field in SETUP}
+    present = set(release.ai_models.all())
+    if len(present.union(wanted)) > MOST_MODELS:
+        raise Refused(f"A release can run at most {MOST_MODELS} models.", field="models")
+    for model in dict.fromkeys(wanted or carried):
+        if model not in present:
+            use = ModelUse(release=release, ai_model=model, **carried.get(model, {}))
+            links.sign(actor, use, Party.DEPLOYER)
+            use.save()
+            new.append(use)
+    if new:
+        data = {"deployment": deployment.pk, "release": release.pk, "starts_on": release.starts_on}
+        events.record(actor, "release.recorded", created=new, data=data)
+    return release
+
+
+@transaction.atomic
+def correct_release(
+    *, actor: Actor, release: Release, starts_on: date | None, ends_on: date | None
+) -> Release:
+    actor.require(Right.RELEASE, release.deployment.deployer_id)
+    _check_dates(starts_on=starts_on, ends_on=ends_on)
+    if starts_on and ends_on and ends_on < starts_on:
+        raise Refused("A release cannot end before it starts.", field="ends_on")
+    lock(release.deployment_id)
+    release.starts_on, release.ends_on = starts_on, ends_on
+    data = {"deployment": release.deployment_id, "starts_on": starts_on, "ends_on": ends_on}
+    events.save(actor, "release.corrected", release, "dates", data=data)
+    return release
+
+
+@transaction.atomic
+def describe_use(
+    *,
+    actor: Actor,
+    use: ModelUse,
+    host: str = "",
+    modifications: Sequence[Mapping[str, Any]] | None = None,
+    is_substantial: bool = False,
+    is_offered: bool = False,
+) -> ModelUse:
+    """Say who serves the model, and what was changed. Fine-tuning is always substantial."""
+    actor.require(Right.RELEASE, use.release.deployment.deployer_id)
+    links.fresh(use)
+    use.refresh_from_db()
+    before = [getattr(use, field) for field in SETUP]
+    use.host = ensure_organisation(actor=actor, name=host) if host else None
+    use.modifications = None if modifications is None else _checked(modifications)
+    is_tuned = any(item["kind"] == Modification.FINE_TUNING for item in modifications or ())
+    use.is_substantial, use.is_offered = is_substantial or is_tuned, is_offered
+    if before != [getattr(use, field) for field in SETUP]:
+        use.store("setup")
+        note = links.add_note(actor, use, LinkNote.Kind.DESCRIBED, _in_words(use))
+        data = {"deployment": use.release.deployment_id, "release": use.release_id}
+        events.record(actor, "use.described", created=[note], changed=[(use, "setup")], data=data)
+    return use
+
+
+def _checked(modifications: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    by_kind = {item["kind"]: item for item in modifications}
+    if len(by_kind) != len(modifications):
+        raise Refused("Give each kind of modification once.", field="modifications")
+    return [
+        {"users_can_alter": False, **by_kind[kind], "kind": kind}
+        for kind in Modification.values
+        if kind in by_kind
+    ]
+
+
+def _in_words(use: ModelUse) -> str:
+    unchanged = "Modifications: not stated" if use.modifications is None else "No modifications"
+    lines = [f"Served by: {use.host or 'not stated'}", *(use.changes or [unchanged])]
+    lines += ["Substantially modified"] * use.is_substantial
+    return "\n".join(lines + ["Offered to others"] * use.is_offered)

@@ -1,0 +1,150 @@
+"""The registry's public pages."""
+
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet, prefetch_related_objects
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+
+from core.actors import Right
+from core.web.middleware import Request
+from core.web.pages import ids_in, paginate
+from supplychain import selectors
+from supplychain.models import Lineage, Link, LinkNote, Sector
+from supplychain.selectors import links
+
+SHOWN = 20  # of a list that has a page of its own
+
+
+def _listing(request: Request, name: str, found: QuerySet[Any], **more: Any) -> HttpResponse:
+    context = {"query": _query(request), "page": paginate(request, found, 30), **more}
+    return render(request, f"registry/{name}.html", context)
+
+
+def _query(request: Request, name: str = "q") -> str:
+    return request.GET.get(name, "").replace("\0", "")
+
+
+@require_safe
+def registry(request: Request) -> HttpResponse:
+    found = selectors.deployments_matching(_query(request))
+    if sector := _query(request, "sector"):
+        found = found.filter(sector=sector)
+    if deployer := selectors.organisation_at(_query(request, "deployer")):
+        found = found.filter(deployer=deployer)
+    on_model = selectors.ai_models().filter(pk__in=ids_in([_query(request, "model")])).first()
+    if on_model:
+        found = found.filter(pk__in=selectors.releases_on([on_model.pk]).values("deployment"))
+    more = {"sectors": Sector.choices, "sector": sector, "deployer": deployer, "model": on_model}
+    return _listing(request, "index", found, **more)
+
+
+@require_safe
+def ai_models(request: Request) -> HttpResponse:
+    return _listing(request, "models", selectors.models_matching(_query(request)))
+
+
+@require_safe
+def organisations(request: Request) -> HttpResponse:
+    return _listing(request, "organisations", selectors.organisations_matching(_query(request)))
+
+
+@require_safe
+def profile(request: Request, slug: str) -> HttpResponse:
+    if (found := selectors.organisation_at(slug)) is None:
+        raise Http404
+    if found.slug != slug:
+        return redirect(found, permanent=True)
+    providing = selectors.providing_uses().filter(release__deployment__deployer=found)
+    hosted = selectors.deployments().filter(pk__in=found.hosted.values("release__deployment"))
+    context = {
+        "organisation": found,
+        "deployments": paginate(request, selectors.deployments().filter(deployer=found), SHOWN),
+        "ai_models": found.ai_models.all()[: SHOWN + 1],
+        "hosted": hosted.exclude(deployer=found)[:SHOWN],
+        "providing": providing.select_related("release__deployment", "ai_model").last(),
+        "disputed": links.link_keys(found, Link.Standing.DISPUTED).count(),
+        "may_edit": request.viewer.may(Right.RELEASE, found.pk),
+    }
+    return render(request, "registry/profile.html", context)
+
+
+@require_safe
+def deployment(request: Request, slug: str) -> HttpResponse:
+    found = get_object_or_404(selectors.deployments(), slug=slug)
+    page = paginate(request, selectors.releases().filter(deployment=found).reverse(), 10)
+    newest = page[0].ai_models.all() if page else []
+    context = {
+        "deployment": found,
+        "page": page,
+        "lineage": _with_asserters(selectors.ancestry(model.pk for model in newest)),
+        "site_url": settings.SITE_URL,
+        "may_edit": request.viewer.may(Right.RELEASE, found.deployer_id),
+    }
+    return render(request, "registry/deployment.html", context)
+
+
+def _with_asserters(lineage: list[Lineage]) -> list[Lineage]:
+    prefetch_related_objects(lineage[:100], "asserted_by")
+    return lineage[:100]
+
+
+@require_safe
+def release(request: Request, pk: int) -> HttpResponse:
+    found = get_object_or_404(selectors.releases(), pk=pk)
+    context = {
+        "release": found,
+        "lineage": _with_asserters(selectors.ancestry(item.pk for item in found.ai_models.all())),
+        "datings": links.datings(found),
+        "page": paginate(request, links.notes(release=found).reverse(), SHOWN),
+        "may_edit": request.viewer.may(Right.RELEASE, found.deployment.deployer_id),
+    }
+    return render(request, "registry/release.html", context)
+
+
+@require_safe
+def model(request: Request, pk: int) -> HttpResponse:
+    found = get_object_or_404(selectors.ai_models(), pk=pk)
+    running = selectors.deployments().filter(
+        pk__in=selectors.releases_on([pk]).values("deployment")
+    )
+    context = {
+        "model": found,
+        "ancestry": _with_asserters(selectors.ancestry([pk])),
+        "descent": _with_asserters(selectors.descent([pk])),
+        "deployments": running[: SHOWN + 1],
+        "removals": links.notes(child=found, kind=LinkNote.Kind.REMOVED).reverse()[:SHOWN],
+        "may_edit": request.viewer.may(Right.RELEASE, found.provider_id),
+    }
+    return render(request, "registry/model.html", context)
+
+
+@require_safe
+def link_list(request: Request) -> HttpResponse:
+    organisation = selectors.organisation_at(_query(request, "organisation"))
+    standing = _query(request, "standing")
+    page = paginate(request, links.link_keys(organisation, standing), 30)
+    context = {
+        "page": page,
+        "links": links.links_of(page),
+        "organisation": organisation,
+        "standing": standing,
+        "standings": Link.Standing.choices,
+    }
+    return render(request, "registry/links.html", context)
+
+
+@require_safe
+def link(request: Request, kind: str, pk: int) -> HttpResponse:
+    found, viewer = get_object_or_404(links.links(kind), pk=pk), request.viewer
+    side = links.speaks_for(viewer, *found.sides)
+    context = {
+        "link": found,
+        "page": paginate(request, links.notes(**found.ends).reverse(), SHOWN),
+        "may_speak": side or viewer.is_operator,
+        "said": links.stances(found).get(side.pk if side else None),
+        "may_edit": viewer.may(Right.RELEASE, found.sides[0].pk),
+    }
+    return render(request, "registry/link.html", context)

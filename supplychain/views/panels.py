@@ -1,0 +1,31 @@
+"""What the registry shows on other pages."""
+
+from typing import Any
+
+from core.accounts import merging
+from core.actors import Actor, Right
+from core.models import Organisation
+from core.web.panels import panel
+from supplychain.models import Link
+from supplychain.selectors.links import link_keys
+
+
+@panel("organisation", "registry/_team.html", order=10)
+def team(viewer: Actor, organisation: Organisation) -> dict[str, Any]:
+    return {
+        "organisation": organisation,
+        "may_edit": viewer.may(Right.RELEASE, organisation.pk),
+        "waiting": link_keys(organisation, Link.Standing.ASSERTED).count(),
+        "disputed": link_keys(organisation, Link.Standing.DISPUTED).count(),
+    }
+
+
+@panel("inbox", "registry/_inbox.html", order=70)
+def inbox(viewer: Actor, record: None) -> dict[str, Any] | None:
+    if not viewer.is_operator:
+        return None
+    counts = {
+        "doubts": len(merging.doubts(viewer)),
+        "disputed": link_keys(standing=Link.Standing.DISPUTED).count(),
+    }
+    return counts if any(counts.values()) else None
