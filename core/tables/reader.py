@@ -19,6 +19,7 @@ from .workbook import workbook_sources
 _PREVIEWED = 5  # rows
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _ID_NAME = re.compile(r"(.*[ _])?id", re.IGNORECASE)
+_DAY_MEANT = re.compile(r"^\d+([-/.])\d\d?\1\d+")
 _WHOLE_NUMBER = re.compile(r"\d+\.0")
 
 
@@ -29,6 +30,7 @@ class Table:
         self._header = header
         self._columns = columns
         self._ids = [column.name for column in columns if _ID_NAME.fullmatch(column.name)]
+        self._rough = {column.name for column in columns if column.is_rough}
         self.found: set[str] = set(header.places)
         self.names: list[str] = list(map(storable, header.names))
         self.sheet: str = header.source.sheet
@@ -71,7 +73,8 @@ class Table:
             try:
                 dates[name] = read_date(values[name], order)
             except ValueError as error:
-                problem = problem or f"In column {name!r}, {error}"
+                if name not in self._rough or _DAY_MEANT.search(values[name]):
+                    problem = problem or f"In column {name!r}, {error}"
         return Row(record.line, values, dates, problem)
 
 

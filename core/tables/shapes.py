@@ -22,6 +22,7 @@ class Column:
     aliases: tuple[str, ...] = ()
     required: bool = False
     is_date: bool = False
+    is_rough: bool = False  # its dates may be years, months or ranges, which give no day
     like: str = ""  # failing those: a regular expression, sought in names without spaces or case
 
 

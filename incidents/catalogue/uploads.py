@@ -1,7 +1,10 @@
 """What this app offers on the upload page."""
 
+from pathlib import Path
+
 from core.actors import Actor, Right
-from core.imports.importers import Importer, Work
+from core.imports.importers import Importer, Layout, Work
+from incidents.catalogue import files, layouts, services
 from incidents.services import imports
 from supplychain import selectors as registry
 
@@ -37,4 +40,39 @@ REPORTS = Importer(
     target_label="Deployment",
     targets=_deployments,
     onward=("queue", "Go to the queue"),
+)
+
+
+def _layout(path: Path, kind: str, encoding: str | None) -> Layout | None:
+    if not files.is_table(path):
+        return None
+    found, sheet = layouts.recognise(path, kind=kind, encoding=encoding)
+    return Layout(found.columns, sheet)
+
+
+def _import_catalogue(work: Work) -> str:
+    path, encoding = work.upload.path, work.upload.options.get("encoding")
+    if work.table:
+        kind, _ = layouts.recognise(path, kind=work.target, encoding=encoding)
+        items = files.table_items(kind, work.rows(), work.table.found)
+    else:
+        items = work.track(files.items(path, **work.upload.options))
+    tally = services.import_catalogue(actor=work.actor, items=items, on_rejected=work.reject)
+    return f"{tally}. {tally.remark}".strip()
+
+
+CATALOGUE = Importer(
+    name="catalogue",
+    title="Catalogues of incidents",
+    explanation=(
+        "The AI Incident Database's snapshot or one of its tables, the AIAAIC Repository as CSV or "
+        "Excel, or AVID reports as JSON or in an archive. Importing again updates the entries."
+    ),
+    columns=_layout,
+    run=_import_catalogue,
+    target_label="What the file holds",
+    targets=lambda actor: (
+        {"": "Work it out from the file"} | {name: k.label for name, k in layouts.KINDS.items()}
+    ),
+    onward=("catalogue", "Open the catalogues"),
 )

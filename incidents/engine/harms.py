@@ -81,6 +81,9 @@ DESCRIPTIONS = {
 # Fewer labels than this say more about who labelled first than about the domains.
 FEW = 10
 DESCRIPTION_WEIGHT = 6.0  # how many labels one line of description is worth
+# The most labels that a catalogue is worth in one domain: what makes the news is not what people
+# report, so its mix of domains must not be learnt.
+CATALOGUE_WEIGHT = 60.0
 
 
 @dataclass(frozen=True)
@@ -97,8 +100,16 @@ class Classifier:
         return [(int(self.model.classes_[row.argmax()]), float(row.max())) for row in chances]
 
 
-def fit(encoder: Encoder, vectors: NDArray[np.float32], labels: Sequence[int]) -> Classifier:
-    """Learn from confirmed labels, with the descriptions as examples that they come to outweigh."""
+def fit(
+    encoder: Encoder,
+    vectors: NDArray[np.float32],
+    labels: Sequence[int],
+    catalogued: tuple[NDArray[np.float32], Sequence[int]] | None = None,
+) -> Classifier:
+    """Learn from confirmed labels, with the descriptions as examples that they come to outweigh.
+
+    `catalogued` are the vectors and labels of entries that a catalogue's editors classified.
+    """
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import Normalizer, StandardScaler
@@ -113,6 +124,10 @@ def fit(encoder: Encoder, vectors: NDArray[np.float32], labels: Sequence[int]) -
         # its domain suggested for everything.
         alike = np.bincount(labels)[list(labels)]
         weights = np.concatenate([weights, np.minimum(1, (len(labels) - alike + 1) / alike)])
+    if catalogued and (theirs := list(catalogued[1])):
+        points, domains = np.vstack([points, catalogued[0]]), np.concatenate([domains, theirs])
+        share = CATALOGUE_WEIGHT / np.bincount(theirs)[theirs]
+        weights = np.concatenate([weights, np.minimum(1, share)])
     model = make_pipeline(
         StandardScaler(with_std=False), Normalizer(), LogisticRegression(C=3, max_iter=500)
     )

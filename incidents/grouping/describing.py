@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from django.conf import settings
@@ -17,6 +18,7 @@ from incidents.engine.describe import describe
 from incidents.grouping import encoding
 from incidents.grouping.voices import load, matrix
 from incidents.models import Incident
+from incidents.models.catalogue import Catalogue, CatalogueEntry
 from supplychain.services import lock
 
 CONTRAST_ROWS = 3000  # of the deployment's other reports, to tell which terms stand out
@@ -65,15 +67,24 @@ def describe_outdated(deployment_id: int) -> None:
     queue.enqueue("patterns", delay=timedelta(seconds=settings.SETTLE_SECONDS))
 
 
+def classifier() -> harms.Classifier:
+    """Taught by the incidents that people have confirmed, and by the catalogues' editors."""
+
+    def labelled(found: QuerySet[Any], vector: str) -> tuple[np.ndarray, list[int]]:
+        rows = list(found.exclude(domain=None).values_list(vector, "domain"))
+        return _unit(centres([row[0] for row in rows])), [row[1] for row in rows]
+
+    entries = CatalogueEntry.objects.filter(encoder=settings.ENCODER).order_by("pk")
+    taught = labelled(entries.exclude(source=Catalogue.SAMPLE), "vector")
+    return harms.fit(encoding.encoder(), *labelled(with_centres(), "centroid"), taught)
+
+
 def suggest_domains(incidents: QuerySet[Incident]) -> None:
-    """Suggest each one's kind of harm, having learnt from those that people have confirmed."""
+    """Suggest each one's kind of harm."""
     rows = list(incidents.order_by("deployment_id").values_list("pk", "centroid", "deployment"))
     if not rows:
         return
-    confirmed = list(with_centres().exclude(domain=None).values_list("centroid", "domain"))
-    examples, labels = centres([row[0] for row in confirmed]), [row[1] or 0 for row in confirmed]
-    classifier = harms.fit(encoding.encoder(), _unit(examples), labels)
-    suggestions = classifier.suggest(_unit(centres([row[1] for row in rows])))
+    suggestions = classifier().suggest(_unit(centres([row[1] for row in rows])))
     for deployment_id, own in groupby(zip(rows, suggestions, strict=True), lambda pair: pair[0][2]):
         for batch in batches(own, 200):
             with transaction.atomic():

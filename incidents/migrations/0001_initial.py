@@ -1136,6 +1136,24 @@ class Migration(migrations.Migration):
                 to="incidents.pattern",
             ),
         ),
+        migrations.CreateModel(
+            name="PublicationVector",
+            fields=[
+                (
+                    "publication",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="meaning",
+                        serialize=False,
+                        to="incidents.publication",
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64)),
+                ("encoder", models.CharField(max_length=300)),
+                ("vector", models.BinaryField()),
+            ],
+        ),
         migrations.AddField(
             model_name="incident",
             name="publication",
@@ -1540,7 +1558,7 @@ class Migration(migrations.Migration):
                 ),
                 ("words", models.TextField(blank=True)),
                 ("vector", models.BinaryField(null=True)),
-                ("encoder", models.CharField(blank=True, max_length=300)),
+                ("encoder", models.CharField(blank=True, db_index=True, max_length=300)),
                 (
                     "suggested_domain",
                     models.PositiveSmallIntegerField(

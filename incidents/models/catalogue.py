@@ -52,7 +52,7 @@ class CatalogueEntry(Audited):
     match_basis = models.CharField(max_length=10, choices=Basis, blank=True)
     words = models.TextField(blank=True)  # all that a search looks in, folded
     vector = models.BinaryField(null=True)  # float32, of unit length
-    encoder = models.CharField(max_length=300, blank=True)
+    encoder = models.CharField(max_length=300, blank=True, db_index=True)
     suggested_domain = models.PositiveSmallIntegerField(choices=Domain, null=True)
 
     aspects = {
@@ -74,6 +74,10 @@ class CatalogueEntry(Audited):
     def get_absolute_url(self) -> str:
         return reverse("catalogue_entry", args=[self.source, self.source_id])
 
+    @property
+    def when(self) -> str:
+        return str(self.occurred_on or self.year or "")
+
 
 class CatalogueRuling(Audited):
     """What AIID's editors say of an incident in another file, which may come before it."""
@@ -84,3 +88,14 @@ class CatalogueRuling(Audited):
     duplicate_of = models.CharField(max_length=60, blank=True)
 
     aspects = {"content": ("source_id", "domain", "subdomain", "duplicate_of")}
+
+
+class PublicationVector(models.Model):
+    """What a published title and summary mean. An incident's own centre is not for the public."""
+
+    publication = models.OneToOneField(
+        "Publication", models.CASCADE, primary_key=True, related_name="meaning"
+    )
+    digest = models.CharField(max_length=64)  # of the words that were embedded
+    encoder = models.CharField(max_length=300)
+    vector = models.BinaryField()
