@@ -2,10 +2,15 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import IntegrityError, connection, transaction
 
-from core.log import guards, tree, verify
+from core.actors import reporter
+from core.log import proofs, tree, verify
 from core.models import Checkpoint, Entry, Event, Node
-from incidents.services import triage
+from incidents import uploads
+from incidents.models import Attachment
+from incidents.services import dialogue, triage
 from tests import build
+from tests.reporting import photo
+from tests.tampering import behind_its_back
 
 SECRET = "It told my employer about my diagnosis"
 
@@ -19,25 +24,6 @@ def history(team, deployment):
     return {"report": report.pk, "incident": incident.pk, "fix": fix.pk}
 
 
-def behind_its_back(*statements):
-    with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            for table in guards.TABLES:
-                cursor.execute(f"DROP TRIGGER {table}_no_update")
-                cursor.execute(f"DROP TRIGGER {table}_no_delete")
-        else:
-            cursor.execute("SET LOCAL session_replication_role = replica")
-        for statement in statements:
-            cursor.execute(statement)
-    connection.check_constraints = lambda *args, **kwargs: None  # the test's end would object
-
-
-@pytest.fixture(autouse=True)
-def _restore_constraint_checks():
-    yield
-    vars(connection._connections[connection._alias]).pop("check_constraints", None)
-
-
 @pytest.mark.parametrize("model", [Event, Entry, Node, Checkpoint])
 def test_the_database_refuses_to_change_or_delete_the_log(history, model):
     for statement in ("DELETE FROM {}", "UPDATE {} SET id = id"):
@@ -46,7 +32,35 @@ def test_the_database_refuses_to_change_or_delete_the_log(history, model):
 
 
 LAST = "(SELECT MAX(id) FROM core_event)"
+LANDED = "(SELECT id FROM core_event WHERE kind = 'fix.landed')"
+COLUMNS = "kind, actor, claimed_at, recorded_at, data, mac"
+REPLAY = [
+    f"INSERT INTO core_event ({COLUMNS}) SELECT {COLUMNS} FROM core_event WHERE id = {LANDED}",
+    "INSERT INTO core_entry (event_id, model, record_id, digests) "
+    f"SELECT {LAST}, model, record_id, digests FROM core_entry "
+    "WHERE event_id = (SELECT MIN(id) FROM core_event WHERE kind = 'fix.landed')",
+    f"INSERT INTO core_unsealed SELECT {LAST}",
+]
 TAMPERING = {
+    "replayed event": (REPLAY, "copy of an earlier one"),
+    "reordered events": (
+        [
+            "CREATE TEMPORARY TABLE pair AS SELECT id, event_id FROM core_node "
+            'WHERE level = 0 AND "index" IN (2, 3)',
+            "UPDATE core_node SET event_id = NULL WHERE id IN (SELECT id FROM pair)",
+            "UPDATE core_node SET event_id = (SELECT event_id FROM pair WHERE id <> core_node.id) "
+            "WHERE id IN (SELECT id FROM pair)",
+        ],
+        "not what was sealed at place 2",
+    ),
+    "second entry behind a true one": (
+        [
+            "INSERT INTO core_entry (id, event_id, model, record_id, digests) "
+            "SELECT -id, event_id, model, record_id, digests FROM core_entry "
+            f"WHERE event_id = {LANDED}"
+        ],
+        "altered",
+    ),
     "edited event": (["UPDATE core_event SET actor = 'x' WHERE kind = 'fix.landed'"], "altered"),
     "backdated event": (
         ["UPDATE core_event SET recorded_at = '2020-01-01 00:00:00' WHERE kind = 'fix.landed'"],
@@ -155,3 +169,57 @@ def test_a_tree_that_was_emptied_and_sealed_again_does_not_replace_the_evidence(
             verify.verify()
         tree.seal()
     assert tree.exported_checkpoint() == kept
+
+
+def test_the_database_refuses_to_replace_an_event(history):
+    if connection.vendor == "sqlite":
+        statement = "INSERT OR REPLACE INTO core_event SELECT * FROM core_event"
+    else:
+        statement = "INSERT INTO core_event SELECT * FROM core_event ON CONFLICT (id) "
+        statement += "DO UPDATE SET actor = 'x'"
+    with pytest.raises(IntegrityError, match="append-only"), transaction.atomic():
+        connection.cursor().execute(statement)
+
+
+@pytest.mark.tampers
+@pytest.mark.parametrize("name", ["replayed event", "inserted event"])
+def test_the_site_does_not_sign_a_forged_event_but_goes_on_with_the_rest(history, deployment, name):
+    behind_its_back(*TAMPERING[name][0], f"DELETE FROM core_unsealed WHERE event_id = {LAST}")
+    behind_its_back(f"INSERT INTO core_unsealed SELECT {LAST}")
+    forged = Event.objects.last()
+    build.report(deployment)
+    tree.seal()
+    assert list(Event.objects.filter(leaf=None)) == [forged]
+
+
+@pytest.mark.tampers
+def test_the_site_signs_nothing_on_top_of_an_altered_tree(history, deployment):
+    signed = tree.latest_checkpoint()
+    behind_its_back("UPDATE core_node SET hash = 'aa'")
+    build.report(deployment)
+    with pytest.raises(tree.Unsound):
+        tree.seal()
+    assert tree.latest_checkpoint() == signed
+
+
+@pytest.mark.tampers
+def test_an_uploaded_file_that_was_changed_or_removed_is_named(history):
+    dialogue.add_to_report(
+        actor=reporter(history["report"]), text="", files=uploads.clean([photo()])
+    )
+    verify.verify()
+    path = Attachment.objects.get().path
+    path.write_bytes(path.read_bytes() + b"x")
+    with pytest.raises(verify.Broken, match=f"of report {history['report']} was altered"):
+        verify.verify()
+    path.unlink()
+    with pytest.raises(verify.Broken, match="is missing"):
+        verify.verify()
+
+
+def test_proving_reads_a_few_nodes_and_no_event(history, django_assert_max_num_queries):
+    size = tree.latest_checkpoint().size
+    with django_assert_max_num_queries(2 * (size.bit_length() + 1)) as queries:
+        proofs.inclusion(3, size)
+        proofs.consistency(3, size)
+    assert not any("core_event" in query["sql"] for query in queries)
