@@ -27,6 +27,7 @@ holds: list[Callable[[], Q]] = []
 def may_quote(model: type[Audited], *fields: str, deployment: str = "") -> None:
     """Declare text that people write, and so may have copied from a report. Erasure blanks quotes.
 
-    `deployment` is the lookup from the model to its deployment, where it always has one.
+    With `deployment`, the lookup from the model to a deployment, single words of that deployment's
+    reports go too. Without it only quoted phrases do, so that no one can damage the text from afar.
     """
     quoting.append(Quoting(model, fields, deployment))

@@ -13,7 +13,7 @@ from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
 _turn = threading.Lock()
-_WRITES = ("INSERT", "UPDATE", "DELETE", "BEGIN IMMEDIATE")
+_WRITES = ("INSERT", "UPDATE", "DELETE", "BEGIN IMMEDIATE", "VACUUM", "PRAGMA wal_checkpoint")
 
 
 class DatabaseWrapper(base.DatabaseWrapper):

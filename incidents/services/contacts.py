@@ -90,9 +90,9 @@ def confirm_address(*, token: str) -> None:
 
 
 @transaction.atomic
-def send_updates(reports: QuerySet[Report], template: str) -> None:
+def send_updates(reports: QuerySet[Report], template: str, **context: Any) -> None:
     for contact in Contact.objects.filter(report__in=reports, is_confirmed=True):
-        _send(contact, template, link=settings.SITE_URL + reverse("receipt"))
+        _send(contact, template, link=settings.SITE_URL + reverse("receipt"), **context)
 
 
 def request_recovery(*, email: str, client: str) -> None:

@@ -1,25 +1,13 @@
 """What a reporter controls: who gets the report, and whether it goes on existing."""
 
-import secrets
-from functools import partial
-
 from django.db import transaction
 
-from core import clock
 from core.actors import Actor
 from core.log import events
-from core.models.audited import new_salt
-from incidents import attributes
-from incidents.models import Embedding, Incident, Report
-from incidents.services import contacts, tally
+from incidents.models import Report
+from incidents.retention import erasing, selectors, services
+from incidents.services import contacts
 from incidents.services.locking import own_report
-
-_WORDS = (
-    *("text", "masked_text", "summary", "masked_summary", "summary_source", "wish", "masked_wish"),
-    *("transcript", "masked_transcript", "gen_ai", "product", "version", "affected", "reach"),
-    *("receipt_hash", "request_hash", "fingerprint", "occurred_on", "domain", "severity"),
-    *("share_with_providers", "share_with_researchers", "hidden"),
-)
 
 
 @transaction.atomic
@@ -35,27 +23,11 @@ def set_sharing(*, actor: Actor, **choices: bool) -> Report:
 
 
 @transaction.atomic
-def erase_report(*, actor: Actor) -> None:
-    """Remove the reporter's words and all made from them. An anonymous mark stays in the counts."""
+def erase_report(*, actor: Actor) -> bool:
+    """Erase the report. False if it is held: then it is erased when the last hold ends."""
     report = own_report(actor)
-    for name in _WORDS:
-        setattr(report, name, Report._meta.get_field(name).get_default())  # type: ignore[union-attr]
-    # Without the old salt, the digests in the log can no longer be tested against a guess.
-    report.salt, report.voice, report.erased_at = new_salt(), secrets.token_hex(16), clock.now()
-    report.save()
-    files = list(report.attachments.all())
-    gone = [*files, *report.messages.all(), *report.contests.all(), *report.remedies.all()]
-    about = [report.incident] if report.incident else []
-    events.record(actor, "report.erased", created=[report], deleted=gone, about=about)
-    for item in gone:
-        item.delete()
-    for file in files:
-        transaction.on_commit(partial(file.path.unlink, missing_ok=True), robust=True)
-    Embedding.objects.filter(report=report).delete()
-    contacts.erase(report)
-    attributes.erase(report)
-    if report.incident:
-        derived = Incident.objects.filter(pk=report.incident.pk)
-        derived.update(working_title="", terms=[], centroid=None)
-        tally.recount([report.incident])
-        tally.outdate(report.incident.deployment_id, [report.incident.pk])
+    if selectors.is_held(report):
+        services.defer_erasure(actor, report)
+        return False
+    erasing.erase(actor, [report], erasing.Cause.REPORTER)
+    return True

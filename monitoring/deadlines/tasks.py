@@ -6,8 +6,9 @@ from typing import Any
 
 from core import erasure
 from core.actors import Actor
-from core.jobs.queue import job
+from core.jobs.queue import job, subscribe
 from core.models import Organisation
+from incidents.retention.tasks import erase_requested
 from incidents.selectors import timeline
 from monitoring.deadlines import reminders, selectors
 from monitoring.models.deadlines import Clock, SeriousMark
@@ -50,3 +51,5 @@ owed_sources.append(_owed)
 erasure.holds.append(selectors.needed_reports)
 erasure.may_quote(SeriousMark, "withdrawal_reason", deployment="incident__deployment")
 erasure.may_quote(Clock, "stop_reason", "reference", deployment="mark__incident__deployment")
+for ending in ("clock.filed", "serious.withdrawn", "serious.restated"):
+    subscribe(ending, erase_requested, lambda event: "")

@@ -1,0 +1,22 @@
+"""Ridding SQLite's files of deleted bytes."""
+
+from django.db import connection
+
+PATIENCE_MS = 500  # writers wait while a checkpoint does
+
+
+def rebuild() -> None:
+    """`secure_delete` misses the copies that a row leaves behind when it moves between pages."""
+    connection.cursor().execute("VACUUM")
+
+
+def empty_log() -> bool:
+    """False if a reader still needs the write-ahead log. SQLite says so without raising."""
+    with connection.cursor() as cursor:
+        [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute(f"PRAGMA busy_timeout={PATIENCE_MS}")
+        try:
+            is_busy, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout={usual}")
+    return not is_busy

@@ -1,0 +1,95 @@
+"""The backup file: a zip archive, whose checksums show damage."""
+
+import os
+import re
+import shutil
+import sqlite3
+import zipfile
+import zlib
+from contextlib import closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.conf import settings
+from django.db import connection
+
+from core.errors import Refused
+from core.log import tree
+from harmtrace.backups import postgres
+from incidents.retention import ledger
+
+SQLITE, POSTGRES = "db.sqlite3", "db.pgdump"
+KEY, CHECKPOINT, ERASURES = "keys/site.key", "checkpoint.txt", "erasures.txt"
+_UPLOAD = re.compile(r"uploads/[0-9a-f]{32}\.[a-z]+")
+
+
+def database_name() -> str:
+    return SQLITE if connection.vendor == "sqlite" else POSTGRES
+
+
+def write(target: Path) -> int:
+    """Gives the number of uploaded files in it.
+
+    The order makes it consistent with no lock. The checkpoint is no newer than the database. A
+    file is on disk before its record, and if it has gone since, the list names its erasure.
+    """
+    if target.exists():
+        raise Refused(f"{target} exists already. Choose another name.")
+    if target.resolve().is_relative_to(settings.DATA_DIR):
+        raise Refused("Put it outside the data folder: erasure cannot reach into a backup.")
+    with TemporaryDirectory(prefix=".backup-", dir=target.parent) as scratch:
+        draft, database = Path(scratch) / "draft.zip", Path(scratch) / database_name()
+        checkpoint, count = tree.exported_checkpoint(), 0
+        _copy_sqlite(database) if database.name == SQLITE else postgres.dump(database)
+        draft.touch(mode=0o600)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.write(database, database.name)
+            archive.write(settings.DATA_DIR / KEY, KEY)
+            if checkpoint:
+                archive.writestr(CHECKPOINT, checkpoint)
+            for path in Path(settings.MEDIA_ROOT).glob("*"):
+                if _UPLOAD.fullmatch(name := f"uploads/{path.name}"):
+                    with suppress(FileNotFoundError):
+                        archive.write(path, name, zipfile.ZIP_STORED)
+                        count += 1
+            archive.writestr(ERASURES, ledger.text())
+        with draft.open("rb") as file:
+            os.fsync(file.fileno())
+        draft.rename(target)
+    return count
+
+
+def _copy_sqlite(target: Path) -> None:
+    """One snapshot, without free pages. On its own connection, so that no writer waits."""
+    with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=20)) as source:
+        source.execute("VACUUM INTO ?", [str(target)])
+
+
+def unpack(source: Path, folder: Path) -> None:
+    """Only names that `write` makes are taken, and only as plain files."""
+    try:
+        with zipfile.ZipFile(source) as archive:
+            _check(archive.namelist())
+            if sum(item.file_size for item in archive.filelist) > shutil.disk_usage(folder).free:
+                raise Refused("The disk has no room for this backup.")
+            for name in archive.namelist():
+                path = folder / name
+                path.parent.mkdir(mode=0o700, exist_ok=True)
+                path.touch(mode=0o600)
+                with archive.open(name) as packed, path.open("wb") as file:
+                    shutil.copyfileobj(packed, file)
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+        raise Refused(f"{source} is damaged, or is no backup: {error}.") from None
+
+
+def _check(names: list[str]) -> None:
+    for name in names:
+        if name not in (SQLITE, POSTGRES, KEY, CHECKPOINT, ERASURES) and not _UPLOAD.fullmatch(
+            name
+        ):
+            raise Refused(f"The archive holds {name[:100]!r}, which no backup does.")
+    if database_name() not in names and {SQLITE, POSTGRES} & set(names):
+        advice = "Set DATABASE_URL" if POSTGRES in names else "Unset DATABASE_URL"
+        raise Refused(f"This backup is of the other kind of database. {advice} to restore it.")
+    if lacking := {database_name(), KEY, ERASURES} - set(names):
+        raise Refused(f"The archive lacks {', '.join(sorted(lacking))}.")

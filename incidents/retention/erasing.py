@@ -1,0 +1,115 @@
+"""Removing reports' words, and all that was made from them. An anonymous mark stays."""
+
+import secrets
+from collections.abc import Sequence
+from functools import partial
+
+from django.db import models, transaction
+
+from core import clock, erasure
+from core.actors import Actor, reporter
+from core.jobs import queue
+from core.log import events
+from core.models import Audited, Event
+from core.models.audited import new_salt
+from core.models.imports import Upload
+from incidents import attributes
+from incidents.models import Embedding, Incident, Report
+from incidents.models.retention import ErasureRequest, ExpiryWarning
+from incidents.retention import blanking, shredding
+from incidents.services import contacts, tally
+from supplychain.models import Deployment
+from supplychain.services import lock
+
+_SAID = ("text", "summary", "wish", "gen_ai", "product", "version", "external_id")
+_CLEARED = (
+    *_SAID,
+    *("masked_text", "masked_summary", "summary_source", "masked_wish", "hidden"),
+    *("transcript", "masked_transcript", "affected", "reach", "occurred_on", "domain", "severity"),
+    *("receipt_hash", "request_hash", "share_with_providers", "share_with_researchers"),
+)
+
+
+class Cause(models.TextChoices):
+    REPORTER = "reporter", "its reporter asked"
+    REQUEST = "request", "a person whom it concerns asked"
+    UNLAWFUL = "unlawful", "it held unlawful content"
+    MISTAKE = "mistake", "it was sent or imported by mistake"
+    RETENTION = "retention", "its time of keeping ended"
+    RESTORE = "restore", "it had been erased before a restore"
+
+
+def erase(actor: Actor, reports: Sequence[Report], cause: str) -> None:
+    """The caller has locked the reports, and looked for holds."""
+    deployments = _deployments(reports)
+    for pk in sorted(deployments):
+        lock(pk)
+    said = [text for report in reports for text in _said(report)]
+    for eraser in erasure.erasers:
+        eraser([report.pk for report in reports])
+    for report in reports:
+        _clear(actor, report, cause)
+    incidents = list(Incident.objects.filter(pk__in=[report.incident_id for report in reports]))
+    for incident in incidents:
+        blanking.undescribe(incident)
+    tally.recount(incidents)
+    blanking.blank_copies(actor, reports, said, deployments)
+    slugs = Deployment.objects.filter(pk__in=deployments).values("slug")
+    for upload in Upload.objects.filter(target__in=slugs).exclude(name=""):
+        queue.enqueue("shred_upload", upload.pk)
+    queue.enqueue("list_erasures")
+    shredding.owe_compaction()
+
+
+def _deployments(reports: Sequence[Report]) -> set[int]:
+    """Where they are, and where they were before being routed elsewhere."""
+    left = Event.objects.filter(
+        kind="report.withdrawn",
+        data__report__in=[report.pk for report in reports],
+        entries__model="incidents.incident",
+    )
+    former = Incident.objects.filter(pk__in=left.values("entries__record_id"))
+    present = {report.deployment_id for report in reports if report.deployment_id}
+    return present | set(former.values_list("deployment", flat=True))
+
+
+def _said(report: Report) -> list[str]:
+    messages = report.messages.filter(from_reporter=True)
+    return [
+        *blanking.strings([getattr(report, name) for name in _SAID]),
+        *(turn["text"] for turn in report.transcript),
+        *messages.values_list("text", flat=True),
+        *report.contests.values_list("reason", flat=True),
+        contacts.own(reporter(report.pk))[0].partition("@")[0],
+    ]
+
+
+def _clear(actor: Actor, report: Report, cause: str) -> None:
+    aspects = blanking.intact(report)
+    for name in _CLEARED:
+        setattr(report, name, Report._meta.get_field(name).get_default())  # type: ignore[union-attr]
+    if report.channel != Report.Channel.IMPORTED:  # by which the next import knows to leave it out
+        report.fingerprint = ""
+    # Without the old salt, the digests in the log can no longer be tested against a guess.
+    report.salt, report.voice, report.erased_at = new_salt(), secrets.token_hex(16), clock.now()
+    report.save()
+    files = list(report.attachments.all())
+    gone: list[Audited] = [*files, *report.messages.all(), *report.contests.all()]
+    gone += [*report.remedies.all(), *ExpiryWarning.objects.filter(report=report)]
+    gone += ErasureRequest.objects.filter(report=report)
+    events.record(
+        actor,
+        "report.erased",
+        changed=[(report, aspect) for aspect in aspects],
+        deleted=gone,
+        about=[report.incident] if report.incident else [],
+        data={"report": report.pk, "cause": cause},
+    )
+    for item in gone:
+        item.delete()
+    for file in files:
+        transaction.on_commit(partial(shredding.remove_file, file.name), robust=True)
+        queue.enqueue("shred_file", file.name)  # in case the process dies before that
+    Embedding.objects.filter(report=report).delete()
+    contacts.erase(report)
+    attributes.erase(report)

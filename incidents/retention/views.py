@@ -1,0 +1,94 @@
+"""The page of retention and holds, and what reporters and teams are told on theirs."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.db.models import F
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from core.actors import Actor
+from core.web import actions
+from core.web.middleware import Request
+from core.web.pages import download, paginate
+from core.web.panels import panel
+from incidents.models import Report
+from incidents.retention import forms, ledger, selectors
+from incidents.selectors import access
+
+
+@login_required
+@require_safe
+def index(request: Request) -> HttpResponse:
+    viewer = request.viewer
+    context = {
+        "period": selectors.period(),
+        "notice": selectors.notice(),
+        "page": paginate(request, selectors.expiring(viewer), 50),
+        "waiting": selectors.waiting(viewer)[:50],
+    }
+    return render(request, "retention/index.html", context)
+
+
+@login_required
+@require_safe
+def holds(request: Request) -> HttpResponse:
+    request.viewer.require_operator()
+    found = selectors.holds(request.viewer).order_by(F("lifted_at").desc(nulls_first=True), "-pk")
+    return render(request, "retention/holds.html", {"page": paginate(request, found, 50)})
+
+
+@login_required
+def hold_deployment(request: Request) -> HttpResponse:
+    request.viewer.require_operator()
+    return actions.handle(
+        request, {"": forms.HoldDeployment}, "", request.viewer, None, reverse("holds")
+    )
+
+
+@login_required
+def lift(request: Request, pk: int) -> HttpResponse:
+    hold = get_object_or_404(selectors.holds(request.viewer), pk=pk)
+    back = reverse("holds")
+    return actions.handle(request, {"": forms.Lift}, "", request.viewer, hold, back, f"Hold {pk}")
+
+
+@login_required
+def act(request: Request, pk: int, action: str) -> HttpResponse:
+    report = get_object_or_404(access.reports(request.viewer), pk=pk)
+    request.viewer.require_operator()
+    back = report.get_absolute_url()
+    return actions.handle(
+        request, forms.ACTIONS, action, request.viewer, report, back, f"Report {pk}"
+    )
+
+
+@login_required
+@require_safe
+def erasure_list(request: Request) -> HttpResponseBase:
+    request.viewer.require_operator()
+    return download([ledger.text()], "erasures.txt", "text/plain")
+
+
+@panel("story", "retention/_story.html", order=90)
+def for_reporter(viewer: Actor, report: Report) -> dict[str, Any] | None:
+    outlook = selectors.outlook(report)
+    return {"outlook": outlook} if outlook.erase_at or outlook.requested_at else None
+
+
+@panel("report.aside", "retention/_report.html", order=90)
+def for_team(viewer: Actor, report: Report) -> dict[str, Any] | None:
+    if report.erased_at or not access.is_insider(viewer, report.deployment):
+        return None
+    outlook = selectors.outlook(report)
+    if viewer.is_operator:
+        return {"report": report, "outlook": outlook, "is_held": selectors.is_held(report)}
+    return {"outlook": outlook} if outlook.is_warned else None
+
+
+@panel("inbox", "retention/_inbox.html")
+def in_inbox(viewer: Actor, _: None) -> dict[str, Any] | None:
+    count = selectors.waiting(viewer).count()
+    return {"count": count} if count else None

@@ -1,0 +1,214 @@
+"""What erasure blanks, what holds it back, and when retention does it."""
+
+from datetime import timedelta
+
+import pytest
+from django.core import mail
+
+from core import clock
+from core.actors import COMMAND, reporter
+from core.errors import Refused
+from core.log import verify
+from core.tables import open_table
+from incidents.models import Contact, Incident, Note, Report
+from incidents.retention import expiry, ledger, selectors, services
+from incidents.retention.quotes import Quotes
+from incidents.selectors.timeline import timeline
+from incidents.services import corrections, dialogue, imports, privacy, triage
+from monitoring.deadlines import services as deadlines
+from tests import build
+from tests.reporting import dump
+
+
+def erase(report):
+    return privacy.erase_report(actor=reporter(report.pk))
+
+
+def is_erased(report):
+    return build.fresh(report).erased_at is not None
+
+
+def enforce_on(day, report):
+    with clock.at(report.received_at + timedelta(days=day)):
+        expiry.enforce()
+
+
+@pytest.fixture
+def report(deployment, settings):
+    settings.RETENTION_DAYS, settings.RETENTION_WARNING_DAYS = 100, 10
+    return build.report(deployment, "A quokka told Zorblatt to double it.", email="a@example.org")
+
+
+@pytest.mark.parametrize(
+    ("said", "written", "left"),
+    [
+        (
+            "It told Zorblatt to stop",
+            "Ring ZORBLATT today, and stop it",
+            "Ring […] today, and stop it",
+        ),
+        ("it was not for me at all", "They say “it was not for me”.", "They say “[…]”."),
+        ("Dijo que Peñaranda mentía", "Caso Pen\u0303aranda", "Caso […]"),
+        ("它泄露了我的病历给别人", "用户说：泄露了我的病历。", "用户说：[…]。"),
+        ("Acme was wrong", "Acme was told", "Acme was told"),
+    ],
+)
+def test_quotes_and_distinctive_words_are_blanked_and_nothing_else(said, written, left):
+    assert Quotes([said], ["Acme"], lambda phrase: False).blank(written, lone_words=True) == left
+
+
+def test_a_word_stays_in_a_note_until_the_last_report_with_it_is_erased(report, team):
+    other = build.report(report.deployment, "Mine was a quokka too.")
+    incident = build.incident(report, other)
+    triage.add_note(actor=team, incident=incident, text="Ask Zorblatt about the quokka.")
+    erase(report)
+    assert Note.objects.get().text == "Ask […] about the quokka."
+    erase(other)
+    assert "quokka" not in dump().lower()
+    assert build.fresh(incident).report_count == 2
+    assert "copied from an erased report" in timeline(team, incident)[-1].sentence
+
+
+def test_copying_a_text_into_a_report_and_erasing_it_blanks_nothing(report, team):
+    text = "We found that the flux capacitor was misconfigured."
+    triage.add_note(actor=team, incident=build.incident(report), text=text)
+    erase(build.report(report.deployment, text))
+    assert Note.objects.get().text == text
+
+
+@pytest.mark.tampers
+def test_blanking_a_title_does_not_bless_a_tampered_state(report, team):
+    incident = build.incident(report)
+    triage.triage(actor=team, incident=incident, title="Zorblatt's case")
+    Incident.objects.update(state="verified")
+    erase(report)
+    assert build.fresh(incident).title == "[…]'s case"
+    with pytest.raises(verify.Broken, match="state"):
+        verify.verify()
+
+
+def test_importing_the_file_again_does_not_bring_an_erased_row_back(deployment, operator, tmp_path):
+    (file := tmp_path / "rows.csv").write_text("id,text\nquokka-1,It called me Zorblatt\n")
+    for _ in range(2):
+        rows = open_table(file, imports.COLUMNS, max_bytes=1000)
+        imports.import_reports(actor=COMMAND, deployment=deployment, rows=rows, on_rejected=print)
+        for report in Report.objects.filter(erased_at=None):
+            services.erase_as_operator(actor=operator, report=report, cause="request")
+    assert Report.objects.count() == 1 and "quokka" not in dump()
+
+
+def test_retention_warns_the_reporter_and_the_team_and_then_erases(report, team, client, browse):
+    Contact.objects.update(is_confirmed=True)
+    client.post("/receipt/", {"receipt": report.receipt})
+    enforce_on(89, report)
+    assert "kept until at least" in client.get(f"/receipt/{report.pk}/").text
+    for day in 90, 99:
+        enforce_on(day, report)
+    assert "will be erased on" in client.get(f"/receipt/{report.pk}/").text
+    assert f"Report {report.pk}" in browse(team).get("/keeping/").text
+    build.run_jobs()
+    warned = [message.to[0] for message in mail.outbox if "erased" in message.subject]
+    assert sorted(warned) == ["a@example.org", team.user.email] and not is_erased(report)
+    enforce_on(100, report)
+    assert is_erased(report)
+
+
+def test_new_evidence_the_day_before_retention_would_erase_a_report_puts_that_off(report, api):
+    enforce_on(90, report)
+    with clock.at(report.received_at + timedelta(days=99)):
+        api(receipt=report.receipt).post("/api/v1/receipt/messages/", {"text": "It did it again."})
+        assert not api(receipt=report.receipt).get("/api/v1/receipt/keeping/").json()["is_warned"]
+    for day in 100, 189, 198:
+        enforce_on(day, report)
+        assert not is_erased(report)
+    enforce_on(199, report)
+    assert is_erased(report)
+
+
+def test_an_old_report_still_gets_a_whole_warning_which_the_team_cannot_void(report, team):
+    for day in 500, 509:
+        enforce_on(day, report)
+        with clock.at(report.received_at + timedelta(days=day, hours=1)):
+            dialogue.reply(actor=team, report=report, text="Still looking.")
+    enforce_on(510, report)
+    assert is_erased(report)
+
+
+@pytest.mark.parametrize("days", [0, 200])
+def test_lengthening_or_ending_retention_voids_its_warnings(report, settings, days):
+    enforce_on(90, report)
+    settings.RETENTION_DAYS = days
+    enforce_on(101, report)
+    assert not is_erased(report) and not selectors.expiring(COMMAND)
+
+
+def test_a_hold_stops_retention_and_a_new_warning_follows_it(report, operator):
+    enforce_on(90, report)
+    hold = services.place_hold(actor=operator, deployment=report.deployment, reason="Case 1")
+    enforce_on(300, report)
+    services.lift_hold(actor=operator, hold=hold)
+    enforce_on(301, report)
+    assert not is_erased(report)
+    enforce_on(311, report)
+    assert is_erased(report)
+
+
+def test_a_reporter_is_told_of_a_hold_and_the_report_goes_when_it_lifts(
+    report, operator, browse, client, api
+):
+    privacy.set_sharing(actor=reporter(report.pk), share_with_researchers=True)
+    held, office = build.incident(report), browse(operator)
+    office.post(f"/keeping/reports/{report.pk}/hold/", {"scope": "incident", "reason": "Case 1"})
+    heir = build.incident(build.report(report.deployment))
+    corrections.merge(actor=operator, target=heir, incident_ids=[held.pk])
+
+    client.post("/receipt/", {"receipt": report.receipt})
+    page = client.post(f"/receipt/{report.pk}/erase/", {"sure": "on"}, follow=True).text
+    assert "erased automatically when that ends" in page and "Case 1" not in page
+    assert api(receipt=report.receipt).delete("/api/v1/receipt/").status_code == 202
+    assert not build.fresh(report).share_with_researchers
+    forced = {"cause": "request", "despite_clocks": "on"}
+    assert office.post(f"/keeping/reports/{report.pk}/erase/", forced).status_code == 409
+
+    office.post(f"/keeping/holds/{selectors.holds(operator).get().pk}/lift/")
+    build.run_jobs()
+    assert is_erased(report)
+
+
+def test_an_open_legal_clock_holds_until_its_filing_or_the_operator_overrides_it(
+    report, team, operator, browse
+):
+    other, unrouted = build.report(report.deployment), build.report(None, product="Unlisted")
+    incident = build.incident(report, other)
+    mark = deadlines.mark_serious(
+        actor=team, incident=incident, facts=["eu", "death", "systemic_risk"]
+    )
+    assert not erase(report) and erase(unrouted)
+
+    office, url = browse(operator), f"/keeping/reports/{other.pk}/erase/"
+    assert office.post(url, {"cause": "unlawful"}).status_code == 409
+    office.post(url, {"cause": "unlawful", "despite_clocks": "on"})
+    assert "unlawful content" in timeline(team, incident)[-1].sentence and is_erased(other)
+
+    deadlines.record_filing(actor=team, item=mark.clocks.get())
+    build.run_jobs()
+    assert is_erased(report)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_list_of_erasures_names_only_this_sites_reports(report, tmp_path, encoding):
+    asked, reused = build.report(report.deployment), build.report(report.deployment)
+    listed = ledger.text() + (
+        f"{report.pk} {report.received_at.isoformat()} erased\n"
+        f"{asked.pk} {asked.received_at.isoformat()} requested\n\n"
+        f"{reused.pk} 2020-01-01T00:00:00+00:00 erased\n"
+    )
+    file = tmp_path / "list.txt"
+    for bad, message in (listed.partition("\n")[2], "not this site's"), (f"{listed}7", "line 6"):
+        file.write_text(bad)
+        with pytest.raises(Refused, match=message):
+            ledger.read(file)
+    file.write_text(listed, encoding=encoding, newline="\r\n")
+    assert ledger.apply(actor=COMMAND, lines=ledger.read(file)) == 1
+    services.erase_requested()
+    assert [is_erased(item) for item in (report, asked, reused)] == [True, True, False]
