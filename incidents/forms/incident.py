@@ -12,6 +12,7 @@ from incidents.choices import Dismissal, Domain, FixKind, Severity
 from incidents.models import Fix, Incident
 from incidents.selectors import access
 from incidents.services import corrections, dialogue, fixes, publishing, triage, verdicts
+from supplychain.standards.selectors import version_in_force
 
 
 def number_choice(label: str, choices: Any, blank: str) -> forms.Field:
@@ -73,6 +74,14 @@ class Dismiss(Action):
         label="Reason", choices=Dismissal, error_messages={"required": "Give a reason."}
     )
     note = Text(label="Explanation", help_text="Its reporters read this.", required=False)
+
+    def prepare(self) -> None:
+        version = version_in_force(self.target.deployment)
+        self.explanation = (
+            f"The dismissal will cite version {version} of the standard of harm."
+            if version
+            else "Its reporters will read that this deployment has stated no standard of harm."
+        )
 
     def perform(self) -> None:
         triage.dismiss(actor=self.actor, incident=self.target, **self.cleaned_data)

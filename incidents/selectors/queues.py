@@ -2,9 +2,23 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
-from django.conf import settings
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import (
+    Case,
+    Count,
+    DateTimeField,
+    Exists,
+    F,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    Value,
+    When,
+)
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact
 
 from core import clock
 from core.actors import Actor
@@ -14,10 +28,16 @@ from incidents.choices import Dismissal
 from incidents.models import Contest, Incident, Message, Report
 from incidents.selectors import access
 from incidents.states import State
+from supplychain.duties import tiers
+from supplychain.duties.selectors import tier_sql
+from supplychain.models.duties import Tier
 
 _NOT_AI = Q(state=State.DISMISSED, dismissal=Dismissal.NOT_AI_HARM)
+_IS_NEW, _HAS_FAILED = Q(state=State.NEW, answered_at=None), Q(state__in=states.FAILED)
+UNANSWERED = _IS_NEW | _HAS_FAILED
 VIEWS = {
     "open": ("To do", Q(state__in=states.OPEN) | ~Q(attention="")),
+    "unanswered": ("Answer due", UNANSWERED),
     "landed": ("Awaiting evidence", Q(state=State.FIX_LANDED)),
     "verified": ("Verified", Q(state=State.VERIFIED)),
     "unverified": ("Unverified", Q(state=State.UNVERIFIED)),
@@ -27,8 +47,33 @@ VIEWS = {
 }
 
 
-def by_priority(incidents: QuerySet[Incident]) -> QuerySet[Incident]:
-    ordered = incidents.order_by("-priority", "-last_report_at", "pk")
+def with_due_dates(incidents: QuerySet[Incident]) -> QuerySet[Any]:
+    """Adds `answer_due_at`, by the deployment's risk tier, and `is_overdue`.
+
+    The time runs from a new incident's first report, or from when a fix was found to have failed.
+    """
+    failures = Entry.objects.filter(
+        model="incidents.incident",
+        record_id=OuterRef("pk"),
+        event__kind__in=[f"incident.{state}" for state in states.FAILED],
+    )
+    failed_at = Subquery(failures.order_by("-event").values("event__recorded_at")[:1])
+    since = Case(
+        When(_HAS_FAILED, then=Coalesce(failed_at, "first_report_at")), default=F("first_report_at")
+    )
+    allowed = Case(
+        *(
+            When(Exact(tier_sql("deployment"), tier.value), then=Value(timedelta(tiers.days(tier))))
+            for tier in Tier
+        )
+    )
+    due = Case(When(UNANSWERED, then=since + allowed), output_field=DateTimeField())
+    is_overdue = Case(When(answer_due_at__lt=clock.now(), then=True), default=False)
+    return incidents.annotate(answer_due_at=due).annotate(is_overdue=is_overdue)
+
+
+def by_priority(incidents: QuerySet[Incident]) -> QuerySet[Any]:
+    ordered = with_due_dates(incidents).order_by("-priority", "-last_report_at", "pk")
     return ordered.select_related("assignee", "fix").defer("centroid")
 
 
@@ -70,21 +115,12 @@ def inbox(viewer: Actor) -> Inbox:
     reports = access.reports(viewer).filter(erased_at=None).select_related("organisation")
     incidents = by_priority(access.live_incidents(viewer))
     is_claimed = Exists(Membership.objects.filter(organisation=OuterRef("deployment__deployer")))
-    due = clock.now() - timedelta(days=settings.ANSWER_DAYS)
-    is_new, has_failed = Q(state=State.NEW, answered_at=None), Q(state__in=states.FAILED)
-    failed_lately = Entry.objects.filter(
-        model="incidents.incident",
-        record_id=OuterRef("pk"),
-        event__kind__in=[f"incident.{state}" for state in states.FAILED],
-        event__recorded_at__gte=due,
-    )
-    is_late = (is_new & Q(first_report_at__lt=due)) | (has_failed & ~Exists(failed_lately))
     return Inbox(
         to_route=_news_first(reports.filter(deployment=None, status=Report.Status.WAITING), "pk"),
         quarantined=_news_first(reports.filter(status=Report.Status.QUARANTINED), "-pk"),
         contests=contests(viewer).filter(upheld=None).order_by("pk"),
-        overdue=incidents.filter(is_claimed, is_late),
-        unclaimed=incidents.filter(~is_claimed, is_new | has_failed | ~Q(attention="")),
+        overdue=incidents.filter(is_claimed, UNANSWERED, answer_due_at__lt=clock.now()),
+        unclaimed=incidents.filter(~is_claimed, UNANSWERED | ~Q(attention="")),
     )
 
 

@@ -1,12 +1,15 @@
 """What became of a report, for the person who holds its receipt."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
+from core import clock
 from core.actors import Actor
 from incidents.models import Contest, Evidence, Fix, Incident, Note, Remedy, Report
-from incidents.selectors import readings
+from incidents.selectors import citations, readings
 from incidents.services import dialogue, verdicts
+from incidents.states import State
+from supplychain.duties.selectors import answer_days
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Story:
     verdict: verdicts.Verdict | None  # its numbers would let anyone probe, until it is published
     others: int | None
     dismissal: Note | None
+    dismissed_under: int | None  # the version of the standard of harm
+    answer_due_at: datetime | None
     contest: Contest | None
     remedies: list[Remedy]
 
@@ -35,8 +40,24 @@ class Story:
         return "received" if self.report.status == Report.Status.WAITING else self.report.status
 
     @property
+    def is_overdue(self) -> bool:
+        return self.answer_due_at is not None and self.answer_due_at < clock.now()
+
+    @property
     def question(self) -> Evidence | None:
         return next((row for row in reversed(self.questions) if row.worked is None), None)
+
+
+def _answer_due_at(report: Report) -> datetime | None:
+    """Counted from this report: its incident's date would tell of earlier reports."""
+    incident = report.incident
+    if incident:
+        is_waiting = incident.state == State.NEW and not incident.answered_at
+    else:
+        is_waiting = report.status == Report.Status.WAITING
+    if not (is_waiting and report.deployment):
+        return None
+    return report.received_at + timedelta(days=answer_days(report.deployment))
 
 
 def story(viewer: Actor) -> Story:
@@ -49,6 +70,7 @@ def story(viewer: Actor) -> Story:
     )
     dismissal = dialogue.standing_dismissal(incident)
     contests = report.contests.filter(dismissal=dismissal) if dismissal else report.contests.all()
+    decision = citations.last_decision(incident) if incident and dismissal else None
     return Story(
         reading=readings.read(viewer, report),
         incident=incident,
@@ -59,6 +81,8 @@ def story(viewer: Actor) -> Story:
         verdict=verdicts.verdict(public) if public and public.fix_id else None,
         others=public.voice_count - 1 if public else None,
         dismissal=dismissal,
+        dismissed_under=decision.version if decision else None,
+        answer_due_at=_answer_due_at(report),
         contest=contests.order_by("pk").last(),
         remedies=list(report.remedies.all()),
     )

@@ -18,6 +18,7 @@ from incidents.services import tally
 from incidents.services.locking import for_triage
 from incidents.states import State
 from supplychain.models import Deployment
+from supplychain.standards.selectors import version_in_force
 
 
 def check_assignee(deployment: Deployment, user: User | None, field: str) -> None:
@@ -46,6 +47,7 @@ def triage(*, actor: Actor, incident: Incident, **decisions: Any) -> Incident:
         incident.store(*aspects)
         spelt = {"title": True, "assignee": incident.assignee_id}  # no words go into the log
         data = {name: spelt.get(name, value) for name, value in news.items()}
+        data["standard"] = version_in_force(incident.deployment)
         events.record(actor, "incident.triaged", changed=changed, data=data)
     if "domain" in news:
         queue.enqueue("suggest_domains")
@@ -71,7 +73,11 @@ def dismiss(*, actor: Actor, incident: Incident, reason: str, note: str = "") ->
         "incident.dismissed",
         created=[written],
         changed=[(incident, "state"), *tally.answer(incident)],
-        data={"reason": reason, "note": written.pk},
+        data={
+            "reason": reason,
+            "note": written.pk,
+            "standard": version_in_force(incident.deployment),
+        },
     )
     tally.recount([incident])
     return incident

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from django.urls import reverse
+
 from core.models import Organisation
 from supplychain.models import Deployment
 from supplychain.models.duties import Tier
@@ -103,6 +105,12 @@ def asked_of(subject: Subject) -> list[Question]:
 
 def organisation_of(subject: Subject) -> Organisation:
     return subject.deployer if isinstance(subject, Deployment) else subject
+
+
+def address(subject: Subject, page: str = "") -> str:
+    """Of its disclosures, or of their `changes` or `edit` page."""
+    kind = "products" if isinstance(subject, Deployment) else "providers"
+    return reverse(f"disclosures_{page}" if page else "disclosures", args=[kind, subject.slug])
 
 
 def group_labels() -> dict[str, str]:

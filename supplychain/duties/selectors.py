@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Case, IntegerField, Max, OuterRef, QuerySet, Subquery, When
+from django.db.models import Case, Exists, F, IntegerField, Max, OuterRef, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 
+from core import clock
 from core.actors import Actor, Right
 from core.models import Organisation
 from supplychain import selectors as registry
@@ -25,6 +26,10 @@ class Owed:
     deployment: Deployment | None = None
     due_at: datetime | None = None
 
+    @property
+    def is_overdue(self) -> bool:
+        return self.due_at is not None and self.due_at < clock.now()
+
 
 owed_sources: list[Callable[[Actor, Organisation], Iterable[Owed]]] = []
 """Each takes the viewer (a member, or the operator) and the organisation. Add from `tasks.py`."""
@@ -40,8 +45,7 @@ def tier_sql(path: str = "") -> Coalesce:
 
 
 def tier_of(deployment: Deployment) -> Tier:
-    last = deployment.assessments.last()
-    return Tier(last.tier) if last and last.tier else tiers.by_default(deployment.sector)
+    return standing(deployment).tier
 
 
 def answer_days(deployment: Deployment) -> int:
@@ -52,6 +56,53 @@ def required_evaluations(deployment: Deployment) -> list[tiers.Cell]:
     return tiers.evaluations(tier_of(deployment))
 
 
+@dataclass(frozen=True)
+class Standing:
+    """A deployment's tier, and why."""
+
+    tier: Tier
+    basis: str  # default | rule | operator
+    answers: Assessment | None
+    points: int | None
+    by_rule: Tier | None
+    reason: str
+
+    @property
+    def answer_days(self) -> int:
+        return tiers.days(self.tier)
+
+    @property
+    def required_evaluations(self) -> list[tiers.Cell]:
+        return tiers.evaluations(self.tier)
+
+
+def standing(deployment: Deployment) -> Standing:
+    last = deployment.assessments.last() or Assessment()
+    by_rule = tiers.by_rule(last)
+    return Standing(
+        tier=Tier(last.tier or tiers.by_default(deployment.sector)),
+        basis="operator" if last.is_overruled else "rule" if by_rule else "default",
+        answers=last if by_rule else None,
+        points=tiers.points(last) if by_rule else None,
+        by_rule=by_rule,
+        reason=last.reason if last.is_overruled else "",
+    )
+
+
+def lately_lowered() -> QuerySet[Assessment]:
+    """Where a deployer's own answers lowered its tier this month, and no one has ruled since."""
+    ruled = Assessment.objects.filter(
+        deployment=OuterRef("deployment"), source=Source.OPERATOR, pk__gt=OuterRef("pk")
+    )
+    lowered = Assessment.objects.filter(
+        ~Exists(ruled),
+        source=Source.DEPLOYER,
+        tier__lt=F("tier_before"),
+        recorded_at__gt=clock.now() - timedelta(days=30),
+    )
+    return lowered.select_related("deployment__deployer").reverse()
+
+
 def served_by(provider: Organisation) -> QuerySet[Deployment]:
     """Its own deployments, and those that have run its models or their descendants."""
     running = registry.releases_supplied_by([provider.pk]).values("deployment")
@@ -60,6 +111,10 @@ def served_by(provider: Organisation) -> QuerySet[Deployment]:
 
 def provider_tier(provider: Organisation) -> Tier:
     return Tier(served_by(provider).aggregate(top=Max(tier_sql()))["top"] or Tier.LOW)
+
+
+def subject_tier(subject: questions.Subject) -> Tier:
+    return tier_of(subject) if isinstance(subject, Deployment) else provider_tier(subject)
 
 
 def may_read_base_rates(viewer: Actor, deployment: Deployment) -> bool:
@@ -105,7 +160,7 @@ def disclosure_duties(organisation: Organisation) -> list[Duty]:
         for item, tier, _ in subjects
         if tier >= questions.BASE_RATES_FROM
     ]
-    if organisation.ai_models.exists():
+    if registry.is_provider(organisation):
         own = organisation.disclosures.last()
         subjects.insert(0, (organisation, provider_tier(organisation), own.texts if own else {}))
     return [
@@ -125,3 +180,9 @@ def disclosed(organisation: Organisation) -> Disclosed:
     """How many of the fields that it owes are given, to whatever audience. This is public."""
     duties = disclosure_duties(organisation)
     return Disclosed(sum(duty.is_met for duty in duties), len(duties))
+
+
+def discloser(slug: str) -> Organisation | None:
+    """A provider, or an organisation that disclosed while it was one."""
+    found = Organisation.objects.filter(slug=slug).first()
+    return found if found and (registry.is_provider(found) or found.disclosures.exists()) else None

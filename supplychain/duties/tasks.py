@@ -1,1 +1,3 @@
-"""Jobs."""
+"""What this topic registers at start-up."""
+
+import supplychain.duties.panels  # noqa: F401

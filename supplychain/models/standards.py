@@ -33,11 +33,17 @@ class Standard(Audited):
     def get_absolute_url(self) -> str:
         return reverse("standard_version", args=[self.deployment.slug, self.version])
 
+    @property
+    def parts(self) -> list[str]:
+        """All that can be contested, by number."""
+        return [self.affected, *self.clauses]
+
 
 class Proposal(Audited):
     """A new clause, or an objection to one. It names no author, and no report."""
 
     ANSWER_DAYS = 30
+    AFFECTED = 0  # as a clause's number: the statement of whom the deployment affects
 
     class Stake(models.TextChoices):
         AFFECTED = "affected", _("Someone affected by the product")
@@ -94,7 +100,9 @@ class Proposal(Audited):
 
     @property
     def contested(self) -> str:
-        return self.standard.clauses[self.clause - 1] if self.standard and self.clause else ""
+        if self.standard is None or self.clause is None:
+            return ""
+        return self.standard.parts[self.clause]
 
     @property
     def due_at(self) -> datetime | None:

@@ -1,0 +1,24 @@
+"""Which version of the standard of harm a decision on an incident cited."""
+
+from dataclasses import dataclass
+
+from core.models import Event
+from incidents.models import Incident
+from incidents.states import State
+
+
+@dataclass(frozen=True)
+class Decision:
+    is_dismissal: bool
+    version: int | None  # None: the deployer had stated no standard
+
+
+def last_decision(incident: Incident) -> Decision | None:
+    """Its dismissal while that stands, and otherwise its last triage. The log holds both."""
+    is_dismissal = incident.state == State.DISMISSED
+    event = Event.objects.filter(
+        kind="incident.dismissed" if is_dismissal else "incident.triaged",
+        entries__model="incidents.incident",
+        entries__record_id=incident.pk,
+    ).last()
+    return Decision(is_dismissal, event.data.get("standard")) if event else None

@@ -1,0 +1,201 @@
+"""The life of a proposal: made by anyone, screened, answered in public, and ruled on."""
+
+import secrets
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from core import clock, keys, rates
+from core.actors import PUBLIC, Actor, Right
+from core.errors import Conflict, Forbidden, Refused
+from core.log import events
+from core.models.audited import new_salt
+from core.text import checked
+from supplychain.models import Deployment
+from supplychain.models.standards import Proposal
+from supplychain.services import lock
+from supplychain.standards import services
+
+MAX_REASON = 2000
+GROUNDS = [item for item in Proposal.Removal.choices if item[0] != Proposal.Removal.WITHDRAWN]
+
+maskers: list[Callable[[str], str]] = []
+"""What takes personal details out of a text. `incidents` hands its own down."""
+
+
+def _masked(text: str) -> str:
+    for mask in maskers:
+        text = mask(text)
+    return text
+
+
+def _impersonal(text: str, field: str) -> str:
+    """A team's words are refused, not masked, so that nothing is said in its name unread."""
+    if _masked(text) != text:
+        message = f"This seems to hold a personal detail. Masked, it reads: “{_masked(text)}”"
+        raise Refused(message, field=field)
+    return text
+
+
+def _hashed(code: str) -> str:
+    return keys.fingerprint("proposal code", "".join(filter(str.isalnum, code.lower())))
+
+
+def _locked(proposal: Proposal) -> Proposal:
+    lock(proposal.deployment_id)
+    return Proposal.objects.get(pk=proposal.pk)
+
+
+def _log(actor: Actor, kind: str, item: Proposal, *aspects: str, **data: object) -> None:
+    data |= {"deployment": item.deployment_id, "proposal": item.pk}
+    events.save(actor, f"proposal.{kind}", item, *aspects, data=data)
+
+
+def propose(
+    *,
+    deployment: Deployment,
+    stake: str,
+    reason: str,
+    wording: str = "",
+    clause: int | None = None,
+    version: int | None = None,
+    client: str = "",
+) -> tuple[Proposal, str]:
+    """Propose a clause, or contest one of a version. Gives the code with which to withdraw it.
+
+    It takes no actor: the log must not tie a proposal to an account or a receipt.
+    """
+    versions = deployment.standards.all()
+    standard = (versions if version is None else versions.filter(version=version)).last()
+    if clause is not None and not (standard and 0 <= clause < len(standard.parts)):
+        raise Refused(_("The standard has no such clause."), field="clause")
+    code = "-".join(secrets.token_hex(2) for part in range(5))
+    made = Proposal(
+        deployment=deployment,
+        stake=Proposal.Stake(stake),
+        standard=standard,
+        clause=clause,
+        code_hash=_hashed(code),
+        wording=_masked(services.clause(wording, "wording", required=clause is None)),
+        reason=_masked(checked(reason, "reason", MAX_REASON, required=True)),
+    )
+    if client:
+        rates.spend("proposal", client, settings.INTAKE_RATE)
+    with transaction.atomic():
+        made.save()
+        data = {"deployment": deployment.pk, "proposal": made.pk}
+        events.record(PUBLIC, "proposal.made", created=[made], data=data)
+    return made, code
+
+
+def _rewrite(actor: Actor, kind: str, proposal: Proposal) -> Proposal:
+    # Without the old salt, the log's digests can no longer be tested against a guess.
+    proposal.salt = new_salt()
+    _log(actor, kind, proposal, removal=proposal.removal)
+    return proposal
+
+
+@transaction.atomic
+def publish(
+    *, actor: Actor, proposal: Proposal, wording: str | None = None, reason: str | None = None
+) -> Proposal:
+    """The operator lets it be read, having taken out whatever identifies a person.
+
+    This also mends one that is already public. The page says that it was edited.
+    """
+    actor.require_operator()
+    proposal = _locked(proposal)
+    if proposal.removal:
+        raise Conflict("This proposal has been removed.")
+    was = proposal.wording, proposal.reason
+    if wording is not None and wording != proposal.wording:
+        proposal.wording = services.clause(wording, "wording", required=proposal.clause is None)
+    if reason is not None and reason != proposal.reason:
+        proposal.reason = checked(reason, "reason", MAX_REASON, required=True)
+    proposal.is_redacted |= was != (proposal.wording, proposal.reason)
+    kind = "redacted" if proposal.published_at else "published"
+    proposal.published_at = proposal.published_at or clock.now()
+    return _rewrite(actor, kind, proposal)
+
+
+def _remove(actor: Actor, proposal: Proposal, removal: str) -> Proposal:
+    proposal = _locked(proposal)
+    if proposal.removal:
+        raise Conflict(_("This proposal has already been removed."))
+    proposal.wording, proposal.reason, proposal.removal = "", "", removal
+    return _rewrite(actor, "removed", proposal)
+
+
+@transaction.atomic
+def remove(*, actor: Actor, proposal: Proposal, removal: str) -> Proposal:
+    """Erase its words. That it was removed, and why, stays public."""
+    actor.require_operator()
+    if removal not in dict(GROUNDS):
+        raise Refused(f"The grounds are: {', '.join(dict(GROUNDS))}.", field="removal")
+    return _remove(actor, proposal, removal)
+
+
+@transaction.atomic
+def withdraw(*, proposal: Proposal, code: str) -> Proposal:
+    if not secrets.compare_digest(_hashed(code), proposal.code_hash):
+        raise Refused(_("This is not the code of this proposal."), field="code")
+    return _remove(PUBLIC, proposal, Proposal.Removal.WITHDRAWN)
+
+
+def _open(proposal: Proposal) -> Proposal:
+    proposal = _locked(proposal)
+    if proposal.removal or not proposal.published_at:
+        raise Conflict("This proposal is not public.")
+    if proposal.ruled_at:
+        raise Conflict("The operator has ruled on this proposal.")
+    return proposal
+
+
+def _adopt(actor: Actor, proposal: Proposal, wording: str | None) -> None:
+    if wording is None:
+        wording = proposal.wording
+    elif wording != proposal.wording:
+        wording = _impersonal(services.clause(wording, "wording"), "wording")
+    services.adopt(actor, proposal, wording)
+
+
+@transaction.atomic
+def answer(
+    *,
+    actor: Actor,
+    proposal: Proposal,
+    accepted: bool,
+    answer: str,
+    answered_by: str,
+    wording: str | None = None,
+) -> Proposal:
+    """Accepting makes a new version. Only the deployer can answer, which is what verifies it."""
+    if proposal.deployment.deployer_id not in actor.organisations(Right.TRIAGE):
+        raise Forbidden("Only the deployer can give the deployer's answer.")
+    proposal = _open(proposal)
+    if proposal.answered_at:
+        raise Conflict("This proposal has been answered.")
+    proposal.answer = _impersonal(checked(answer, "answer", MAX_REASON, required=True), "answer")
+    proposal.answered_by = checked(answered_by, "answered_by", 100, required=True)
+    proposal.accepted, proposal.answered_at = accepted, clock.now()
+    if accepted:
+        _adopt(actor, proposal, wording)
+    _log(actor, "answered", proposal, "answer", "result", accepted=accepted)
+    return proposal
+
+
+@transaction.atomic
+def rule(
+    *, actor: Actor, proposal: Proposal, upheld: bool, ruling: str, wording: str | None = None
+) -> Proposal:
+    """Upholding makes a new version, whose change the deployer cannot undo."""
+    actor.require_operator()
+    proposal = _open(proposal)
+    proposal.ruling = _impersonal(checked(ruling, "ruling", MAX_REASON, required=True), "ruling")
+    proposal.upheld, proposal.ruled_at = upheld, clock.now()
+    if upheld:
+        _adopt(actor, proposal, wording)
+    _log(actor, "ruled", proposal, "ruling", "result", upheld=upheld)
+    return proposal
