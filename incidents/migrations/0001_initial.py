@@ -1431,6 +1431,7 @@ class Migration(migrations.Migration):
                         default=core.models.audited.new_salt, editable=False, max_length=32
                     ),
                 ),
+                ("adopted_on", models.DateField(null=True)),
                 (
                     "fix",
                     models.OneToOneField(

@@ -139,11 +139,15 @@ class Uptake(Audited):
     upstream_fix = models.ForeignKey(UpstreamFix, models.PROTECT, related_name="uptakes")
     incident = models.ForeignKey("Incident", models.PROTECT, related_name="uptakes")
 
-    # The adopting release that was last acted on. A person's later decision thus stands.
+    # The adoption that was last acted on. Acting only on a change lets a person's decision stand.
     release = models.ForeignKey(Release, models.PROTECT, null=True, related_name="+")
+    adopted_on = models.DateField(null=True)
     fix = models.OneToOneField("Fix", models.PROTECT, null=True, related_name="uptake")
 
-    aspects = {"link": ("upstream_fix_id", "incident_id"), "landing": ("release_id", "fix_id")}
+    aspects = {
+        "link": ("upstream_fix_id", "incident_id"),
+        "landing": ("release_id", "adopted_on", "fix_id"),
+    }
 
     class Meta:
         constraints = [models.UniqueConstraint("upstream_fix", "incident", name="one_uptake")]

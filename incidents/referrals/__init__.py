@@ -1,1 +1,1 @@
-"""Referrals to providers, and the fixes that come back down."""
+"""Handing incidents up to a model's provider, and carrying its fixes back down."""

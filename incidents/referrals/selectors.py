@@ -1,22 +1,192 @@
 """Who sees which referrals, and what a provider gets with one."""
 
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
 from django.db.models import Q, QuerySet
 
 from core import clock
+from core.actors import Actor, Right
 from core.models import Membership
+from incidents.models import Incident, Pattern, Report
 from incidents.models.referrals import Referral
+from incidents.referrals.adoption import with_descendants
+from incidents.selectors import access, readings
+from supplychain import selectors as registry
+from supplychain.models import AIModel, Release
+
+WAITING = Q(answer="", withdrawn_at=None)
+
+
+def _all() -> QuerySet[Referral]:
+    related = ("ai_model__provider", "incident__deployment__deployer", "incident__publication")
+    return Referral.objects.select_related(*related, "upstream_fix").order_by("due_on", "pk")
 
 
 def standing() -> QuerySet[Referral]:
-    found = Referral.objects.select_related("ai_model__provider", "incident__deployment__deployer")
-    return found.filter(withdrawn_at=None).order_by("due_on", "pk")
+    return _all().filter(withdrawn_at=None)
 
 
 def overdue() -> QuerySet[Referral]:
     return standing().filter(answer="", due_on__lt=clock.today())
 
 
+def _is_told() -> Q:
+    joined = Membership.objects.values("organisation")
+    return Q(ai_model__provider__in=joined) | Q(exported_at__isnull=False)
+
+
 def ignored() -> QuerySet[Referral]:
     """Overdue, of a provider that can know of it: it has joined, or was sent the document."""
-    joined = Membership.objects.values("organisation")
-    return overdue().filter(Q(ai_model__provider__in=joined) | Q(exported_at__isnull=False))
+    return overdue().filter(_is_told())
+
+
+def unsent() -> QuerySet[Referral]:
+    """Those that the operator has still to send to a provider that has not joined."""
+    return standing().filter(answer="").exclude(_is_told())
+
+
+def referrals(viewer: Actor) -> QuerySet[Referral]:
+    """Those of the viewer's deployments and, unless withdrawn, those made to it as provider."""
+    provided = Q(ai_model__provider__in=viewer.organisations(), withdrawn_at=None)
+    return _all().filter(provided | Q(incident__deployment__in=access.deployments(viewer)))
+
+
+def received(viewer: Actor) -> QuerySet[Referral]:
+    return standing().filter(ai_model__provider__in=viewer.organisations())
+
+
+def of_incident(viewer: Actor, incident: Incident) -> QuerySet[Referral]:
+    return referrals(viewer).filter(incident__in=incident.family())
+
+
+def of_own_report(report: Report) -> QuerySet[Referral]:
+    """For the holder of its receipt, who is shown the outcome but not what the parties wrote."""
+    return standing().filter(incident__in=report.incident.family() if report.incident else [])
+
+
+def _with_absorbed(found: QuerySet[Incident] | QuerySet[Pattern]) -> list[int]:
+    ids = step = list(found.values_list("pk", flat=True))
+    while step := list(
+        found.model.objects.filter(merged_into__in=step).values_list("pk", flat=True)
+    ):
+        ids = ids + step
+    return ids
+
+
+def of_pattern(viewer: Actor, pattern_id: int) -> QuerySet[Referral]:
+    """Of its incidents, and of any that was referred with it or with a pattern merged into it."""
+    members = _with_absorbed(Incident.objects.filter(pattern=pattern_id))
+    former = _with_absorbed(Pattern.objects.filter(pk=pattern_id))
+    return referrals(viewer).filter(Q(incident__in=members) | Q(pattern__in=former))
+
+
+def siblings(viewer: Actor, referral: Referral) -> QuerySet[Referral]:
+    """The other referrals of the same problem that wait for the same provider."""
+    pattern_id = referral.incident.current().pattern_id or referral.pattern_id
+    found = of_pattern(viewer, pattern_id) if pattern_id else Referral.objects.none()
+    waiting = found.filter(WAITING, ai_model__provider=referral.ai_model.provider_id)
+    return waiting.exclude(pk=referral.pk)
+
+
+def models_behind(incident: Incident) -> list[AIModel]:
+    """All that it may have run on, and their ancestors. An untraced report may be any release's."""
+    releases = Release.objects.filter(deployment=incident.deployment_id)
+    if not incident.reports.filter(release=None).exists():
+        releases = releases.filter(pk__in=incident.reports.values("release"))
+    used = set(AIModel.objects.filter(releases__in=releases).values_list("pk", flat=True))
+    used |= {link.parent_id for link in registry.ancestry(used)}
+    return list(registry.ai_models().filter(pk__in=used))
+
+
+def referable(viewer: Actor, pattern: Pattern) -> dict[AIModel, list[Incident]]:
+    """For each model, the viewer's own incidents in the pattern that are not yet referred to it."""
+    found: dict[AIModel, list[Incident]] = {}
+    members = access.inside_incidents(viewer).filter(pattern=pattern)
+    for incident in members.order_by("deployment_id", "pk"):  # one order of locks for everyone
+        if viewer.may(Right.TRIAGE, incident.deployment.deployer_id):
+            earlier = standing().filter(incident__in=incident.family())
+            for model in set(models_behind(incident)) - {item.ai_model for item in earlier}:
+                found.setdefault(model, []).append(incident)
+    return found
+
+
+def reports_on(incident: Incident, model: AIModel) -> QuerySet[Report]:
+    """The incident's reports, less those that are known to be about other models only."""
+    theirs = Release.objects.filter(ai_models__in=with_descendants([model.pk]))
+    others = Release.objects.filter(deployment=incident.deployment_id, uses__isnull=False)
+    return incident.reports.exclude(release__in=others.exclude(pk__in=theirs))
+
+
+def shareable(incident: Incident, model: AIModel) -> QuerySet[Report]:
+    return reports_on(incident, model).filter(share_with_providers=True, erased_at=None)
+
+
+def as_shared(reports: Iterable[Report]) -> list[readings.Reading]:
+    return [readings.Reading(report, is_inside=False, is_masked=True) for report in reports]
+
+
+@dataclass(frozen=True)
+class Case:
+    """A referral as one viewer gets it. Pages and the API take its words from here."""
+
+    viewer: Actor
+    referral: Referral
+    incident: Incident  # the one that it leads to now
+
+    @property
+    def is_inside(self) -> bool:
+        return access.is_insider(self.viewer, self.incident.deployment)
+
+    @property
+    def title(self) -> str:
+        return access.title(self.viewer, self.incident)
+
+    @property
+    def note(self) -> str:
+        """The operator's note may speak of other deployers, so it is for the provider alone."""
+        is_provider = self.viewer.may(Right.READ, self.referral.ai_model.provider_id)
+        return self.referral.note if is_provider or not self.referral.by_operator else ""
+
+    @property
+    def reports(self) -> QuerySet[Report]:
+        return reports_on(self.incident, self.referral.ai_model)
+
+    @property
+    def shared(self) -> QuerySet[Report]:
+        """What the provider may read at this moment. Read them through `as_shared`."""
+        if self.referral.withdrawn_at:
+            return Report.objects.none()
+        found = shareable(self.incident, self.referral.ai_model)
+        return found.select_related("release").order_by("-gravity", "-pk")
+
+
+def _heirs(incidents: Collection[Incident]) -> dict[int, Incident]:
+    """The incident that each leads to, with one query for each step of merging."""
+    if not (onward := {item.merged_into_id for item in incidents if item.merged_into_id}):
+        return {item.pk: item for item in incidents}
+    related = Incident.objects.select_related("deployment__deployer", "publication")
+    heirs = _heirs(list(related.filter(pk__in=onward)))
+    return {i.pk: heirs[i.merged_into_id] if i.merged_into_id else i for i in incidents}
+
+
+def cases(viewer: Actor, found: Iterable[Referral]) -> list[Case]:
+    """The referrals must have come from `referrals`."""
+    listed = list(found)
+    heirs = _heirs([referral.incident for referral in listed])
+    return [Case(viewer, referral, heirs[referral.incident_id]) for referral in listed]
+
+
+def case(viewer: Actor, referral: Referral) -> Case:
+    return cases(viewer, [referral])[0]
+
+
+def states() -> dict[str, Q]:
+    """A filter for each of `Referral.state`."""
+    is_late = Q(due_on__lt=clock.today())
+    return {
+        "open": WAITING & ~is_late,
+        "overdue": WAITING & is_late,
+        **{answer: Q(answer=answer) for answer in Referral.Answer.values},
+        "withdrawn": Q(withdrawn_at__isnull=False),
+    }

@@ -16,6 +16,7 @@ from core.models import User
 from incidents import states
 from incidents.drafts import EARLIEST, MAX_NOTE, checked
 from incidents.models import Coverage, Evidence, Fix, Incident
+from incidents.referrals import adoption
 from incidents.services import tally, verdicts
 from incidents.services.locking import for_triage
 from incidents.services.triage import check_assignee
@@ -107,10 +108,23 @@ def land_fix(
         raise Refused("This date is before 1990. Check the year.", field="landed_at")
     if release and release.deployment_id != fix.deployment_id:
         raise Refused("That release belongs to another deployment.", field="release")
+    if hasattr(fix, "uptake"):
+        release = adoption.carrier(fix, release, (landed_at or now).date())
     fix.release, fix.landed_at, fix.landing_recorded_at = release, min(landed_at or now, now), now
     data = {"fix": fix.pk, "release": fix.release_id}
     _shift(actor, "fix.landed", fix, State.FIX_LANDED, data=data, claimed_at=fix.landed_at)
     return fix
+
+
+def redate_fix(*, actor: Actor, fix: Fix, release: Release, landed_at: datetime) -> None:
+    """Follow a correction of the release that landed the fix. The caller holds the lock."""
+    fix.release, fix.landed_at, fix.landing_recorded_at = release, landed_at, clock.now()
+    incidents, data = _live(fix), {"fix": fix.pk, "release": release.pk}
+    events.save(
+        actor, "fix.redated", fix, "landing", about=incidents, data=data, claimed_at=landed_at
+    )
+    for incident in incidents:
+        verdicts.review(incident, reassess=True)
 
 
 def _shift(

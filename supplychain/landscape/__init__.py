@@ -1,1 +1,1 @@
-"""The registry seen whole: who stands behind which sectors."""
+"""The registry as a whole: which sectors rest on which base models."""

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from supplychain.landscape import views
+
+urlpatterns = [
+    path("supply-chain/", views.page, name="landscape"),
+    path("supply-chain.csv", views.table, name="landscape_export"),
+]

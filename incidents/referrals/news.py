@@ -1,0 +1,64 @@
+"""Telling providers and deployers, by mail and webhook, in no reporter's words."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.conf import settings
+
+from core import clock
+from core.accounts.selectors import triagers
+from core.models import Organisation
+from core.teams import notices
+from core.webhooks import services as webhooks
+from incidents.models.referrals import Referral, UpstreamFix
+from supplychain.models import Deployment
+
+notices.kinds["referral"] = "A referral to you as a provider, and one that becomes overdue"
+notices.kinds["referral_decided"] = "An answer to a referral, or a ruling on one"
+notices.kinds["upstream_fix"] = "A provider's fix for a model that you run"
+
+
+def _payload(referral: Referral) -> dict[str, Any]:
+    return {
+        "referral": referral.pk,
+        "deployment": referral.incident.deployment.slug,
+        "model": referral.ai_model.name,
+        "state": referral.state,
+        "due_on": referral.due_on.isoformat(),
+        "url": settings.SITE_URL + referral.get_absolute_url(),
+    }
+
+
+def referred(referrals: Sequence[Referral], kind: str = "referral.made") -> None:
+    """One mail for all of them, which are about one model."""
+    model = referrals[0].ai_model
+    context = {"model": model, "referrals": referrals, "is_overdue": kind == "referral.overdue"}
+    notices.send(triagers(model.provider), "referral", context)
+    webhooks.publish(model.provider_id, kind, [_payload(item) for item in referrals], clock.now())
+
+
+def decided(referral: Referral, kind: str, parties: Iterable[Organisation]) -> None:
+    users = set()
+    for party in parties:
+        users.update(triagers(party))
+        webhooks.publish(party.pk, kind, [_payload(referral)], clock.now())
+    context = {"referral": referral, "is_ruling": kind == "referral.ruled"}
+    notices.send(users, "referral_decided", context)
+
+
+def exposed(fix: UpstreamFix, deployments: Sequence[Deployment]) -> None:
+    """One mail a person, however many of the deployments they answer for."""
+    theirs = defaultdict(list)
+    for deployment in deployments:
+        payload = {
+            "upstream_fix": fix.pk,
+            "deployment": deployment.slug,
+            "fixed_model": fix.fixed_model.name,
+            "url": settings.SITE_URL + fix.get_absolute_url(),
+        }
+        webhooks.publish(deployment.deployer_id, "deployment.exposed", [payload], clock.now())
+        for user in triagers(deployment.deployer):
+            theirs[user].append(deployment)
+    for user, listed in theirs.items():
+        notices.send([user], "upstream_fix", {"fix": fix, "deployments": listed})
