@@ -108,14 +108,14 @@ def _move(model: type[Model], column: str, old: int, new: int) -> list[tuple[Aud
     """Point one foreign key at the other organisation. Gives the aspects that this changes."""
     rows: Any = model._base_manager.filter(**{column: old})
     moved = list(rows.select_for_update().order_by("pk"))
-    if model._meta.auto_created:  # a many-to-many link, of which one copy is enough
-        for row in moved:
-            if not _repoint(rows.filter(pk=row.pk), column, new):
-                row.delete()
-        return []
-    # Where both have what only one may, such as numbered disclosures, neither history is lost
-    # and they are not shuffled together: the absorbed one's stays with its old record.
-    if not moved or not _repoint(rows, column, new) or not issubclass(model, Audited):
+    if moved and not _repoint(rows, column, new):
+        # Both have something that only one may. Two numbered histories must not be shuffled
+        # together, so the absorbed one's stays whole with its old record. So does any other twin.
+        is_history = hasattr(model, "version")
+        moved = [r for r in moved if not is_history and _repoint(rows.filter(pk=r.pk), column, new)]
+        if model._meta.auto_created:  # a many-to-many link, of which one copy is enough
+            rows.delete()
+    if not issubclass(model, Audited):
         return []
     for row in moved:
         setattr(row, column, new)
