@@ -2,6 +2,8 @@
 
 from audit import files, notices
 from audit.grants import selectors, trail
+from audit.models import Finding
+from core import erasure
 from core.accounts.selectors import grant_sources
 from core.actors import audited_sources
 from core.log import verify
@@ -13,6 +15,7 @@ grant_sources.append(selectors.granted_deployments)
 audited_sources.append(selectors.granted_organisations)
 watchers.append(trail.watch)
 verify.checks.append(files.first_fault)
+erasure.may_quote(Finding, "title", "text", "reply", "withdrawal")
 kinds[notices.KIND] = "Audit grants and findings that concern you"
 timeline.sentences["finding.written"] = "As an auditor, wrote finding {finding} on it."
 timeline.inside_only.add("finding.written")

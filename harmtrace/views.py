@@ -11,6 +11,7 @@ from drf_spectacular.views import SpectacularAPIView
 
 from core.accounts.selectors import has_operator
 from core.web.middleware import Request
+from incidents.referrals import selectors as referrals
 from incidents.selectors import access
 
 
@@ -26,6 +27,8 @@ def start(request: Request) -> HttpResponse:
     viewer = request.viewer
     if viewer.is_operator:
         return redirect("inbox")
+    if referrals.received(viewer).filter(referrals.WAITING).exists():
+        return redirect("referrals")
     if access.deployments(viewer).exists():
         return redirect("queue")
     has_role = viewer.rights or viewer.is_researcher

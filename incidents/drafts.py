@@ -1,8 +1,6 @@
 """A report before it is stored: checking it, and masking its words."""
 
 import json
-import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -13,6 +11,7 @@ from django.utils.translation import gettext as _
 from core import clock, keys
 from core.errors import Refused
 from core.models import Organisation
+from core.text import checked as checked
 from incidents import attributes
 from incidents.engine.masking import mask
 from incidents.engine.substance import copy_key
@@ -51,19 +50,6 @@ class Draft:
     email: str = ""
     attributes: Mapping[str, str] = field(default_factory=dict)
     external_id: str = ""
-
-
-def checked(text: str, name: str, limit: int, *, required: bool = False) -> str:
-    """Text as it is stored, or a refusal that names the limit."""
-    text = unicodedata.normalize("NFC", text.replace("\r\n", "\n")).strip()
-    if required and not text:
-        raise Refused(_("This cannot be empty."), field=name)
-    if len(text) > limit:
-        message = _("This has %(length)s characters. The limit is %(limit)s.")
-        raise Refused(message % {"length": f"{len(text):,}", "limit": f"{limit:,}"}, field=name)
-    if re.search("[\0\ud800-\udfff]", text):
-        raise Refused(_("This holds a character that is not text."), field=name)
-    return text
 
 
 def _check(draft: Draft) -> None:

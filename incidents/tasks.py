@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.conf import settings
 
 import incidents.catalogue.tasks
+import incidents.duties
 import incidents.referrals.tasks
 import incidents.retention.tasks  # noqa: F401
 from core.jobs.queue import job, subscribe

@@ -70,11 +70,10 @@ class Receipt(Holder):
         """Give or withdraw consent."""
         return self.call(privacy.set_sharing, inputs.SharingSerializer)
 
-    @extend_schema(responses={204: None})
+    @extend_schema(responses={202: None, 204: None})
     def delete(self, request: Request) -> Response:
-        """Erase the report for good."""
-        privacy.erase_report(actor=viewer_of(request))
-        return Response(status=204)
+        """Erase the report for good. 202: it is under a legal hold, and goes when that ends."""
+        return Response(status=204 if privacy.erase_report(actor=viewer_of(request)) else 202)
 
 
 class Answer(Holder):

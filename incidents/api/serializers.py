@@ -244,6 +244,8 @@ class ReceiptSerializer(s.Serializer[Any]):
     asked_about_fix = s.IntegerField(source="question.fix_id", allow_null=True)
     dismissal = s.CharField(source="incident.dismissal", allow_null=True)
     dismissal_note = s.CharField(source="dismissal.text", allow_null=True)
+    dismissed_under = s.IntegerField(allow_null=True, help_text="The standard of harm's version.")
+    answer_due_at = s.DateTimeField(allow_null=True)
     others = s.IntegerField(allow_null=True, help_text="Null until the incident is published.")
     messages = MessageSerializer(source="reading.messages", many=True)
     remedies = RemedySerializer(many=True)

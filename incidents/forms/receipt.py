@@ -116,8 +116,10 @@ class Erase(Action):
     )
 
     def perform(self) -> str:
-        privacy.erase_report(actor=self.actor)
-        return reverse("receipt")
+        if privacy.erase_report(actor=self.actor):
+            return reverse("receipt")
+        self.done = _("Your request is recorded, but your report cannot be erased yet.")
+        return reverse("story", args=[self.target.pk]) + "#keeping"
 
 
 ACTIONS: dict[str, type[Action]] = {

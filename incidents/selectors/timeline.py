@@ -102,7 +102,7 @@ def timeline(viewer: Actor, incident: Incident, *, is_brief: bool = False) -> li
             event_id=event.pk,
             kind=event.kind,
             who=names.get(event.actor) or _ACTORS.get(event.actor, "The trust team"),
-            sentence=_sentence(event, family, names, joined, left),
+            sentence=_sentence(event, family, names, joined, left) + _citation(event),
             claimed_at=event.claimed_at,
             recorded_at=event.recorded_at,
             place=event.leaf.index if hasattr(event, "leaf") else None,
@@ -152,6 +152,11 @@ def _sentence(
         f"{n} report{pluralize(n)} {way}." for n, way in [(joined, "joined"), (left, "left")] if n
     ]
     return " ".join(filter(None, parts)) or "Moved reports of an incident since merged into this."
+
+
+def _citation(event: Event) -> str:
+    version = event.data.get("standard")
+    return f" Under version {version} of the standard of harm." if version else ""
 
 
 def _decisions(data: dict[str, Any], names: dict[str, str]) -> str:

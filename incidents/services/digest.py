@@ -14,7 +14,7 @@ from core.models import Event
 from core.teams import notices
 from incidents import states
 from incidents.models import Digest
-from incidents.selectors import access
+from incidents.selectors import access, queues
 from incidents.services.alerts import GRAVE
 from supplychain.models import Deployment
 
@@ -51,13 +51,15 @@ def _news(since: datetime, until: datetime) -> dict[Deployment, dict[str, int]]:
     news = {}
     for deployment in access.deployments(SYSTEM):
         incidents = access.live_incidents(SYSTEM).filter(deployment=deployment)
-        counts = incidents.aggregate(
+        counts = queues.with_due_dates(incidents).aggregate(
             opened=Count("pk", filter=within("opened_at")),
             failed=Count("pk", filter=Q(pk__in=failed)),
             open=Count("pk", filter=is_open),
+            overdue=Count("pk", filter=Q(answer_due_at__lte=until)),
+            fell_due=Count("pk", filter=within("answer_due_at")),
             grave=Count("pk", filter=is_open & GRAVE),
         )
         counts["reports"] = reports.get(deployment.pk, 0)
-        if counts["reports"] or counts["opened"] or counts["failed"]:
+        if counts["reports"] or counts["opened"] or counts["failed"] or counts["fell_due"]:
             news[deployment] = counts
     return news

@@ -102,6 +102,7 @@ def _store(
     taken = dict(with_ids.values_list("external_id", "fingerprint"))
     alike = deployment.reports.filter(fingerprint__in=[r.fingerprint for r in reports.values()])
     stored = Counter(dict(alike.values_list("fingerprint").annotate(Count("pk"))))
+    erased = set(alike.exclude(erased_at=None).values_list("fingerprint", flat=True))
     releases = list(deployment.releases.all())
     new, problems = [], {}
     for line, report in reports.items():
@@ -114,7 +115,7 @@ def _store(
             taken[report.external_id] = report.fingerprint
         else:
             is_present = tally.seen[report.fingerprint] <= stored[report.fingerprint]
-        if is_present:
+        if is_present or report.fingerprint in erased:
             tally.present += 1
             continue
         stored[report.fingerprint] += 1
