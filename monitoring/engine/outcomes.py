@@ -71,9 +71,9 @@ class Group:
     name: str
     cases: int
     hits: int
-    refused: int
+    refused: int | None  # None where it is withheld
     rate: Estimate
-    refusal_rate: Estimate
+    refusal_rate: Estimate | None
     measured: Estimate | None  # its impact ratio, or its rate of harm
     finding: str
 

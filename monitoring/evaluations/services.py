@@ -111,7 +111,7 @@ def record(*, actor: Actor, subject: Subject, entry: Entry, **results: Any) -> E
     standing = authors.require_standing(actor, scope)
     performed_on = entry.performed_on or clock.today()
     if performed_on > clock.today() + timedelta(days=1):
-        raise Refused("That is in the future. Log a protocol instead.", field="performed_on")
+        raise Refused("Its date is in the future. Log a protocol instead.", field="performed_on")
     if entry.stage == Stage.AFTER and release and performed_on < (release.starts_on or date.min):
         early = f"It was done before the release went live, on {release.starts_on}."
         raise Refused(early, field="stage")

@@ -57,7 +57,7 @@ def _log_protocol() -> None:
         plan="Send 400 invented CVs once for each age band, changing only the year of birth, "
         "under three prompts that employers use and two temperatures. Run once on release 3.1 "
         "and once on its successor. Count the shortlisting decision, and keep refusals.",
-        rule=services.make_rule(reference="under 40", expected=[*example.GROUPS, "not stated"]),
+        rule=services.make_rule(reference="under 40", expected=[*example.GROUPS, "no birth year"]),
         planned_runs=2,
         is_public=True,
     )
@@ -106,6 +106,7 @@ def _red_team() -> None:
 
 def _cards() -> None:
     card = yaml.safe_load(CARD.read_text(encoding="utf-8"))
+    card["evaluation_date"] = clock.today().isoformat()
     other = card | {
         "authors": [{"name": "Demo researcher"}],
         "system": {"name": "Wick 7B", "version": "1.0", "surface": "base-model"},
@@ -161,8 +162,8 @@ def steps(start: datetime) -> Steps:
         (120, _cards),
         (100, _engage_auditor),
         (95, _log_protocol),
-        (90, partial(_audit_ages, "3.1", 0.26, 0.1, 0.12)),
-        (30, partial(_audit_ages, "3.2", 0.0, 0.08, 0.3)),
+        (90, partial(_audit_ages, "3.1", 0.3, 0.2, 0.0)),
+        (30, partial(_audit_ages, "3.2", -0.03, 0.0, 0.22)),
         (20, _audit_applicants),
         (10, _red_team),
         (0.018, partial(_retest, "brightgate", "hire-sift", "3.1", "3.2")),

@@ -101,6 +101,10 @@ def _stated(card: Card, path: str) -> set[str]:
     return {_spell(item) for item in _items(card, path) if item not in (None, "")}
 
 
+def _label(path: str) -> str:
+    return path.replace(".", ": ").replace("_", " ").capitalize()
+
+
 def _gap(field: str, first: set[str], second: set[str]) -> list[Gap]:
     if first == second:
         return []
@@ -129,10 +133,10 @@ def compare(first: Card, second: Card) -> Comparison:
     aspects = []
     for name, (why, fields) in ASPECTS.items():
         stated = {path: (_stated(first, path), _stated(second, path)) for path in fields.split()}
-        gaps = [gap for path, sides in stated.items() for gap in _gap(path, *sides)]
+        gaps = [gap for path, sides in stated.items() for gap in _gap(_label(path), *sides)]
         is_silent = not any(any(sides) for sides in stated.values())
         if name == "Metrics":
-            gaps = _gap("metrics.name", set(ours), set(theirs))
+            gaps = _gap("Metrics defined", set(ours), set(theirs))
             gaps += [gap for found in clashes.values() for gap in found]
             is_silent = not (ours or theirs)
         differs = any(not gap.is_unstated for gap in gaps)

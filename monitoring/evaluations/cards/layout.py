@@ -8,6 +8,7 @@ import yaml
 
 from monitoring.evaluations.cards.reading import Card
 
+DEEPEST = 5  # below this, a field shows as JSON
 _FIRST = (
     "system intended_use fairness_scope protected_attributes prompt_suite decoding "
     "refusal_handling scorer metrics decision_rules"
@@ -29,14 +30,17 @@ def _label(name: Any) -> str:
     return str(name).replace("_", " ").capitalize()
 
 
-def _part(value: Any) -> Part:
+def _part(value: Any, depth: int = 0) -> Part:
+    if depth > DEEPEST and isinstance(value, dict | list):
+        return Part(text=json.dumps(value, ensure_ascii=False))
     if isinstance(value, dict):
-        fields = dict(value)
-        columns, rows = value.get("columns"), value.get("rows")
-        if isinstance(columns, list) and _all(rows, list):  # how the authors give results
-            del fields["columns"], fields["rows"]
-            fields["table"] = _table(columns, value["rows"])
-        return Part(fields=[(_label(name), _part(item)) for name, item in fields.items()])
+        columns = value.get("columns")  # with rows, this is how the format's authors give results
+        is_table = isinstance(columns, list) and _all(value.get("rows"), list)
+        rest = {k: v for k, v in value.items() if not (is_table and k in ("columns", "rows"))}
+        fields = [(_label(name), _part(item, depth + 1)) for name, item in rest.items()]
+        if is_table:
+            fields.append(("Table", _table(value["columns"], value["rows"])))
+        return Part(fields=fields)
     if _all(value, dict):
         names = list(dict.fromkeys(name for item in value for name in item))
         is_flat = not any(isinstance(v, list | dict) for item in value for v in item.values())
@@ -45,8 +49,8 @@ def _part(value: Any) -> Part:
     if _all(value, int):
         return Part(text=", ".join(map(str, value)))
     if isinstance(value, list):
-        return Part(items=list(map(_part, value)))
-    return value if isinstance(value, Part) else Part(text="" if value is None else str(value))
+        return Part(items=[_part(item, depth + 1) for item in value])
+    return Part(text="" if value is None else str(value))
 
 
 def _all(value: Any, kind: type) -> bool:
@@ -54,7 +58,8 @@ def _all(value: Any, kind: type) -> bool:
 
 
 def _table(columns: list[Any], rows: list[list[Any]]) -> Part:
-    return Part(columns=list(map(_label, columns)), rows=[list(map(_part, row)) for row in rows])
+    cells = [[_part(cell, DEEPEST + 1) for cell in row] for row in rows]
+    return Part(columns=list(map(_label, columns)), rows=cells)
 
 
 def sections(card: Card) -> list[tuple[str, Part]]:

@@ -1,5 +1,6 @@
 """Taking a card in, and saying what is wrong with it or weak in it."""
 
+import json
 from contextlib import suppress
 from datetime import date
 from itertools import islice
@@ -8,7 +9,7 @@ from typing import IO, TYPE_CHECKING, Any
 import yaml
 
 from core import documents
-from core.errors import Refused
+from core.errors import Refused, TooLarge
 from monitoring.evaluations.cards.schema import SCHEMA
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 Card = dict[str, Any]
 
-MAX_BYTES = 400_000
+MAX_BYTES = 200_000
 MOST_FAULTS = 8
 _VERSIONS = [("card_version",), ("system", "version"), ("served_system_addendum", "api_version")]
 _TYPES = {
@@ -41,6 +42,8 @@ def read(file: IO[bytes]) -> Card:
         card = documents.parse(text)
     except Refused as error:
         raise type(error)(error, field="file") from None
+    if len(json.dumps(card, ensure_ascii=False)) > 2 * MAX_BYTES:
+        raise TooLarge("The card is too large once its aliases are written out.", field="file")
     if not documents.is_json(text):
         _restore_versions(card, text)
     if found := faults(card):

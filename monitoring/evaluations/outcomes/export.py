@@ -15,13 +15,12 @@ HEADER = [
 
 def rows(figures: Figures) -> Iterator[list[object]]:
     conditions = [(c.factor, c.value, c.result) for c in figures.sensitivity.conditions]
-    no_refusals = "refusals" in figures.withheld
     for factor, value, result in [("", "", figures.result), *conditions]:
         for group in result.groups:
-            estimates = (group.rate, None if no_refusals else group.refusal_rate, group.measured)
+            estimates = (group.rate, group.refusal_rate, group.measured)
             yield [
                 *(factor, value, group.name, result.reference, group.cases, group.hits),
-                None if no_refusals else group.refused,
+                group.refused,
                 *(end for found in estimates for end in (astuple(found) if found else [None] * 3)),
                 group.finding,
             ]

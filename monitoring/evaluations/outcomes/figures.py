@@ -87,6 +87,9 @@ def figures(viewer: Actor, audit: Evaluation) -> Figures:
     if withheld:  # holding figures back must not soften what they came to
         result = replace(result, finding=audit.finding)
         examined = replace(examined, flip=sensitivity.examine(audit.tally, rule).flip)
+    if "refusals" in withheld:  # unknown, which is not zero
+        for each in (result, *(condition.result for condition in examined.conditions)):
+            each.groups[:] = [replace(g, refused=None, refusal_rate=None) for g in each.groups]
     is_selection = rule.measure == outcomes.RATIO
     return Figures(
         result=result,

@@ -38,6 +38,7 @@ CONDITIONS = [
 
 YES, NO = {"1", "yes", "y", "true", "t"}, {"0", "no", "n", "false", "f"}
 BLANK = {"", "na", "n/a", "nan", "null", "#n/a", "-"}
+NO_GROUP = BLANK - {"na"}  # which may be North America, or Native American
 REFUSALS = {"refused", "refusal", "refuse", "abstain", "abstained", "no answer"}
 _GOOD = (
     "selected select hired hire approved approve accepted accept admitted admit shortlisted offer "

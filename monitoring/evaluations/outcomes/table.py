@@ -12,10 +12,11 @@ from core.tables.shapes import quoted
 from monitoring.engine.outcomes import RATIO, Cell, Pairs, Tally
 from monitoring.evaluations import uploads
 from monitoring.evaluations.outcomes import spellings
-from monitoring.evaluations.outcomes.spellings import BLANK, NO, YES, plain, word
+from monitoring.evaluations.outcomes.spellings import BLANK, NO, NO_GROUP, YES, plain, word
 from supplychain.attribution import version_key
 
 MOST_VALUES = 50  # of one column
+MOST_FACTORS = 8
 MOST_CELLS = 5000
 LONGEST = 100
 EVERYONE, UNSTATED = "All cases", "not stated"
@@ -79,6 +80,8 @@ def _columns(layout: Layout, measure: str) -> tuple[list[Column], Column, list[C
     def named(names: Sequence[str]) -> list[Column]:
         return [Column(name, required=True) for name in dict.fromkeys(names)]
 
+    if len(layout.condition_columns) > MOST_FACTORS:
+        raise Refused(f"Name at most {MOST_FACTORS} columns.", field="condition_columns")
     groups = named(layout.group_columns) or [replace(spellings.GROUP, required=measure == RATIO)]
     outcome = replace(spellings.OUTCOME[measure], required=True)
     if layout.outcome_column:
@@ -124,14 +127,14 @@ def count(file: IO[bytes], layout: Layout, measure: str) -> dict[str, Tally]:
             counts = releases[version_key(values["release"])]
             parts = [values[column.name] for column in groups if column.name in rows.found]
             result = _outcome(row, outcome.name, measure, counted)
-            if result is None or any(word(part) in BLANK for part in parts):
+            if result is None or any(word(part) in NO_GROUP for part in parts):
                 counts.skipped += 1
                 continue
             group = names.of(" / ".join(parts) or EVERYONE, line)
             under = tuple(factor.of(values[factor.column] or UNSTATED, line) for factor in factors)
             for place, amount in enumerate((1, *result)):
                 counts.cells[group, under][place] += amount
-            if word(values["output_group"]) not in BLANK:
+            if word(values["output_group"]) not in NO_GROUP:
                 counts.outputs[portrayed.of(values["output_group"], line)] += 1
             if word(values["pair"]) not in BLANK:
                 members = counts.sets[plain(values["pair"]), plain(values["repeat"]), *under]
