@@ -1,6 +1,7 @@
 """Reporters' group attributes. No other module reads or writes them."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -67,6 +68,14 @@ def _opened(report_ids: Iterable[int]) -> dict[int, dict[str, str]]:
             "report", "sealed"
         )
     }
+
+
+def count_groups(report_ids: Iterable[int]) -> Counter[str]:
+    """For the subgroup test: how many are in each `name=answer`, and how many answered `name`."""
+    counts: Counter[str] = Counter()
+    for answers in _opened(report_ids).values():
+        counts.update([*answers, *(f"{name}={answer}" for name, answer in answers.items())])
+    return counts
 
 
 def erase(report: Report) -> None:

@@ -83,8 +83,15 @@ class Migration(migrations.Migration):
                 ),
                 ("closed_at", models.DateTimeField(default=core.clock.now)),
                 ("report_ids", models.JSONField()),
-                ("base_rates", models.JSONField()),
                 ("leads", models.JSONField(default=list)),
+                (
+                    "base_rates",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.baserates",
+                    ),
+                ),
                 (
                     "deployment",
                     models.ForeignKey(

@@ -1,14 +1,17 @@
 """Tables of signals, and of what their tests need beside reports."""
 
+from typing import cast
+
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
 from core import clock
-from core.models import Audited, User
+from core.models import Audited, Organisation, User
 from incidents.choices import Domain
 from incidents.models import Fix, Incident, Pattern, Report
 from supplychain.models import AIModel, Deployment
+from supplychain.models.duties import BaseRates
 
 
 class Signal(Audited):
@@ -69,11 +72,14 @@ class Signal(Audited):
         return reverse("signal", args=[self.pk])
 
     @property
-    def owner_id(self) -> int | None:
-        """The organisation that is told, and answers: the deployer, or upstream the provider."""
-        if self.ai_model:
-            return self.ai_model.provider_id
-        return self.deployment.deployer_id if self.deployment else None
+    def subject(self) -> Deployment | AIModel:
+        return self.deployment or cast(AIModel, self.ai_model)
+
+    @property
+    def owner(self) -> Organisation:
+        """Who is told, and answers: the deployer, or upstream the provider."""
+        subject = self.subject
+        return subject.provider if isinstance(subject, AIModel) else subject.deployer
 
 
 class Usage(Audited):
@@ -98,13 +104,13 @@ class Batch(Audited):
     channel = models.CharField(max_length=10, choices=Report.Channel)
     closed_at = models.DateTimeField(default=clock.now)
     report_ids = models.JSONField()
-    base_rates = models.JSONField()  # shares by group, with their source and version
+    base_rates = models.ForeignKey(BaseRates, models.PROTECT, related_name="+")
     leads = models.JSONField(default=list)  # groups that stand out only among those who answered
 
     aspects = {
         "content": (
             *("deployment_id", "domain", "channel", "closed_at"),
-            *("report_ids", "base_rates", "leads"),
+            *("report_ids", "base_rates_id", "leads"),
         )
     }
 

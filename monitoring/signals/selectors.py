@@ -1,5 +1,7 @@
 """Who sees which signals."""
 
+from typing import Any
+
 from django.db.models import Q, QuerySet
 
 from core.actors import Actor
@@ -7,10 +9,12 @@ from incidents.selectors import access
 from monitoring.models.signals import Signal
 from supplychain.models import Deployment
 
+Kind = Signal.Kind
+
 
 def signals(viewer: Actor) -> QuerySet[Signal]:
     """Those of the viewer's deployments, upstream ones that touch them, and a provider's own."""
-    found = Signal.objects.select_related("deployment", "ai_model")
+    found = Signal.objects.select_related("deployment__deployer", "ai_model__provider", "incident")
     if viewer.is_operator:
         return found
     inside = access.deployments(viewer)
@@ -25,3 +29,38 @@ def signals(viewer: Actor) -> QuerySet[Signal]:
 def dismissed(viewer: Actor, deployment: Deployment) -> QuerySet[Signal]:
     """The deployment's own dismissed signals, each with `reason` and `answered_at`."""
     return signals(viewer).filter(deployment=deployment, state=Signal.State.DISMISSED)
+
+
+def of_deployment(viewer: Actor, deployment: Deployment) -> QuerySet[Signal]:
+    """Its own, and the upstream ones that touch it."""
+    if not access.is_insider(viewer, deployment):
+        return Signal.objects.none()
+    return signals(viewer).filter(
+        Q(deployment=deployment) | Q(pk__in=deployment.upstream_signals.values("pk"))
+    )
+
+
+def sees_subgroup_evidence(viewer: Actor, deployment: Deployment) -> bool:
+    """The operator and auditors, unless they work for the deployer, who knows its reporters."""
+    is_outside = viewer.is_operator or deployment.pk in viewer.granted
+    return is_outside and deployment.deployer_id not in viewer.rights
+
+
+def facts(viewer: Actor, signal: Signal) -> dict[str, Any]:
+    """A provider counts what runs on its own model. Only the operator counts the peers."""
+    hidden = set()
+    if signal.kind == Kind.UPSTREAM and not viewer.is_operator:
+        is_provider = signal.owner.pk in viewer.organisations()
+        hidden = {"peer_counts"} if is_provider else {"peer_counts", "model_counts"}
+    return {name: value for name, value in signal.facts.items() if name not in hidden}
+
+
+def series(viewer: Actor, signal: Signal) -> list[dict[str, Any]]:
+    """Of a subgroup signal, a deployer learns only when a batch closed, and which alarmed."""
+    if signal.kind != Kind.SUBGROUP:
+        return signal.series
+    is_shown = bool(signal.deployment and sees_subgroup_evidence(viewer, signal.deployment))
+    return [
+        {"day": row["day"], "alarm": at == len(signal.series)} | (row if is_shown else {})
+        for at, row in enumerate(signal.series, 1)
+    ]

@@ -1,3 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from monitoring.signals import panels, views  # noqa: F401
+
+urlpatterns = [
+    path("signals/", views.index, name="signals"),
+    path("signals/<int:pk>/", views.detail, name="signal"),
+    path("signals/<int:pk>/<slug:name>/", views.act, name="signal_action"),
+    path("signals/deployments/", views.deployments, name="monitoring"),
+    path("signals/deployments/<slug:slug>/", views.of_deployment, name="deployment_monitoring"),
+    path("signals/incidents/<int:pk>/", views.of_incident, name="incident_monitoring"),
+]

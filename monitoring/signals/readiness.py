@@ -1,0 +1,136 @@
+"""Whether each method can run for a deployment, and if not, what it lacks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import Count
+
+from core.actors import SYSTEM, Actor
+from incidents.choices import Domain
+from incidents.models import Incident, Report
+from monitoring.engine import fix, surge, upstream
+from monitoring.models.signals import Signal
+from monitoring.signals import fixes, selectors, subgroups, surges
+from monitoring.signals.charts import Chart, daily
+from monitoring.signals.voices import Channel, Voice
+from monitoring.signals.wording import CHANNELS, counted, day_name, group_name
+from supplychain import selectors as registry
+from supplychain.duties.selectors import base_rates
+from supplychain.models import Deployment
+
+MOST_FIXES = 10
+
+
+@dataclass
+class Readiness:
+    is_running: bool = False
+    lacks: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    charts: list[Chart] = field(default_factory=list)
+
+
+def of_surges(
+    deployment: Deployment, voices: Sequence[Voice], incident_id: int | None
+) -> Readiness:
+    found = Readiness()
+    used = {
+        Channel.FIRST_HAND,
+        *(v.channel for v in voices if incident_id in (None, v.incident_id)),
+    }
+    for channel in (channel for channel in Channel.values if channel in used):
+        [stream] = surges.streams(deployment, voices, channel, [incident_id])
+        name = f"{CHANNELS[channel].capitalize()} reports"
+        if stream.baseline_days < surge.FEWEST_DAYS:
+            found.lacks.append(
+                f"{name} need a baseline of {surge.FEWEST_DAYS} monitored days that are at least "
+                f"{surge.BASELINE_TO} days old, and have {stream.baseline_days}."
+            )
+        else:
+            found.is_running = True
+        if stream.uses_usage:
+            [bare] = surges.streams(deployment, voices, channel, [incident_id], ignore_usage=True)
+            if bare.is_alarmed and not stream.is_alarmed:
+                found.notes.append(f"{name} have surged, but the deployer's usage explains it.")
+        if stream.counts[-surges.SHOWN :].any():
+            note = (
+                "Expected for the deployer's usage."
+                if stream.uses_usage
+                else "With no usage, more users look like a surge."
+            )
+            found.charts.append(daily(deployment, stream.series(), f"{name} a day", note))
+    return found
+
+
+def of_subgroups(viewer: Actor, deployment: Deployment, voices: Sequence[Voice]) -> Readiness:
+    """It says nothing of attributes, but for the leads, which are not for the deployer."""
+    batches, rates = list(deployment.batches.defer("report_ids")), base_rates(SYSTEM, deployment)
+    found = Readiness(is_running=bool(batches))
+    if rates is None:
+        found.lacks.append(
+            "It needs the make-up of this product's users, from the deployer or the operator."
+        )
+    else:
+        found.notes.append(
+            f"Base rates of {counted(len(rates.shares), 'group')}: version {rates.version}, given "
+            f"by {rates.get_source_display()} on {day_name(rates.recorded_at)}."
+            + (" Evidence from before a change is kept." if rates.version > 1 else "")
+        )
+    if not batches and not any(
+        len(batch) >= subgroups.SMALLEST_BATCH for batch in subgroups.waiting(voices, []).values()
+    ):
+        found.lacks.append(
+            f"It needs {subgroups.SMALLEST_BATCH} reporters who chose the same kind of harm."
+        )
+    for (domain, channel), last in {(b.domain, b.channel): b for b in batches}.items():
+        stream = f"{Domain(domain).label}, {CHANNELS[channel]}"
+        found.notes.append(f"{stream}: last tested on {day_name(last.closed_at)}.")
+        if last.leads and selectors.sees_subgroup_evidence(viewer, deployment):
+            found.notes.append(
+                f"Unconfirmed lead in these: {'; '.join(map(group_name, last.leads))}. It stands "
+                "out only if reporters who gave no answer are left out, which often misleads."
+            )
+    return found
+
+
+def of_upstream(deployment: Deployment) -> Readiness:
+    """By the public registry, and by no more of others' reports than whether five have any."""
+    used = list(registry.ai_models().filter(releases__deployment=deployment).distinct())
+    trace = registry.Trace(used, registry.ancestry(model.pk for model in used))
+    reported = Report.objects.exclude(status=Report.Status.QUARANTINED).values("deployment")
+    reporting = set(Deployment.objects.filter(pk__in=reported).values_list("deployer", flat=True))
+    found = Readiness(lacks=[] if used else ["It needs a release that names its models."])
+    for model in dict.fromkeys([*used, *trace.upstream]):
+        users = set(registry.releases_on([model.pk]).values_list("deployment__deployer", flat=True))
+        if len(users) < upstream.FEWEST_AFFECTED:
+            found.lacks.append(
+                f"{model} needs {upstream.FEWEST_AFFECTED} deployers, and has {len(users)}."
+            )
+        elif len(reporting - users) < upstream.FEWEST_PEERS:
+            found.lacks.append(f"{model} needs {upstream.FEWEST_PEERS} peers that have reports.")
+        else:
+            found.is_running = True
+            found.notes.append(f"{model} has enough deployers, and peers to compare them with.")
+    shared = Incident.objects.filter(pattern__in=deployment.incidents.values("pattern"))
+    breadth = shared.values("pattern").annotate(size=Count("deployment__deployer", distinct=True))
+    if not breadth.filter(size__gte=upstream.FEWEST_AFFECTED).exists():
+        found.is_running = False
+        found.lacks.append(
+            f"It needs a problem here that {upstream.FEWEST_AFFECTED} deployers have in common."
+        )
+    return found
+
+
+def verdict(incident: Incident, voices: Sequence[Voice]) -> Signal | None:
+    """The one that was given, or else how it stands."""
+    return fixes.given(incident) or fixes.assess(incident, voices)
+
+
+def of_fixes(monitored_days: int, verdicts: Sequence[Signal]) -> Readiness:
+    found = Readiness(any(v.facts["outcome"] != fixes.Outcome.NO_BASELINE for v in verdicts))
+    if monitored_days < fix.DAYS:
+        found.lacks.append(
+            f"It needs {fix.DAYS} monitored days before a fix, and has {monitored_days}."
+        )
+    if not verdicts:
+        found.lacks.append("It needs a fix that has landed.")
+    return found
