@@ -10,6 +10,7 @@ install: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/python scripts/install_torch.py
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	-$(BIN)/harmtrace prepare_encoder
 	touch $@
 
 demo: install

@@ -17,6 +17,10 @@ RECENT = 4096
 PROBE = "The assistant gave the wrong answer."
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "harmtrace"
+
+
 class Memory:
     def __init__(self, name: str, run: Run) -> None:
         self._name, self._run = name, run
@@ -34,7 +38,7 @@ class Memory:
     def kept(self, parts: list[str]) -> NDArray[np.float32]:
         """Without this, every process would spend its first seconds on the same examples."""
         key = hashlib.sha256(repr((self._name, self._signature, parts)).encode()).hexdigest()
-        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "harmtrace"
+        folder = cache_folder()
         path = folder / f"{key[:32]}.npy"
         with suppress(OSError, ValueError, EOFError):
             return np.load(path)

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from incidents.engine import encoder
+from incidents.engine import encoder, runtime
+from incidents.engine.background import background
 from incidents.engine.reference import Reference, reference_of
 
 
@@ -23,7 +24,7 @@ def test_no_texts_give_no_rows_of_the_right_width(model):
 
 def test_identical_texts_reach_the_model_once(model, monkeypatch):
     model.encode(["warm"])
-    seen, run = [], model._run
+    seen, run = [], model._memory._run
     monkeypatch.setattr(model._memory, "_run", lambda parts: seen.extend(parts) or run(parts))
     vectors = model.encode(["It crashed", "It lied", "It crashed"])
     assert sorted(seen) == ["It crashed", "It lied"]
@@ -47,3 +48,10 @@ def test_a_reference_survives_being_stored(model):
     restored = Reference.from_bytes(reference.to_bytes())
     for name, array in vars(reference).items():
         assert (getattr(restored, name) == array).all()
+
+
+def test_the_default_model_is_compiled_and_a_vector_ignores_its_batch(model):
+    assert isinstance(model._model, runtime.Compiled)
+    texts = background().complaints[:40]
+    alone = np.vstack([model._model.run([text]) for text in texts])
+    assert (model._model.run(texts) * alone).sum(axis=1).min() > 0.9999
