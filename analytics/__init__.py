@@ -1,1 +1,1 @@
-"""Dashboards. This app reads the others, and writes nothing."""
+"""Dashboards, the explorer, scorecards and datasets. It writes only its own tables."""

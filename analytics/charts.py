@@ -1,35 +1,19 @@
-"""Plotly figures for the dashboard."""
+"""Plotly figures that several pages draw."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from analytics.selectors import Bar, Dashboard, Step
+from analytics.statistics import Step
 from core.web.charts import Figure, label
 
-
-def figures(board: Dashboard) -> dict[str, Figure]:
-    return {
-        "over_time": _columns(board.over_time),
-        "by_deployer": _rows(board.by_deployer),
-        "by_model": _rows(board.by_model),
-        "by_state": _rows(board.by_state),
-        "time_to_fix": _curve(board.time_to_fix),
-    }
+LEGEND = {"showlegend": True, "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02}}
 
 
-def _columns(bars: list[Bar]) -> Figure:
-    trace = {"type": "bar", "x": [bar.name for bar in bars], "y": [bar.count for bar in bars]}
-    return {
-        "data": [trace],
-        "layout": {"height": 260, "xaxis": {"type": "date", "showgrid": False}},
-    }
-
-
-def _rows(bars: list[Bar]) -> Figure:
-    counts = [bar.count for bar in bars]
+def rows(names: Sequence[str], counts: Sequence[int]) -> Figure:
     trace = {
         "type": "bar",
         "orientation": "h",
-        "y": [label(bar.name) for bar in bars],
+        "y": [label(name) for name in names],
         "x": counts,
         "text": [f"{count:,}" for count in counts],
         "textposition": "outside",
@@ -37,7 +21,7 @@ def _rows(bars: list[Bar]) -> Figure:
         "hoverinfo": "skip",
     }
     layout = {
-        "height": 20 + 30 * len(bars),
+        "height": 20 + 30 * len(names),
         "yaxis": {
             "type": "category",
             "autorange": "reversed",
@@ -49,20 +33,25 @@ def _rows(bars: list[Bar]) -> Figure:
     return {"data": [trace], "layout": layout}
 
 
-def _curve(steps: list[Step]) -> Figure:
-    def line(values: list[float | None], **more: Any) -> dict[str, Any]:
-        days = [0, *(step.days for step in steps)]
-        return {"x": days, "y": [0, *values], "mode": "lines", **more}
-
-    edge = {"line": {"shape": "hv", "width": 0}, "hoverinfo": "skip"}
-    data = [
-        line([step.low for step in steps], **edge),
-        line([step.high for step in steps], fill="tonexty", **edge),
-        line([step.share for step in steps], line={"shape": "hv"}, hoverinfo="x+y"),
-    ]
+def curves(named: Mapping[str, list[Step]]) -> Figure:
+    data: list[dict[str, Any]] = []
+    styles = [("--accent", "solid"), ("--amber", "dash"), ("--blue", "dot")]
+    for (name, steps), (colour, dash) in zip(named.items(), styles, strict=False):
+        line = {"x": [0, *(step.days for step in steps)], "mode": "lines", "legendgroup": name}
+        edge = line | {"line": {"shape": "hv", "width": 0, "color": colour}, "hoverinfo": "skip"}
+        edge |= {"showlegend": False}
+        data += [
+            edge | {"y": [0, *(step.low or step.share for step in steps)]},
+            edge
+            | {"y": [0, *(step.high or step.share for step in steps)]}
+            | {"fill": "tonexty", "fillcolor": "rgba(128,128,128,0.15)"},
+            line
+            | {"y": [0, *(step.share for step in steps)], "name": name, "hoverinfo": "x+y"}
+            | {"line": {"shape": "hv", "color": colour, "dash": dash}},
+        ]
     layout = {
-        "height": 320,
+        "height": 340,
         "xaxis": {"title": {"text": "Days since the first report"}, "showgrid": False},
         "yaxis": {"tickformat": ".0%", "range": [0, 1.02]},
     }
-    return {"data": data, "layout": layout}
+    return {"data": data, "layout": layout | (LEGEND if len(named) > 1 else {})}

@@ -1,7 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.i18n import set_language
 
-from analytics import views as analytics
 from harmtrace import reference, views
 
 # Each has its pages in `urls`, and its API in `api`.
@@ -15,6 +14,8 @@ TOPICS = [
     "monitoring.signals",
     "monitoring.evaluations",
     "monitoring.deadlines",
+    "analytics.dashboard",
+    "analytics.researchers",
     "analytics.explorer",
     "analytics.scorecards",
     "analytics.datasets",
@@ -26,7 +27,6 @@ TOPICS = [
 api: list[URLPattern | URLResolver] = [
     path("", include("incidents.api.urls")),
     *(path("", include(f"{topic}.api")) for topic in TOPICS),
-    path("dashboard/", analytics.Dashboard.as_view(), name="dashboard"),
     path("schema/", views.Schema.as_view(), name="schema"),
     path("", reference.page, name="reference"),
     re_path(r"^.*/$", views.no_such_route, name="unknown"),
@@ -40,7 +40,6 @@ urlpatterns = [
     *(path("", include(f"{topic}.urls")) for topic in TOPICS),
     path("", include("incidents.urls")),
     path("", include("core.urls")),
-    path("dashboard/", analytics.dashboard, name="dashboard"),
     path("accounts/", include("allauth.urls")),
     path("api/v1/", include((api, "api"))),
 ]

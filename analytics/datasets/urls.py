@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from analytics.datasets import views
+
+urlpatterns = [
+    path("datasets/", views.index, name="datasets"),
+    path("datasets/freeze/", views.freeze, name="freeze_dataset"),
+    path("datasets/<int:number>/", views.detail, name="dataset"),
+    path("datasets/<int:number>/package.zip", views.archive, name="dataset_package"),
+    path("datasets/<int:number>/groups.csv", views.groups, name="dataset_groups"),
+]

@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from analytics.explorer import views
+
+urlpatterns = [
+    path("explore/", views.explore, name="explore"),
+    path("explore/<slug:name>/", views.explore, name="explore_view"),
+    path("explore/<slug:name>.csv", views.table, name="explore_table"),
+]

@@ -1,1 +1,1 @@
-from analytics.models import datasets, explorer, scorecards  # noqa: F401
+from analytics.models import datasets, researchers, scorecards  # noqa: F401

@@ -11,6 +11,8 @@ from core.models import ApiKey, Membership, Organisation, User
 
 grant_sources: list[Callable[[User], Iterable[int]]] = []
 """Higher apps add here how they open deployments to a user."""
+key_sources: list[Callable[[str], Actor | None]] = []
+"""And here, how they know the hash of a key that is no organisation's."""
 
 
 def actor_for(user: User) -> Actor:
@@ -29,7 +31,7 @@ def actor_for_key(secret: str) -> Actor | None:
     hashed = keys.fingerprint("api key", secret)
     key = ApiKey.objects.filter(secret_hash=hashed, revoked_at=None).first()
     if key is None:
-        return None
+        return next(filter(None, (source(hashed) for source in key_sources)), None)
     return Actor(label=f"key:{key.pk}", rights={key.organisation_id: frozenset(key.scopes)})
 
 

@@ -21,6 +21,9 @@ function draw() {
   for (const element of document.querySelectorAll(".chart")) {
     const { data, layout } = JSON.parse(element.previousElementSibling.textContent, themed);
     Plotly.react(element, data, { ...layout, template }, { displayModeBar: false, responsive: true });
+    // A point that carries the address of a page leads to it.
+    element.removeAllListeners("plotly_click");
+    element.on("plotly_click", ({ points: [{ customdata }] }) => /^\/\w/.test(customdata) && location.assign(customdata));
   }
 }
 

@@ -7,7 +7,8 @@ from datetime import date, timedelta
 from django.db.models import Count, Q, QuerySet
 from django.db.models.functions import Coalesce, TruncDate
 
-from core import clock
+from analytics import loop
+from analytics.statistics import Waits
 from core.actors import Actor
 from incidents import states
 from incidents.choices import Dismissal
@@ -28,16 +29,6 @@ class Bar:
 
 
 @dataclass(frozen=True)
-class Step:
-    """The share of incidents with a landed fix by this many days, and its 95% interval."""
-
-    days: float
-    share: float
-    low: float | None
-    high: float | None
-
-
-@dataclass(frozen=True)
 class Dashboard:
     reports: int
     open_incidents: int
@@ -47,34 +38,18 @@ class Dashboard:
     by_deployer: list[Bar]
     by_model: list[Bar]
     by_state: list[Bar]
-    fixed: int
-    unfixed: int
-    time_to_fix: list[Step]
-
-    @property
-    def median(self) -> Step | None:
-        return next((step for step in self.time_to_fix if step.share >= 0.5), None)
-
-    @property
-    def median_range(self) -> tuple[float | None, float | None]:
-        steps = self.time_to_fix
-        return (
-            next((step.days for step in steps if (step.high or 1) >= 0.5), None),
-            next((step.days for step in steps if (step.low or 0) >= 0.5), None),
-        )
+    waits: Waits  # for a fix
 
 
 def dashboard(viewer: Actor, deployment: str = "") -> Dashboard:
-    reports, incidents = access.counted_reports(viewer), access.live_incidents(viewer)
+    reports = access.counted_reports(viewer)
     is_all = viewer.is_operator or viewer.is_researcher
     named = reports if is_all else access.inside_reports(viewer)
     if deployment:  # a provider cannot single out someone else's deployment
         reports = named = named.filter(deployment__slug=deployment)
-        incidents = incidents.filter(deployment__slug=deployment)
     counted = Incident.objects.filter(pk__in=reports.values("incident"))
     by_state = _by_state(counted)
     period, over_time = _over_time(reports)
-    fixed, unfixed = _durations(incidents)
     return Dashboard(
         reports=sum(bar.count for bar in over_time),
         open_incidents=counted.filter(state__in=states.OPEN).count(),
@@ -84,9 +59,7 @@ def dashboard(viewer: Actor, deployment: str = "") -> Dashboard:
         by_deployer=_by_deployer(reports, named),
         by_model=_by_model(viewer, reports, named),
         by_state=by_state,
-        fixed=len(fixed),
-        unfixed=len(unfixed),
-        time_to_fix=_time_to_fix(fixed, unfixed),
+        waits=loop.times(loop.journeys(named))["fix"],
     )
 
 
@@ -137,38 +110,3 @@ def _by_state(incidents: QuerySet[Incident]) -> list[Bar]:
     counts = dict(incidents.exclude(apart).values_list("state").annotate(Count("pk")))
     bars = [Bar(str(label), counts.get(state, 0)) for state, label in State.choices]
     return [*bars, Bar("Not from AI", incidents.filter(apart).count())]
-
-
-def _durations(incidents: QuerySet[Incident]) -> tuple[list[float], list[float]]:
-    """Days from first report to the recorded landing of a fix that stands, or else until now."""
-    fixed: list[float] = []
-    unfixed: list[float] = []
-    now, rows = clock.now(), incidents.exclude(state=State.DISMISSED)
-    for state, first, landed in rows.values_list(
-        "state", "first_report_at", "fix__landing_recorded_at"
-    ):
-        end = landed if state not in states.OPEN else None
-        days = max(((end or now) - (first or now)) / timedelta(days=1), 0)
-        (fixed if end else unfixed).append(round(days, 1))
-    return fixed, unfixed
-
-
-def _time_to_fix(fixed: list[float], unfixed: list[float]) -> list[Step]:
-    """Kaplan-Meier, so that incidents still open count, and slow teams do not look quick."""
-    if not fixed:
-        return []
-    import warnings
-
-    from scipy import stats
-
-    curve = stats.ecdf(stats.CensoredData(uncensored=fixed, right=unfixed)).cdf
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # there is no interval at 0% or 100%, and SciPy says so
-        interval = curve.confidence_interval(method="log-log")
-    columns = (curve.probabilities, interval.low.probabilities, interval.high.probabilities)
-    moments = {*fixed, curve.quantiles[-1]}
-    return [
-        Step(float(days), float(share), *(float(x) if x == x else None for x in (low, high)))
-        for days, share, low, high in zip(curve.quantiles, *columns, strict=True)
-        if days in moments
-    ]

@@ -1,0 +1,1 @@
+"""Each viewer's figures at a glance."""

@@ -1,0 +1,114 @@
+"""How far incidents got round the loop, and how long each part took."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db import models
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet, Subquery
+
+from analytics.statistics import Waits
+from core import clock
+from core.models import Entry
+from incidents import states
+from incidents.models import Coverage, Evidence, Fix, Incident, Report
+from incidents.states import State
+
+
+class Outcome(models.TextChoices):
+    HELD = "held", "Held: verified"
+    FAILED = "failed", "Failed: disputed or regressed"
+    NO_EVIDENCE = "no_evidence", "No evidence"
+    TOO_EARLY = "too_early", "Too early to say"
+
+
+@dataclass(frozen=True)
+class Journey:
+    """Its times are those recorded, never those claimed."""
+
+    incident: int
+    state: str
+    reported_at: datetime
+    answered_at: datetime | None
+    fixed_at: datetime | None  # when a fix landed that has not failed since
+    verified_at: datetime | None
+
+
+def journeys(reports: QuerySet[Report]) -> list[Journey]:
+    """One for each incident of these reports, from the first of them."""
+    first = dict(
+        reports.exclude(incident=None).values_list("incident").annotate(Min("received_at"))
+    )
+    verifications = Entry.objects.filter(
+        model="incidents.incident", record_id=OuterRef("pk"), event__kind="incident.verified"
+    )
+    rows = (
+        Incident.objects.filter(pk__in=reports.values("incident"))
+        .annotate(
+            verified_at=Subquery(verifications.order_by("-pk").values("event__recorded_at")[:1])
+        )
+        .order_by("pk")
+        .values_list("pk", "state", "answered_at", "fix__landing_recorded_at", "verified_at")
+    )
+    return [
+        Journey(
+            incident=pk,
+            state=state,
+            reported_at=first[pk],
+            answered_at=answered_at,
+            fixed_at=None if state in states.OPEN else landed_at,
+            verified_at=verified_at if state == State.VERIFIED else None,
+        )
+        for pk, state, answered_at, landed_at, verified_at in rows
+        if pk in first
+    ]
+
+
+def days(start: datetime, end: datetime) -> float:
+    return round(max((end - start) / timedelta(days=1), 0), 1)
+
+
+def waits(spans: Iterable[tuple[datetime, datetime | None]]) -> Waits:
+    """From each start to its end, or else until now."""
+    found, now = Waits(), clock.now()
+    for start, end in spans:
+        (found.ended if end else found.running).append(days(start, end or now))
+    return found
+
+
+def times(travelled: list[Journey]) -> dict[str, Waits]:
+    """A dismissal is an answer, and ends the wait for a fix."""
+    standing = [item for item in travelled if item.state != State.DISMISSED]
+    return {
+        "answer": waits((item.reported_at, item.answered_at) for item in travelled),
+        "fix": waits((item.reported_at, item.fixed_at) for item in standing),
+        "verify": waits((item.reported_at, item.verified_at) for item in standing),
+    }
+
+
+def fixes_for(reports: QuerySet[Report]) -> QuerySet[Fix]:
+    """Every fix that was meant for these reports, also before they were merged or moved."""
+    covering = Coverage.objects.filter(incident__in=reports.values("incident")).values("fix")
+    weighed = Evidence.objects.filter(report__in=reports).values("fix")
+    return Fix.objects.filter(Q(pk__in=covering) | Q(pk__in=weighed))
+
+
+def outcomes(fixes: QuerySet[Fix]) -> dict[int, Outcome]:
+    """Of those that landed. One that failed stays failed when it is replaced or rolled back."""
+    against = Q(worked=False) | Q(recurrence=Evidence.Recurrence.YES)
+    current = Incident.objects.filter(fix=OuterRef("pk"), merged_into=None)
+    rows = fixes.annotate(
+        failed=Exists(Evidence.objects.filter(against, fix=OuterRef("pk"), is_overruled=False)),
+        held=Exists(current.filter(state=State.VERIFIED)),
+        waiting=Exists(current.filter(state=State.FIX_LANDED)),
+    ).filter(Q(failed=True) | Q(landed_at__isnull=False))
+    order = (Outcome.FAILED, Outcome.HELD, Outcome.TOO_EARLY, Outcome.NO_EVIDENCE)
+    return {
+        pk: order[[*facts, True].index(True)]
+        for pk, *facts in rows.values_list("pk", "failed", "held", "waiting")
+    }
+
+
+def decided(fixes: QuerySet[Fix]) -> Counter[Outcome]:
+    return Counter(item for item in outcomes(fixes).values() if item != Outcome.TOO_EARLY)

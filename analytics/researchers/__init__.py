@@ -1,0 +1,1 @@
+"""Becoming a researcher, and ceasing to be one."""

@@ -1,0 +1,28 @@
+"""Replying to a scorecard."""
+
+from django.db import transaction
+
+from analytics.models.scorecards import ScorecardReply
+from core.actors import Actor, Right
+from core.errors import Forbidden
+from core.log import events
+from core.models import Organisation
+from core.text import checked
+from incidents.drafts import MAX_NOTE
+
+
+def may_reply(actor: Actor, organisation: Organisation) -> bool:
+    """Not the operator: the page says that a member wrote it."""
+    return organisation.pk in actor.organisations(Right.MANAGE)
+
+
+@transaction.atomic
+def reply(*, actor: Actor, organisation: Organisation, text: str, written_by: str) -> None:
+    if not may_reply(actor, organisation):
+        raise Forbidden(f"Only an owner of {organisation} can reply.")
+    written = ScorecardReply(
+        organisation=organisation,
+        text=checked(text, "text", MAX_NOTE, required=True),
+        written_by=checked(written_by, "written_by", 100, required=True),
+    )
+    events.save(actor, "scorecard.replied", written)

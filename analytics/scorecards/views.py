@@ -1,0 +1,87 @@
+"""Scorecards' public pages."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from analytics.scorecards import selectors, services
+from core.actors import Actor
+from core.models import Organisation
+from core.tables import csv_lines
+from core.web import actions
+from core.web.forms import Text
+from core.web.middleware import Request
+from core.web.pages import download, paginate
+from core.web.panels import panel
+
+COLUMNS = ("organisation", "role", "score", "unit", "status", "value", "low", "high")
+
+
+class Reply(actions.Action):
+    title, button, done = "Reply to your scorecard", "Publish the reply", "Your reply is public."
+    explanation = "Anyone can read it, beside the scores. It takes the place of any earlier reply."
+    text = Text(label="Your reply", rows=6)
+    written_by = forms.CharField(label="Your name or job title")
+
+    def perform(self) -> None:
+        services.reply(actor=self.actor, organisation=self.target, **self.cleaned_data)
+
+
+@require_safe
+def index(request: Request) -> HttpResponse:
+    query = request.GET.get("q", "").replace("\0", "")
+    context = {"query": query, "page": paginate(request, selectors.organisations(query), 30)}
+    return render(request, "research/scorecards.html", context)
+
+
+@require_safe
+def method(request: Request) -> HttpResponse:
+    return render(request, "research/scoring.html", {"fewest": selectors.FEWEST})
+
+
+@require_safe
+def detail(request: Request, slug: str) -> HttpResponse:
+    found = get_object_or_404(selectors.organisations(), slug=slug)
+    context = {
+        "card": selectors.scorecard(found),
+        "may_reply": services.may_reply(request.viewer, found),
+    }
+    return render(request, "research/scorecard.html", context)
+
+
+@require_safe
+def table(request: Request, slug: str) -> HttpResponseBase:
+    card = selectors.scorecard(get_object_or_404(selectors.organisations(), slug=slug))
+    rows: list[list[Any]] = [
+        [role, item.name, item.unit, item.status, item.value, item.low, item.high]
+        for role, scores in [("deployer", card.as_deployer), ("provider", card.as_provider)]
+        for item in scores
+    ]
+    status = "measured" if card.has_joined else "never_joined"
+    rows += [
+        ["", f"disclosures_{name}", "count", status, count, None, None]
+        for name, count in card.disclosures._asdict().items()
+    ]
+    named = ([card.organisation.name, *row] for row in rows)
+    return download(csv_lines(COLUMNS, named), "scorecard.csv")
+
+
+@login_required
+def reply(request: Request, slug: str) -> HttpResponse:
+    found = get_object_or_404(selectors.organisations(), slug=slug)
+    if not services.may_reply(request.viewer, found):
+        raise PermissionDenied
+    back = reverse("scorecard", args=[slug])
+    return actions.handle(request, {"": Reply}, "", request.viewer, found, back, found.name)
+
+
+@panel("profile", "research/_scorecard_link.html", order=10)
+def link(viewer: Actor, organisation: Organisation) -> dict[str, Any] | None:
+    is_scored = selectors.organisations().filter(pk=organisation.pk).exists()
+    return {"organisation": organisation} if is_scored else None

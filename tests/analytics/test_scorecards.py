@@ -1,0 +1,68 @@
+import pytest
+from django.test import Client
+
+from core.accounts.selectors import actor_for_key
+from core.actors import COMMAND, reporter
+from incidents.services import triage, verdicts
+from tests import build
+
+
+def card(slug="acme"):
+    return Client().get(f"/api/v1/scorecards/{slug}/").json()
+
+
+def scores(role="as_deployer", slug="acme"):
+    return {item["name"]: item["value"] or item["status"] for item in card(slug)[role]}
+
+
+@pytest.fixture
+def conduct(deployment, team):
+    """Seven incidents: five fixed, of which three held and one failed; one dismissed; one new."""
+    with build.days_ago(100):
+        reports = [build.report(deployment) for _ in range(7)]
+        incidents = [build.incident(report) for report in reports]
+    with build.days_ago(97):
+        for incident in incidents[:5]:
+            triage.triage(actor=team, incident=incident, severity=2)
+        triage.dismiss(actor=team, incident=incidents[5], reason="not_ai_harm")
+    with build.days_ago(80):
+        for incident in incidents[:5]:
+            build.fix(incident)
+        for report, worked in zip(reports, (True, True, True, False), strict=False):
+            verdicts.answer_fix(actor=reporter(report.pk), worked=worked)
+    verdicts.lapse_unverified()
+    return incidents
+
+
+def test_a_deployer_is_scored_on_its_conduct(conduct):
+    wanted = {"answer": 3, "fix": 20, "held": 0.6, "failed": 0.2, "not_ai": 0.17}
+    assert scores() == wanted | {"dismissed": "measured"}
+    page = Client().get("/scorecards/acme/").text
+    assert "95% interval: 23% to 88%" in page and "/scorecards/about/method/" in page
+
+
+def test_more_reports_copies_quarantine_and_the_deployers_own_change_nothing(conduct, deployment):
+    before, relay = card(), actor_for_key(build.key(deployment.deployer, "intake"))
+    build.join(conduct[6], *(build.report(deployment, "The same words.") for _ in range(4)))
+    build.report(deployment, "https://example.org " * 12)
+    for _ in range(6):
+        build.fix(build.incident(build.report(deployment, actor=relay)))
+    assert card() == before
+
+
+def test_a_few_incidents_are_too_few_to_say(deployment, team):
+    for _ in range(4):
+        triage.triage(actor=COMMAND, incident=build.incident(build.report(deployment)))
+    assert set(scores().values()) == {"too_few"}
+    assert "Too few to say" in Client().get("/scorecards/acme/").text
+
+
+def test_an_organisation_that_never_joined_is_marked_and_not_scored(deployment):
+    assert (card()["has_joined"], card()["as_deployer"]) == (False, [])
+    assert "never joined" in Client().get("/scorecards/acme/").text
+
+
+def test_an_owners_reply_shows_as_text_with_who_wrote_it(team, browse):
+    browse(team).post("/scorecards/acme/reply/", {"text": "<b>Sorry</b>", "written_by": "Counsel"})
+    page = Client().get("/scorecards/acme/").text
+    assert "&lt;b&gt;Sorry" in page and "Counsel" in page and "Verified member" in page
