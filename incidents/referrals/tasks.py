@@ -28,7 +28,8 @@ def remind_providers(key: str) -> None:
 
 for kind in (
     *("upstream_fix.announced", "upstream_fix.awaited"),
-    *("release.recorded", "release.corrected", "lineage.added"),
+    *("release.recorded", "release.corrected", "deployment.described"),
+    *("lineage.added", "link.removed"),
 ):
     subscribe(kind, follow_upstream, lambda event: "")
 
