@@ -1,8 +1,11 @@
 """Breaks in which somebody owed an answer."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 
 from django.db.models import F, Min, Q
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.text import Truncator
 
@@ -20,17 +23,27 @@ from monitoring.signals.selectors import signals
 def unanswered_incidents(history: History) -> Iterator[Break]:
     """One that a person merged away is judged up to the merge. The machine's are not judged."""
     merged_at = {step.record_id: step.at for step in history.merges}
+    buried: dict[int, list[tuple[datetime, datetime]]] = defaultdict(list)  # by heir
     for pk, incident in history.incidents.items():
         merge = merged_at.get(pk) if incident.merged_into_id else None
         filed, answered = incident.first_report_at, incident.answered_at
         if not (filed and (incident.report_count or merge)):
             continue
         due = history.answer_due(incident.deployment_id, filed)
-        if (answered or merge or clock.now()) > due:
+        if (answered or merge or clock.now()) <= due:
+            continue
+        if merge and not answered:
+            buried[history.heir(pk).pk].append((due, merge))
+        else:
             what = f"First reported on {on(filed)}, with an answer due by {on(due)}."
             outcome = f"Answered {span(answered - due)} late." if answered else ""
-            outcome = outcome or (f"Merged, unanswered, on {on(merge)}." if merge else "")
             yield Break(Kind.UNANSWERED, incident.deployment_id, pk, due, what, outcome)
+    for pk, times in buried.items():  # one line, or a day's tidying would fill the page
+        count, longest = len(times), max(merge - due for due, merge in times)
+        what = f"{count} overdue incident{pluralize(count)} ended up in this one."
+        outcome = f"Merged, unanswered, up to {span(longest)} late."
+        deployment = history.incidents[pk].deployment_id
+        yield Break(Kind.UNANSWERED, deployment, pk, min(times)[0], what, outcome)
 
 
 def unanswered_reports(history: History) -> Iterator[Break]:

@@ -15,7 +15,7 @@ class GiveGrant(Action):
     title = "Grant an auditor access"
     button = "Grant access"
     explanation = (
-        "The auditor reads what the deployer reads, and changes nothing. The organisations "
+        "The auditor reads what the deployer reads, and cannot triage. The organisations "
         "concerned are told. Scope and terms cannot be edited: revoke the grant and give another."
     )
     done = "The grant is given."
