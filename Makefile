@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: install demo run test lint
+.PHONY: install demo run test test-slow lint
 
 install: .venv/installed
 
@@ -20,7 +20,10 @@ run: install
 	$(BIN)/harmtrace serve --port $(PORT)
 
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup -m 'not slow'
+
+test-slow: install
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup -m slow
 
 lint: install
 	$(BIN)/ruff check

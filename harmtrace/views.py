@@ -27,12 +27,15 @@ def start(request: Request) -> HttpResponse:
     viewer = request.viewer
     if viewer.is_operator:
         return redirect("inbox")
+    if viewer.granted and not viewer.rights:
+        return redirect("breaks")
     if referrals.received(viewer).filter(referrals.WAITING).exists():
         return redirect("referrals")
     if access.deployments(viewer).exists():
         return redirect("queue")
-    has_role = viewer.rights or viewer.is_researcher
-    return redirect("dashboard" if has_role else "claim")
+    if viewer.is_researcher:
+        return redirect("explore")
+    return redirect("dashboard" if viewer.rights else "claim")
 
 
 def health(request: HttpRequest) -> HttpResponse:

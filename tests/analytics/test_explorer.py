@@ -1,12 +1,16 @@
 import csv
 import io
 import re
+from datetime import date
 
 import pytest
 from django.test import Client
 
 from analytics.explorer.answers import VIEWS
 from core.actors import COMMAND
+from incidents.catalogue.items import Item
+from incidents.catalogue.services import import_catalogue
+from incidents.models.catalogue import CatalogueEntry
 from incidents.services import fixes
 from tests import build
 
@@ -130,3 +134,29 @@ def test_a_researcher_applies_is_approved_gets_a_key_and_loses_it(history, opera
     desk.post(f"/research/researchers/{applicant.user.pk}/end/")
     assert script.get("/api/v1/explore/funnel/").status_code == 401
     assert client.get("/api/v1/explore/funnel/").json()["rows"] == []
+
+
+def test_anyone_explores_the_catalogues_where_one_event_counts_once(ask):
+    def item(source, name, **fields):
+        return Item(1, source, name, {"title": name, "developer_names": ["Basis, Inc."], **fields})
+
+    items = [
+        item("aiid", "1", year=2024, occurred_on=date(2024, 5, 1), domain=2),
+        item("aiaaic", "same", year=2024),
+        item("aiaaic", "other", year=2019),
+    ]
+    import_catalogue(actor=COMMAND, items=items, on_rejected=pytest.fail)
+    first = CatalogueEntry.objects.get(source="aiid")
+    CatalogueEntry.objects.filter(source_id="same").update(same_as=first)
+
+    def years(**asked):
+        return [(row[0], row[2]) for row in ask("trends", Client(), period="year", **asked)]
+
+    assert (
+        years() == years(source="aiaaic") == years(provider="basis") == [("2019", 1), ("2024", 1)]
+    )
+    assert years(since="2019-06-01", until="2024-04-30") == years()
+    assert years(since="2020-01-01", harm="2") == [("2024", 1)]
+    assert years(state="new") == years(source="site") == []
+    assert ask("harms", rows="developer")[0] == ["basis", 2, 2, 2, 6]
+    assert ask("funnel")[0][:2] == ["Reported", 4]

@@ -3,7 +3,9 @@ from django.test import Client
 
 from core.accounts.selectors import actor_for_key
 from core.actors import COMMAND, reporter
+from incidents.referrals import services as referrals
 from incidents.services import triage, verdicts
+from supplychain.models import AIModel
 from tests import build
 
 
@@ -66,3 +68,22 @@ def test_an_owners_reply_shows_as_text_with_who_wrote_it(team, browse):
     browse(team).post("/scorecards/acme/reply/", {"text": "<b>Sorry</b>", "written_by": "Counsel"})
     page = Client().get("/scorecards/acme/").text
     assert "&lt;b&gt;Sorry" in page and "Counsel" in page and "Verified member" in page
+
+
+def test_a_provider_is_scored_on_its_referrals_also_those_it_ignores(deployment, team):
+    model = AIModel.objects.get(name="basis/one")
+    provider = build.member(model.provider)
+    with build.days_ago(30):
+        incidents = [build.incident(build.report(deployment)) for _ in range(11)]
+        sent = [referrals.refer(actor=team, incident=item, model=model) for item in incidents]
+    for days, answered, answer in (28, sent[:5], "accepted"), (20, sent[5:6], "disputed"):
+        with build.days_ago(days):
+            said = {"answer": answer, "cause": "use", "reason": "Because."}
+            referrals.answer_referrals(actor=provider, referrals=answered, **said)
+    assert scores("as_provider", "basis") == {
+        "answer": 10,
+        "fix": "under_half",
+        "held": "too_few",
+        "failed": "too_few",
+        "disputed": 0.17,
+    }

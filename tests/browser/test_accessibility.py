@@ -1,7 +1,13 @@
 """axe-core on each page of the demo, light and dark, and no sideways scrolling at 360 px."""
 
+import pkgutil
+from importlib import import_module
+
+import pytest
+
 from incidents.forms import handling, incident, receipt
 from tests.accessibility import check
+from tests.harmtrace import routes
 from tests.servers import sign_in
 
 
@@ -70,3 +76,20 @@ def test_team_and_operator_pages(demo, visit):
                 f"{prefix}/{name}/"
             )
     tour(page, [*paths, *shapes.values()])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "topic", [m.name for m in pkgutil.iter_modules(routes.__path__) if m.name != "loop"]
+)
+def test_each_topics_pages(demo, visit, topic):
+    for email, paths in import_module(f"{routes.__name__}.{topic}").PAGES.items():
+        page = sign_in(visit(demo), email, demo.password) if email else visit(demo)
+        for path in paths:
+            start, *links = path.split(" >> ")
+            response = page.goto(start)
+            for selector in links:
+                link = page.locator(selector).first
+                response = page.goto(link.evaluate("link => link.href", timeout=2000))
+            assert response.status == 200, path
+            check(page)

@@ -1,4 +1,4 @@
-"""An application to rule on, a reply to a scorecard, and a frozen dataset."""
+"""Catalogue entries, an application to rule on, a reply to a scorecard, and a frozen dataset."""
 
 from datetime import datetime
 
@@ -9,6 +9,7 @@ from core.accounts.selectors import actor_for
 from core.accounts.services import add_user
 from core.actors import COMMAND
 from core.models import User
+from harmtrace.demo.catalogue import add_entries
 from harmtrace.demo.scenes import ROLES
 from harmtrace.demo.topics import Steps
 
@@ -33,4 +34,4 @@ def _reply() -> None:
 
 
 def steps(start: datetime) -> Steps:
-    return [(3, _apply), (2, _reply), (0.001, lambda: freeze(actor=COMMAND))]
+    return [(4, add_entries), (3, _apply), (2, _reply), (0.001, lambda: freeze(actor=COMMAND))]

@@ -2,6 +2,7 @@
 
 Each module here has the `TABLE` of one topic. It may have `furnish(world)`, which adds the records
 that its routes need, and `SECRETS`: words planted in them, and the only roles ever shown each.
+`PAGES` lists, by account, the demo's pages that axe-core checks. ` >> ` follows a link.
 """
 
 from dataclasses import dataclass, field
