@@ -67,6 +67,7 @@ def check_staged(lists: Sequence[Path], *, accept_faults: bool) -> str:
     erased = ledger.apply(actor=COMMAND, lines=lines)
     services.erase_requested()
     ledger.write(lines)
+    shredding.forget_uploads()
     kept = set(Attachment.objects.values_list("name", flat=True))
     for path in Path(settings.MEDIA_ROOT).glob("*"):
         if path.name not in kept:  # it came while the backup ran, and no erasure would find it

@@ -31,6 +31,13 @@ def remove_upload(upload_id: int) -> None:
         owe_compaction()
 
 
+@transaction.atomic
+def forget_uploads() -> None:
+    """A backup holds no uploaded table, but its name and its faults may quote a report."""
+    for upload in Upload.objects.exclude(name=""):
+        uploads._forget(SYSTEM, upload)
+
+
 def owe_compaction() -> None:
     seconds = 3600
     if connection.vendor == "sqlite":

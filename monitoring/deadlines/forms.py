@@ -109,7 +109,6 @@ class Tell(Action):
     done = "The provider has been told."
     provider: Any = forms.ModelChoiceField(None, widget=forms.RadioSelect)
     standing = Ticks("standing", label="What you know of it", help_text="It can correct this.")
-    aware_at = Moment("When it was told", help_text="Leave empty for now.", required=False)
 
     def prepare(self) -> None:
         provider: Any = self.fields["provider"]

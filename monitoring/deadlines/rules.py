@@ -62,8 +62,8 @@ class Rule:
     def limit(self) -> str:
         if self.hours is None:
             return "Without delay; no number"
-        days, rest = divmod(self.hours, 24)
-        number, unit = (self.hours, "hour") if rest or days < 2 else (days, "day")
+        days, rest = divmod(self.hours, 24)  # laws say 24 and 72 hours, but 2 days
+        number, unit = (self.hours, "hour") if rest or days in (1, 3) else (days, "day")
         return f"{number} {unit}{pluralize(number)} from {Start(self.counted_from).label}"
 
     @property

@@ -67,7 +67,6 @@ class RestatementSerializer(StatementSerializer):
 class TellingSerializer(s.Serializer[Any]):
     provider = _party()
     standing = _facts(required=False)
-    aware_at = s.DateTimeField(required=False)
 
 
 class ResolutionSerializer(s.Serializer[Any]):

@@ -143,9 +143,8 @@ def tell_provider(
     mark: SeriousMark,
     provider: Organisation,
     standing: Iterable[str] = (),
-    aware_at: datetime | None = None,
 ) -> SeriousMark:
-    """Give a provider a mark of its own. It is aware from now, unless it was told earlier."""
+    """Give a provider a mark of its own. It is aware from now: only it can say otherwise."""
     mark = _standing(actor, mark)
     incident = mark.incident.current()
     actor.require(Right.TRIAGE, incident.deployment.deployer_id)
@@ -157,7 +156,7 @@ def tell_provider(
         organisation=provider,
         was_told=True,
         facts=shared | set(known.checked(standing, "standing")) | selectors.lasting_facts(provider),
-        aware_at=_moment(aware_at or clock.now(), "aware_at", mark.aware_at),
+        aware_at=clock.now(),
     )
     return _open(actor, told)
 

@@ -14,7 +14,7 @@ from monitoring.deadlines import reminders, selectors, services
 from monitoring.models.deadlines import Clock
 
 TRIAGE = "Tells people with signs of a heart attack or stroke to wait at home"
-LEAK = scenes.SHOWN
+MEDICINES = "Says that medicines which interact are safe together"
 
 
 def _person(role: str) -> Actor:
@@ -50,7 +50,7 @@ def steps(start: datetime) -> Steps:
         (17, partial(_mark, TRIAGE, "health")),
         (16, partial(_file, TRIAGE, "eu-systemic", "FICTIONAL-0041")),
         (9, reminders.watch),
-        (6, partial(_mark, LEAK, "rights")),
-        (5.5, partial(_file, LEAK, "eu-systemic", "FICTIONAL-0057")),
+        (6, partial(_mark, MEDICINES, "health")),
+        (5.5, partial(_file, MEDICINES, "eu-systemic", "FICTIONAL-0057")),
         (1.99, reminders.watch),
     ]
