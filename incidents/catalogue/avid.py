@@ -12,7 +12,7 @@ from django.conf import settings
 
 from core import documents
 from core.errors import Refused
-from core.tables.dates import read_date
+from core.tables.dates import ORDERS, read_date
 from core.tables.shapes import quoted
 from incidents.catalogue.items import (
     MOST_IN_A_LIST,
@@ -31,7 +31,8 @@ NOT_AVID = "This is JSON, but no AVID report: it has no `metadata.report_id` or 
 
 def is_json(head: bytes) -> bool:
     text = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
-    return bool(re.match(rb"\s*(\{|\[\s*[{\]])", text))
+    # Under a comment or a Markdown fence it is not valid, and is best refused as JSON.
+    return bool(re.match(rb"\s*(?:(?://|```).*\s*)?(\{|\[\s*[{\]])", text))
 
 
 def items(path: Path) -> Iterator[Item]:
@@ -82,9 +83,11 @@ def _read(report: Any) -> tuple[str, dict[str, Any]]:
         raise Refused("It has no description.")
     if number and not re.fullmatch(r"[A-Z0-9][A-Z0-9._-]{0,59}", number):
         raise Refused(f"{quoted(number)} is no id like AVID-2025-R0002.")
-    dated, day = first("reported_date") or first("published_date"), None
-    with suppress(ValueError):
-        day = read_date(dated, None) if re.match(r"\d{4}", dated) else None
+    dated, days = first("reported_date") or first("published_date"), set()
+    for order in ORDERS:
+        with suppress(ValueError):
+            days.add(read_date(dated, order))
+    day = days.pop() if len(days) == 1 else None  # 03/04/2025 gives only its year
     authors = "; ".join(labels(_texts(report, "credit")))
     harms = _texts(report, "impact", "avid", "risk_domain")
     harms += [re.sub(r"/ ", "/", view) for view in _texts(report, "impact", "avid", "sep_view")]
@@ -92,7 +95,7 @@ def _read(report: Any) -> tuple[str, dict[str, Any]]:
         "title": line(title or description, 500),
         "description": cut(description, settings.MAX_TEXT),
         "occurred_on": day,
-        "year": year_in(dated),
+        "year": day.year if day else year_in(dated),
         "credit": line(TERMS[Catalogue.AVID].credit + (f" ({authors})" if authors else ""), 500),
         "harms": labels(harms),
         "systems": labels(_texts(report, "affects", "artifacts", "name")),

@@ -1,6 +1,7 @@
 """What each catalogue's reader gives, and how it tidies the values."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -72,5 +73,7 @@ def host_of(url: str) -> str:
 
 
 def year_in(text: str) -> int | None:
+    """The first year in it. A spreadsheet may have formatted that as the number 2,025."""
+    text = re.sub(r"^([12])[,. ](?=\d{3}(?!\d))", r"\1", unicodedata.normalize("NFKC", text))
     found = re.search(r"(?<!\d)(19|20)\d\d(?!\d)", text)
     return int(found[0]) if found else None

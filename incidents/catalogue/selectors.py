@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.conf import settings
@@ -12,7 +12,7 @@ from core.actors import Actor
 from core.errors import Conflict
 from core.models import Organisation
 from incidents.catalogue.services import folded
-from incidents.models import Incident, Publication
+from incidents.models import Incident, Publication, Report
 from incidents.models.catalogue import (
     Catalogue,
     CatalogueEntry,
@@ -76,6 +76,15 @@ def naming(found: Entries, organisation: Organisation) -> Entries:
         Q(pk__in=organisation.catalogued_as_deployer.values("pk"))
         | Q(pk__in=organisation.catalogued_as_developer.values("pk"))
     )
+
+
+def merely_named() -> Iterable[int]:
+    """Organisations in entries that have no member, product, model or report here."""
+    roles = (CatalogueEntry.deployers.through, CatalogueEntry.developers.through)
+    named = Q(*(Q(pk__in=role.objects.values("organisation")) for role in roles), _connector=Q.OR)
+    idle = Organisation.objects.filter(named, memberships=None, deployments=None, ai_models=None)
+    reported = Report.objects.exclude(organisation=None).values("organisation")
+    return idle.exclude(pk__in=reported).order_by().values_list("pk", flat=True)
 
 
 def by_words(found: Entries, query: str) -> Entries:

@@ -12,7 +12,7 @@ from django.db import IntegrityError, transaction
 
 from core.accounts.names import name_key
 from core.accounts.services import ensure_organisation
-from core.actors import SYSTEM, Actor
+from core.actors import Actor
 from core.batches import batches
 from core.errors import Conflict
 from core.jobs import queue
@@ -131,7 +131,7 @@ def _store_entries(actor: Actor, items: Sequence[Item], tally: Tally) -> None:
         tally.has_entries = True
         tally.note(item, UNCHANGED if not is_changed else UPDATED if entry.pk else ADDED)
     _save(actor, new, changed)
-    link_organisations(actor, new + changed)
+    _link_organisations(actor, new + changed)
 
 
 def _store_rulings(actor: Actor, items: Sequence[Item], tally: Tally) -> None:
@@ -174,7 +174,7 @@ def _save(
         queue.enqueue("match_catalogue", delay=MATCH_DELAY)  # even if the encoder is down
 
 
-def link_organisations(actor: Actor, entries: Sequence[CatalogueEntry]) -> None:
+def _link_organisations(actor: Actor, entries: Sequence[CatalogueEntry]) -> None:
     """Resolve their names. Only a name that is new to the site costs queries of its own."""
     for role, names_field in _ROLES.items():
         named = [
@@ -193,15 +193,6 @@ def link_organisations(actor: Actor, entries: Sequence[CatalogueEntry]) -> None:
         link.objects.filter(catalogueentry__in=entries).delete()
         pairs = dict.fromkeys((pk, known[key]) for pk, key, _ in named if key)
         link.objects.bulk_create(link(catalogueentry_id=a, organisation_id=b) for a, b in pairs)
-
-
-def follow_mergers() -> None:
-    """Move entries from organisations that were merged away to where their names now lead."""
-    for role in _ROLES:
-        stale = CatalogueEntry.objects.filter(**{f"{role}__merged_into__isnull": False})
-        for batch in batches(list(stale.distinct()), BATCH):
-            with transaction.atomic():
-                link_organisations(SYSTEM, batch)
 
 
 def text_of(entry: CatalogueEntry) -> str:

@@ -1,11 +1,13 @@
 """The jobs of the catalogues, and the imports that the upload page offers."""
 
+from core.imports import mentions
 from core.imports.importers import register
 from core.jobs.queue import job, subscribe
-from incidents.catalogue import selectors, services, uploads
+from incidents.catalogue import selectors, uploads
 
 register(uploads.REPORTS)
 register(uploads.CATALOGUE)
+mentions.sources.append(selectors.merely_named)
 
 
 # None of these is in the queue that places new reports, which must not wait for a catalogue.
@@ -37,11 +39,5 @@ def embed_publications(key: str) -> None:
     embedding.embed_publications()
 
 
-@job("follow_mergers")
-def follow_mergers(key: str) -> None:
-    services.follow_mergers()
-
-
 for kind in ("incident.published", "incident.unpublished"):
     subscribe(kind, embed_publications, lambda event: "")
-subscribe("organisation.merged", follow_mergers, lambda event: "")
