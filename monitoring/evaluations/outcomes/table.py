@@ -110,6 +110,10 @@ def _outcome(row: Row, column: str, measure: str, counted: set[str]) -> tuple[bo
     return is_hit, False
 
 
+def _condition(value: str) -> str:
+    return UNSTATED if word(value) in NO_GROUP else value
+
+
 def count(file: IO[bytes], layout: Layout, measure: str) -> dict[str, Tally]:
     """A tally for each release that the table names, or one under the name ""."""
     groups, outcome, conditions = _columns(layout, measure)
@@ -131,7 +135,7 @@ def count(file: IO[bytes], layout: Layout, measure: str) -> dict[str, Tally]:
                 counts.skipped += 1
                 continue
             group = names.of(" / ".join(parts) or EVERYONE, line)
-            under = tuple(factor.of(values[factor.column] or UNSTATED, line) for factor in factors)
+            under = tuple(factor.of(_condition(values[factor.column]), line) for factor in factors)
             for place, amount in enumerate((1, *result)):
                 counts.cells[group, under][place] += amount
             if word(values["output_group"]) not in NO_GROUP:

@@ -24,7 +24,7 @@ Results = dict[int, tuple[bool | None, bool | None]]
 
 
 def _rows(file: IO[bytes]) -> Iterator[tuple[int, dict[str, str]]]:
-    is_json = file.read(64).lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n")[:1] == b"{"
+    is_json = file.read(64).lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n")[:1] in (b"{", b"[")
     file.seek(0)
     if not is_json:
         with uploads.table(file, COLUMNS) as table:
@@ -41,7 +41,9 @@ def _rows(file: IO[bytes]) -> Iterator[tuple[int, dict[str, str]]]:
         except Refused:
             case = None
         if not isinstance(case, dict):
-            raise uploads.fault(number, "Each line must be one whole JSON object.")
+            raise uploads.fault(
+                number, "Each line must be one whole JSON object, as in the export."
+            )
         given = {column.name: case.get(column.name) for column in COLUMNS}
         yield number, {name: "" if value is None else str(value) for name, value in given.items()}
 
