@@ -58,7 +58,8 @@ class Refusals(MiddlewareMixin):
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         length = request.headers.get("Content-Length", "")
         most = 4 * settings.MAX_FILES * settings.MAX_FILE_BYTES
-        if length.isdecimal() and int(length) > most and not request.path.startswith("/api/"):
+        has_own_limit = request.path.startswith(("/api/", "/imports/new/"))
+        if length.isdecimal() and int(length) > most and not has_own_limit:
             return self.process_exception(request, too_large())
         return None
 

@@ -4,6 +4,7 @@ from difflib import SequenceMatcher
 from functools import cache
 
 from core.accounts.names import name_key
+from core.imports.mentions import merely_named
 from core.models import Alias, Organisation
 from supplychain.models import Deployment
 
@@ -39,8 +40,10 @@ def places_like(text: str) -> list[tuple[Deployment | Organisation, bool]]:
         products[pk] = max(own, 0.85 * likeness(deployer)) * (0.97 if imported else 1)
         if own == 1:
             exact.add(pk)
+    idle = merely_named()  # by a catalogue, which names people and products too: never exact
     for pk, key in Alias.objects.values_list("organisation", "key"):
-        organisations[pk] = max(0.99 * likeness(key), organisations.get(pk, 0))
+        score = 0.95 * (key == typed) if pk in idle else 0.99 * likeness(key)
+        organisations[pk] = max(score, organisations.get(pk, 0))
 
     # Namesakes are all offered: a product's own "Report a problem" link must find it here.
     room = max(OFFERED, min(len(exact) + 1, MOST_NAMESAKES))

@@ -4,6 +4,7 @@ from typing import Any
 
 from core.accounts import merging
 from core.actors import Actor, Right
+from core.imports.mentions import merely_named
 from core.models import Organisation
 from core.web.panels import panel
 from supplychain.models import Link
@@ -24,8 +25,9 @@ def team(viewer: Actor, organisation: Organisation) -> dict[str, Any]:
 def inbox(viewer: Actor, record: None) -> dict[str, Any] | None:
     if not viewer.is_operator:
         return None
+    idle = merely_named()  # a catalogue's own doubles hold up no report
     counts = {
-        "doubts": len(merging.doubts(viewer)),
+        "doubts": sum(not {d.first.pk, d.second.pk} <= idle for d in merging.doubts(viewer)),
         "disputed": link_keys(standing=Link.Standing.DISPUTED).count(),
     }
     return counts if any(counts.values()) else None

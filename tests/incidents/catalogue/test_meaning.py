@@ -148,10 +148,11 @@ def test_mit_classifications_teach_the_suggested_domain(take):
     assert entry("AVID-2024-R0901").suggested_domain == 2
 
 
-def test_entries_that_name_a_deployer_change_no_count_or_queue(take, deployment, team, browse):
+def test_entries_that_name_a_deployer_change_no_count_queue_or_scorecard(take, deployment, team, browse):
     page = browse(team)
     build.incident(build.report(deployment))
     paths = ["/api/v1/dashboard/", "/api/v1/incidents/", "/api/v1/reports/"]
+    paths.append("/api/v1/scorecards/acme/")
     before = [page.get(path) for path in paths]
     assert {response.status_code for response in before} == {200}
     take("AIAAIC ID,Headline,Deployer,Developer\nAIAAIC1,Helper lies,ACME Inc.,Acme\n")
