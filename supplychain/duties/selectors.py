@@ -27,6 +27,10 @@ class Owed:
     due_at: datetime | None = None
 
     @property
+    def heading(self) -> str:
+        return "With a due date" if self.due_at else str(self.deployment or "The organisation")
+
+    @property
     def is_overdue(self) -> bool:
         return self.due_at is not None and self.due_at < clock.now()
 

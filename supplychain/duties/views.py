@@ -122,7 +122,7 @@ def base_rates(request: Request, slug: str) -> HttpResponse:
         "page": page,
         "in_force": selectors.base_rates(viewer, deployment),
         "rows": [
-            (label, [100 * version.shares.get(group, 0) for version in page])
+            (label, [round(100 * version.shares.get(group, 0), 2) for version in page])
             for group, label in questions.group_labels().items()
             if any(group in version.shares for version in page)
         ],
