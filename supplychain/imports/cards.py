@@ -19,9 +19,11 @@ def front_matter(text: str) -> Any:
     if opening := _OPENING.match(text):
         closing = _CLOSING.search(text, opening.end())
         return documents.parse_yaml(text[: closing.start() if closing else None]) or {}
-    if re.match(r"\s*(#+ |<(div|p|h1|img|a)\b)", text) and "\nbase_model:" not in text:
+    first = next((line for line in text.splitlines() if line.strip() and line[0] != "#"), "")
+    is_yaml = re.match(r"[a-z][\w-]*:(\s|$)", first)
+    if not is_yaml and re.match(r"\s*(#+ |<(div|p|h1|img|a)\b)", text):
         return {}
-    found = documents.parse_yaml(text) if re.search(r"^[\w-]+:\s", text, re.MULTILINE) else None
+    found = documents.parse_yaml(text) if is_yaml else None
     if not isinstance(found, dict) or not _CARD_KEYS & found.keys():
         raise Refused(NEITHER)
     return found
@@ -41,7 +43,7 @@ def read(card: Any, name: str) -> Findings:
     named = {base: full_name(base) for base in bases}
     relation = _relation(card, name, len({found.lower() for found in named.values() if found}))
     for base, found in named.items():
-        if found:
+        if found and ("/" in base or found.lower() != name.lower()):  # a folder may bear its name
             findings.derive(name, found, relation)
         else:
             findings.leave_out(base)

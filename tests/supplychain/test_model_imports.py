@@ -147,6 +147,7 @@ REFUSED = {
     ),
     "dangling": (bom(A, dependencies=[{"ref": "a", "dependsOn": ["gone"]}]), "", "dangling.*gone"),
     "bomb": (f"---\n{BOMB}base_model: *a29\n---", "a/a", "aliases expand"),
+    "bare bomb": (f"# A comment\n{BOMB}", "a/a", "aliases expand"),
     "unnamed card": ("---\nbase_model: a/x\n---", "", "--name"),
     "bad base": ("---\nbase_model: {a: 1}\n---", "a/a", "base_model must be"),
     "no provider": (bom(model("lonely")), "", "no provider for 'lonely'"),

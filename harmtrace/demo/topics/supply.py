@@ -44,6 +44,7 @@ def steps(start: datetime) -> Steps:
         *((200, partial(_describe, slug)) for slug in SETUPS),
         (37, _become_a_provider),
         (36, _correct_a_date),
+        (30, _add_a_model),
         (21, _speak_on_links),
         (12, _import_a_double),
     ]
@@ -83,6 +84,12 @@ def _correct_a_date() -> None:
         starts_on=release.starts_on - timedelta(days=3),
         ends_on=None,
     )
+
+
+def _add_a_model() -> None:
+    parent = selectors.ai_models().get(name="marrow/quill-2-teller")
+    parents = [(parent.name, Lineage.Relation.QUANTISED)]
+    services.add_model(actor=_team(parent.provider), name=f"{parent}-q8", parents=parents)
 
 
 def _speak_on_links() -> None:
