@@ -47,7 +47,11 @@ def test_which_names_are_doubtful(first, second, is_doubtful):
 
 
 def test_a_merge_moves_everything_and_old_links_lead_on(deployment, team, browse, client):
-    old, middle, last = deployment.deployer, build.organisation("Apex"), build.organisation("Zenith")
+    old, middle, last = (
+        deployment.deployer,
+        build.organisation("Apex"),
+        build.organisation("Zenith"),
+    )
     accounts.set_member(actor=COMMAND, organisation=middle, user=team.user, role="viewer")
     secret, report = build.key(old, "read"), build.report(None, organisation=old)
     services.record_release(actor=team, deployment=deployment, version="2")
@@ -59,7 +63,9 @@ def test_a_merge_moves_everything_and_old_links_lead_on(deployment, team, browse
             if field.related_model is Organisation:
                 assert not model._base_manager.filter(**{f"{field.name}__in": [old, middle]})
     assert list(team.user.memberships.values_list("organisation", "role")) == [(last.pk, "owner")]
-    assert actor_for_key(secret).organisations() == [last.pk] == [build.fresh(report).organisation_id]
+    assert (
+        actor_for_key(secret).organisations() == [last.pk] == [build.fresh(report).organisation_id]
+    )
     assert client.get("/profiles/acme/").url == "/profiles/zenith/"
     assert client.get("/api/v1/organisations/acme/").json()["name"] == "Zenith"
     assert browse(team).get(f"/organisations/{old.pk}/").url == f"/organisations/{last.pk}/"

@@ -74,7 +74,9 @@ def test_another_edition_updates_the_same_deployment(take, edition):
 
 def test_an_import_leaves_what_a_person_has_edited(take):
     take(HEADER + ROWS[0])
-    services.describe_deployment(actor=COMMAND, deployment=Deployment.objects.get(), name="Kit", sector="credit")
+    services.describe_deployment(
+        actor=COMMAND, deployment=Deployment.objects.get(), name="Kit", sector="credit"
+    )
     assert take(HEADER + ROWS[0]).startswith("0 added, 0 updated")
     assert listed() == [("Kit", "Answers café owners.", "credit", "retired")]
 

@@ -148,7 +148,9 @@ def test_mit_classifications_teach_the_suggested_domain(take):
     assert entry("AVID-2024-R0901").suggested_domain == 2
 
 
-def test_entries_that_name_a_deployer_change_no_count_queue_or_scorecard(take, deployment, team, browse):
+def test_entries_that_name_a_deployer_change_no_count_queue_or_scorecard(
+    take, deployment, team, browse
+):
     page = browse(team)
     build.incident(build.report(deployment))
     paths = ["/api/v1/dashboard/", "/api/v1/incidents/", "/api/v1/reports/"]
