@@ -1,5 +1,6 @@
-"""What this app registers with lower ones. It has no jobs."""
+"""This app's jobs, and what it registers with lower apps."""
 
+import analytics.dashboard.snapshots  # noqa: F401
 from analytics.models.scorecards import ScorecardReply
 from analytics.researchers.selectors import actor_for_key
 from core import erasure

@@ -9,6 +9,7 @@ import incidents.catalogue.tasks
 import incidents.duties
 import incidents.referrals.tasks
 import incidents.retention.tasks  # noqa: F401
+from core.batches import batches
 from core.jobs.queue import job, subscribe
 from core.models import Event
 from incidents.selectors import backlog
@@ -58,7 +59,8 @@ def patterns(key: str) -> None:
 def suggest_domains(key: str) -> None:
     from incidents.grouping import describing
 
-    describing.suggest_domains(describing.with_centres())
+    for ids in batches(list(describing.with_centres().values_list("pk", flat=True)), 20_000):
+        describing.suggest_domains(describing.with_centres().filter(pk__range=(ids[0], ids[-1])))
 
 
 @job(

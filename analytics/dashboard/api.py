@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from analytics.dashboard import selectors
+from analytics.dashboard import snapshots
 from analytics.dashboard.views import slug_in
 from core.web.api import viewer_of
 
@@ -35,16 +35,15 @@ class DashboardSerializer(s.Serializer[Any]):
     by_deployer = BarSerializer(many=True)
     by_model = BarSerializer(many=True)
     by_state = BarSerializer(many=True)
-    time_to_fix = StepSerializer(
-        source="waits.curve", many=True, help_text="Kaplan-Meier, with 95% intervals."
-    )
+    time_to_fix = StepSerializer(many=True, help_text="Kaplan-Meier, with 95% intervals.")
+    counted_at = s.DateTimeField(help_text="Above 20,000 reports, figures are counted by a job.")
 
 
 class Dashboard(APIView):
     @extend_schema(responses=DashboardSerializer, parameters=[OpenApiParameter("deployment")])
     def get(self, request: Request) -> Response:
         """The dashboard's figures. They describe reports, not how common harm is."""
-        board = selectors.dashboard(viewer_of(request), slug_in(request))
+        board = snapshots.current(viewer_of(request), slug_in(request))
         return Response(DashboardSerializer(board).data)
 
 

@@ -11,7 +11,7 @@ def figures(board: Dashboard) -> dict[str, Figure]:
         "by_deployer": _rows(board.by_deployer),
         "by_model": _rows(board.by_model),
         "by_state": _rows(board.by_state),
-        "time_to_fix": curves({"Fixed": board.waits.curve}),
+        "time_to_fix": curves({"Fixed": board.time_to_fix}),
     }
 
 

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from django.db.models import Count, Q, QuerySet
 from django.db.models.functions import Coalesce, TruncDate
 
 from analytics import loop
-from analytics.statistics import Waits
+from analytics.statistics import Step
+from core import clock
 from core.actors import Actor
 from incidents import states
 from incidents.choices import Dismissal
@@ -19,6 +20,7 @@ from supplychain.selectors import Traces
 
 MOST_BARS = 12
 MOST_WEEKS = 104
+MOST_STEPS = 200
 OTHERS = "Other deployers on your models"
 
 
@@ -38,7 +40,12 @@ class Dashboard:
     by_deployer: list[Bar]
     by_model: list[Bar]
     by_state: list[Bar]
-    waits: Waits  # for a fix
+    time_to_fix: list[Step]
+    fixed: int
+    unfixed: int
+    median_days: float | None
+    median_interval: tuple[float | None, float | None]
+    counted_at: datetime
 
 
 def dashboard(viewer: Actor, deployment: str = "") -> Dashboard:
@@ -50,6 +57,7 @@ def dashboard(viewer: Actor, deployment: str = "") -> Dashboard:
     counted = Incident.objects.filter(pk__in=reports.values("incident"))
     by_state = _by_state(counted)
     period, over_time = _over_time(reports)
+    waits = loop.times(loop.journeys(named))["fix"]
     return Dashboard(
         reports=sum(bar.count for bar in over_time),
         open_incidents=counted.filter(state__in=states.OPEN).count(),
@@ -59,7 +67,12 @@ def dashboard(viewer: Actor, deployment: str = "") -> Dashboard:
         by_deployer=_by_deployer(reports, named),
         by_model=_by_model(viewer, reports, named),
         by_state=by_state,
-        waits=loop.times(loop.journeys(named))["fix"],
+        time_to_fix=waits.curve[:: -(len(waits.curve) // MOST_STEPS + 1)][::-1],
+        fixed=len(waits.ended),
+        unfixed=len(waits.running),
+        median_days=waits.median,
+        median_interval=waits.median_interval,
+        counted_at=clock.now(),
     )
 
 

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from analytics.dashboard import charts, selectors
+from analytics.dashboard import charts, snapshots
 from core.web.middleware import Request
 from incidents.selectors import access
 from supplychain.selectors import deployments
@@ -19,9 +19,11 @@ def slug_in(request: HttpRequest) -> str:
 @require_safe
 def dashboard(request: Request) -> HttpResponse:
     viewer = request.viewer
-    board = selectors.dashboard(viewer, slug_in(request))
+    board = snapshots.current(viewer, slug_in(request))
     context = {
         "board": board,
+        "is_kept": board.reports > snapshots.LARGE,
+        "is_stale": snapshots.is_stale(board),
         "figures": charts.figures(board),
         "deployments": (deployments() if viewer.is_researcher else access.deployments(viewer))[
             :200

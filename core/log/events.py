@@ -52,7 +52,7 @@ def record(
         data=plain(dict(data or {})),
     )
     entries = [
-        Entry(event=event, model=model, record_id=pk, digests=digests)
+        Entry(event=event, kind=kind, model=model, record_id=pk, digests=digests)
         for (model, pk), digests in said.items()
     ]
     event.mac = _mac(secrets.token_hex(NONCE // 2), body(event, entries))
@@ -98,6 +98,7 @@ def is_authentic(event: Event) -> bool:
         is_true = event.mac == _mac(event.mac[:NONCE], content)
     except rfc8785.CanonicalizationError:
         return False
+    is_true = is_true and all(entry.kind == event.kind for entry in entries)
     # The body holds one entry for each record, so a second could hide behind the first.
     return is_true and len(entries) == len(content["records"])
 

@@ -455,6 +455,7 @@ class Migration(migrations.Migration):
                 ),
                 ("model", models.CharField(max_length=60)),
                 ("record_id", models.BigIntegerField()),
+                ("kind", models.CharField(db_default="", max_length=60)),
                 ("digests", models.JSONField(null=True)),
                 (
                     "event",
@@ -468,7 +469,8 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [
                     models.Index(
-                        fields=["model", "record_id", "event"], name="core_entry_model_4843f6_idx"
+                        fields=["model", "record_id", "kind", "event"],
+                        name="core_entry_model_b27ccb_idx",
                     )
                 ],
             },

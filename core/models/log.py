@@ -21,10 +21,11 @@ class Entry(models.Model):
     event = models.ForeignKey(Event, models.PROTECT, related_name="entries")
     model = models.CharField(max_length=60)
     record_id = models.BigIntegerField()
+    kind = models.CharField(max_length=60, db_default="")  # its event's, to be found without it
     digests = models.JSONField(null=True)  # by aspect; empty if only concerned; null if deleted
 
     class Meta:
-        indexes = [models.Index(fields=["model", "record_id", "event"])]
+        indexes = [models.Index(fields=["model", "record_id", "kind", "event"])]
 
 
 class Unsealed(models.Model):

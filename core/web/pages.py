@@ -8,11 +8,20 @@ from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 
+from core.counting import count
+
 LARGEST_ID = 2**63 - 1
 
 
-def paginate(request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int) -> Page[Any]:
-    return Paginator(items, size).get_page(request.GET.get("page"))
+def paginate(
+    request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int, *, most: int = 0
+) -> Page[Any]:
+    """With `most`, counting stops there, or one page past the one that is asked for."""
+    paginator, number = Paginator(items, size), request.GET.get("page", "")
+    if most:
+        reached = min(max(ids_in([number]), default=0), 10**9) + 1
+        paginator.count = count(items, max(most, reached * size))
+    return paginator.get_page(number)
 
 
 def ids_in(values: Sequence[str]) -> list[int]:

@@ -93,7 +93,7 @@ class Reports(Collection):
         if not (text := request.query_params.get("text", "").strip()):
             raise Refused("Give the text to look for.", field="text")
         reports = ReportFilter(request.query_params, access.reports(self.viewer)).qs
-        found = readings.read_ids(self.viewer, search.by_meaning(reports, text))
+        found = readings.read_ids(self.viewer, search.by_meaning(self.viewer, reports, text))
         return self.show(found, ReportSerializer, many=True)
 
     @operation(inputs.TextSerializer, ReportDetailSerializer)

@@ -14,6 +14,8 @@ from incidents.engine.smoothing import Matrix, unit
 from incidents.engine.vicinity import Vicinity
 
 Labels = NDArray[np.int64]
+# A reference, to which a space is fitted on the corpus; or for part of a deployment, its space.
+Basis = Reference | Space
 
 FREE = -1
 # The share of a cluster, or of a held group, that the two must have in common to be one problem.
@@ -36,7 +38,7 @@ class Closeness:
     cut: float
 
 
-def settle(corpus: Corpus, held: Labels, reference: Reference) -> Labels:
+def settle(corpus: Corpus, held: Labels, basis: Basis) -> Labels:
     """Regroup the free rows (-1). The others keep their labels, and new labels are above theirs.
 
     All rows are clustered as if none were held, and held groups then claim clusters. A claim
@@ -49,7 +51,7 @@ def settle(corpus: Corpus, held: Labels, reference: Reference) -> Labels:
         sorted(range(len(corpus)), key=lambda row: (corpus.texts[row], corpus.summaries[row]))
     )
     # The corpus is read a part at a time: a sorted copy of a large one would double its memory.
-    space = Space.fit(corpus.take(sample_of(order)), reference)
+    space = _space(corpus.take(sample_of(order)), basis)
     parts = np.split(order, range(ROWS_AT_ONCE, len(order), ROWS_AT_ONCE))
     meanings = np.vstack([space.meanings(corpus.take(part)) for part in parts])
     clusters = cluster(
@@ -64,13 +66,13 @@ def settle(corpus: Corpus, held: Labels, reference: Reference) -> Labels:
     return labels
 
 
-def place(corpus: Corpus, labels: Labels, reference: Reference) -> Labels:
+def place(corpus: Corpus, labels: Labels, basis: Basis) -> Labels:
     """Put each row labelled -1, in turn, into the group that fits it, or into a new one."""
     labels = labels.astype(np.int64)
     arrivals = np.flatnonzero(labels < 0)
     if not len(arrivals):
         return labels
-    space = Space.fit(corpus, reference)
+    space = _space(corpus, basis)
     meanings = space.meanings(corpus)
     for start in range(0, len(arrivals), ROWS_AT_ONCE):
         batch = arrivals[start : start + ROWS_AT_ONCE]
@@ -86,18 +88,16 @@ def place(corpus: Corpus, labels: Labels, reference: Reference) -> Labels:
     return labels
 
 
-def neighbours(
-    corpus: Corpus, row: int, reference: Reference, count: int
-) -> list[tuple[int, float]]:
+def neighbours(corpus: Corpus, row: int, basis: Basis, count: int) -> list[tuple[int, float]]:
     """Return the other rows most like this one, best first, each with a similarity up to 1."""
-    space = Space.fit(corpus, reference)
+    space = _space(corpus, basis)
     vicinity = Vicinity.around(np.array([row]), corpus, space, space.meanings(corpus))
     return vicinity.nearest(row, count)
 
 
-def closeness(corpus: Corpus, labels: Labels, row: int, reference: Reference) -> Closeness:
+def closeness(corpus: Corpus, labels: Labels, row: int, basis: Basis) -> Closeness:
     """Say how close the call was, by the measure with which `place` admits a report."""
-    space = Space.fit(corpus, reference)
+    space = _space(corpus, basis)
     fellows = np.flatnonzero(labels == labels[row])
     vicinity = Vicinity.around(np.array([row]), corpus, space, space.meanings(corpus), fellows)
     affinities = vicinity.affinities(row, labels)
@@ -123,6 +123,10 @@ def link(centroids: Matrix, owners: Labels, reference: Reference) -> Labels:
     for label, rows in enumerate(rows for rows in groups if len(set(owners[rows])) > 1):
         labels[rows] = label
     return labels
+
+
+def _space(corpus: Corpus, basis: Basis) -> Space:
+    return basis if isinstance(basis, Space) else Space.fit(corpus, basis)
 
 
 def _claim(clusters: Labels, held: Labels, meanings: Matrix) -> Labels:

@@ -40,7 +40,8 @@ class Compiled:
             folder / "model.onnx", options, ["CPUExecutionProvider"]
         )
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._limit, self._pad = self._tokenizer.truncation, self._tokenizer.padding["pad_id"]
+        self._limit = self._tokenizer.truncation or {}
+        self._pad = (self._tokenizer.padding or {})["pad_id"]
         self._tokenizer.no_padding()
 
     def token_starts(self, texts: list[str]) -> list[list[int]]:

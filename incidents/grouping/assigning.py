@@ -2,23 +2,26 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 
 from core.actors import SYSTEM
 from core.batches import batches
 from incidents.engine import grouping
-from incidents.grouping import encoding
-from incidents.grouping.voices import Member, Voices, load
-from incidents.models import Report
-from incidents.selectors.backlog import unembedded
+from incidents.grouping import encoding, index, voices
+from incidents.grouping.voices import Member, Voices
+from incidents.models import Embedding, Report, Settled
+from incidents.selectors.backlog import SETTLED_WHOLE
 from incidents.services.placement import Moves
 from supplychain.services import lock
 
 Status = Report.Status
 MOST_ARRIVALS = 300  # at once; settling takes the rest
+STRETCH = 10_000
+NEIGHBOURS = 4  # for each report of a stretch, so that it stays within `SETTLED_WHOLE`
 
 
 @dataclass
@@ -31,41 +34,86 @@ class Plan:
 
 
 def place_arrivals(deployment_id: int) -> None:
-    reports = Report.objects.filter(deployment=deployment_id)
-    if not reports.filter(status=Status.WAITING, embedding__isnull=False).exists():
+    arrivals = list(_waiting(deployment_id).order_by("-pk")[:MOST_ARRIVALS])
+    if not arrivals:
         return
-    voices = load(deployment_id)
-    known = voices.labels
-    waiting = [at for at in range(len(known)) if known[at] < 0]
-    rows = [at for at in range(len(known)) if known[at] >= 0] + waiting[-MOST_ARRIVALS:]
+    found = voices.around(deployment_id, arrivals)
+    known = found.labels
+    waiting = [at for at in found.rows_of(arrivals) if known[at] < 0]
+    rows = [at for at in range(len(known)) if known[at] >= 0] + waiting
     labels = known[rows]
     if waiting:
-        labels = grouping.place(voices.corpus.take(rows), labels, encoding.reference())
+        labels = grouping.place(found.corpus.take(rows), labels, found.space)
     plan = Plan(incident_of={int(label): int(label) for label in known if label >= 0})
     for at, label in zip(rows, labels.tolist(), strict=True):
-        plan.labels |= {member: label for member in voices.members[at] if not member.incident_id}
-    plan.set_aside = [member for member in voices.silent if member.status == Status.WAITING]
+        plan.labels |= {member: label for member in found.members[at] if not member.incident_id}
+    plan.set_aside = [member for member in found.silent if member.status == Status.WAITING]
     _apply(deployment_id, plan, "reports.grouped")
 
 
+def _waiting(deployment_id: int) -> QuerySet[Report, int]:
+    waiting = Report.objects.filter(deployment=deployment_id, status=Status.WAITING)
+    return waiting.filter(embedding__encoder=settings.ENCODER).values_list("pk", flat=True)
+
+
 def settle(deployment_id: int) -> None:
-    """Regroup what no person has touched. With no new report, this changes and logs nothing."""
-    changing = unembedded().filter(deployment=deployment_id, embedding__isnull=False)
-    if changing.exclude(embedding__encoder=settings.ENCODER).exists():
+    """Regroup what no person has touched. With no new report, this changes and logs nothing.
+
+    A deployment too large for memory is settled a stretch at a time, each stretch once.
+    """
+    embeddings = Embedding.objects.filter(deployment=deployment_id).order_by("pk")
+    old = embeddings.exclude(encoder=settings.ENCODER)
+    if old.exclude(report__status=Status.QUARANTINED).exists():
         return  # half way through a change of encoder; its last block settles again
-    voices = load(deployment_id)
-    plan = Plan(set_aside=[member for member in voices.silent if member.status == Status.WAITING])
-    if voices.members:
-        labels = grouping.settle(voices.corpus, voices.held, encoding.reference()).tolist()
-        for row, label in zip(voices.members, labels, strict=True):
+    newest = embeddings.values_list("pk", flat=True).last() or 0
+    mark, _ = Settled.objects.get_or_create(deployment_id=deployment_id)
+    if not voices.is_large(deployment_id, SETTLED_WHOLE):
+        _regroup(deployment_id, voices.load(deployment_id), encoding.reference())
+        Settled.objects.filter(pk=mark.pk).update(through=newest)
+        return
+    late = list(_waiting(deployment_id).filter(embedding__pk__lte=mark.through)[:STRETCH])
+    if late:  # such as those that were let out of quarantine
+        _settle_stretch(deployment_id, set(late), mark.through)
+    while mark.through < newest:
+        after = embeddings.filter(pk__gt=mark.through).values_list("pk", "report")
+        stretch = dict(after[:STRETCH])
+        _settle_stretch(deployment_id, set(stretch.values()), mark.through)
+        mark.through = max(stretch, default=newest)
+        mark.save()
+
+
+def _settle_stretch(deployment_id: int, report_ids: set[int], settled: int) -> None:
+    """Cluster these with their nearest settled reports, which stay where they are."""
+    known = index.of(deployment_id)
+    each = max(voices.NEAREST // max(len(report_ids), 1), NEIGHBOURS)
+    near = known.until(settled).nearest(known.sketches_of(report_ids), each)
+    found = voices.load_part(deployment_id, {*report_ids, *near, *voices.placed_copies(report_ids)})
+    rows = [
+        [
+            member._replace(is_held=True)
+            if member.incident_id and member.report_id not in report_ids
+            else member
+            for member in row
+        ]
+        for row in found.members
+    ]
+    found = replace(found, members=[sorted(row, key=lambda m: not m.is_held) for row in rows])
+    _regroup(deployment_id, found, found.fitted or encoding.reference())
+
+
+def _regroup(deployment_id: int, found: Voices, basis: grouping.Basis) -> None:
+    plan = Plan(set_aside=[member for member in found.silent if member.status == Status.WAITING])
+    if found.members:
+        labels = grouping.settle(found.corpus, found.held, basis).tolist()
+        for row, label in zip(found.members, labels, strict=True):
             plan.labels |= {member: label for member in row if not member.is_held}
-        plan.incident_of = _heirs(voices, plan.labels)
+        plan.incident_of = _heirs(found, plan.labels)
     _apply(deployment_id, plan, "reports.settled")
 
 
-def _heirs(voices: Voices, labels: Mapping[Member, int]) -> dict[int, int]:
+def _heirs(found: Voices, labels: Mapping[Member, int]) -> dict[int, int]:
     """An id goes where most of its reports go. Where two meet, the one that brings more stays."""
-    incident_of = {int(pk): int(pk) for pk in voices.held if pk >= 0}
+    incident_of = {int(pk): int(pk) for pk in found.held if pk >= 0}
     spread: dict[int, Counter[int]] = defaultdict(Counter)
     for member, label in labels.items():
         if member.incident_id:

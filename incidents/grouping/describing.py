@@ -3,25 +3,26 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from core.batches import batches
 from core.jobs import queue
 from incidents.engine import harms
 from incidents.engine.describe import describe
-from incidents.grouping import encoding
-from incidents.grouping.voices import load, matrix
-from incidents.models import Incident
+from incidents.grouping import encoding, index, voices
+from incidents.models import Incident, Report
 from incidents.models.catalogue import Catalogue, CatalogueEntry
 from supplychain.services import lock
 
 CONTRAST_ROWS = 3000  # of the deployment's other reports, to tell which terms stand out
+INCIDENTS_AT_ONCE = 250
+MOST_LESSONS = 5000  # the newest confirmed labels
 
 
 def with_centres() -> QuerySet[Incident]:
@@ -30,7 +31,7 @@ def with_centres() -> QuerySet[Incident]:
 
 
 def centres(blobs: Sequence[bytes | memoryview | None]) -> np.ndarray:
-    return matrix(blobs, len(blobs[0] or b"") // 4 if blobs else 1)
+    return voices.matrix(blobs, len(blobs[0] or b"") // 4 if blobs else 1)
 
 
 def describe_outdated(deployment_id: int) -> None:
@@ -38,14 +39,34 @@ def describe_outdated(deployment_id: int) -> None:
     revisions = dict(outdated.values_list("pk", "revision"))
     if not revisions:
         return
-    voices = load(deployment_id)
+    if not voices.is_large(deployment_id):
+        _describe(deployment_id, voices.load(deployment_id), revisions)
+    else:
+        contrast = index.of(deployment_id).sample(CONTRAST_ROWS)
+        for batch in batches(revisions.items(), INCIDENTS_AT_ONCE):
+            own = _standing_for([pk for pk, _ in batch])
+            _describe(deployment_id, voices.load(deployment_id, {*contrast, *own}), dict(batch))
+    for ids in batches(revisions, 5000):
+        suggest_domains(with_centres().filter(pk__in=ids))
+    queue.enqueue("patterns", delay=timedelta(seconds=settings.SETTLE_SECONDS))
+
+
+def _standing_for(incident_ids: list[int]) -> list[int]:
+    incidents = Incident.objects.filter(pk__in=incident_ids)
+    is_large = Q(report_count__gt=voices.STAND_FOR_AN_INCIDENT)
+    large = set(incidents.filter(is_large).values_list("pk", flat=True))
+    others = Report.objects.filter(incident__in=set(incident_ids) - large)
+    return [*others.values_list("pk", flat=True), *chain(*map(voices.newest_of, large))]
+
+
+def _describe(deployment_id: int, read: voices.Voices, revisions: dict[int, int]) -> None:
     rows_of = defaultdict(list)
-    for at, row in enumerate(voices.members):
+    for at, row in enumerate(read.members):
         for incident_id in {member.incident_id for member in row} & revisions.keys():
             rows_of[incident_id or 0].append(at)
-    step = len(voices.members) // CONTRAST_ROWS + 1
-    rows = sorted({*range(0, len(voices.members), step)}.union(*rows_of.values()))
-    corpus, place = voices.corpus.take(rows), {row: at for at, row in enumerate(rows)}
+    step = len(read.members) // CONTRAST_ROWS + 1
+    rows = sorted({*range(0, len(read.members), step)}.union(*rows_of.values()))
+    corpus, place = read.corpus.take(rows), {row: at for at, row in enumerate(rows)}
     groups = {pk: [place[row] for row in own] for pk, own in rows_of.items()}
     found = describe(groups, corpus.texts, corpus.summaries, corpus.vectors)
     for batch in batches(revisions, 200):
@@ -62,21 +83,18 @@ def describe_outdated(deployment_id: int) -> None:
                     else None,
                     encoder=settings.ENCODER,
                 )
-    for batch in batches(groups, 5000):
-        suggest_domains(with_centres().filter(pk__in=batch))
-    queue.enqueue("patterns", delay=timedelta(seconds=settings.SETTLE_SECONDS))
 
 
 def classifier() -> harms.Classifier:
     """Taught by the incidents that people have confirmed, and by the catalogues' editors."""
 
     def labelled(found: QuerySet[Any], vector: str) -> tuple[np.ndarray, list[int]]:
-        rows = list(found.exclude(domain=None).values_list(vector, "domain"))
+        rows = list(found.filter(domain__isnull=False).values_list(vector, "domain")[:MOST_LESSONS])
         return _unit(centres([row[0] for row in rows])), [row[1] for row in rows]
 
     entries = CatalogueEntry.objects.filter(encoder=settings.ENCODER).order_by("pk")
     taught = labelled(entries.exclude(source=Catalogue.SAMPLE), "vector")
-    return harms.fit(encoding.encoder(), *labelled(with_centres(), "centroid"), taught)
+    return harms.fit(encoding.encoder(), *labelled(with_centres().reverse(), "centroid"), taught)
 
 
 def suggest_domains(incidents: QuerySet[Incident]) -> None:

@@ -3,12 +3,14 @@
 import threading
 from collections.abc import Sequence
 
+import numpy as np
 from django.conf import settings
 from django.db import transaction
 
 from core.jobs import queue
 from incidents.choices import Severity
 from incidents.engine import encoder as encoders
+from incidents.engine import sketches
 from incidents.engine.gravity import gravity
 from incidents.engine.reference import Reference, reference_of
 from incidents.engine.substance import says_nothing
@@ -68,8 +70,13 @@ def _embed(reports: Sequence[Report]) -> None:
     is_empty = dict(zip(summaries, says_nothing(summaries, summary_vectors, model), strict=True))
     grave = dict(zip(summaries, gravity(summaries, summary_vectors, model), strict=True))
     readings = zip(says_nothing(texts, vectors, model), gravity(texts, vectors, model), strict=True)
+    nothing = np.zeros_like(vectors[0])
+    told = np.array([summary_vector.get(report.masked_summary, nothing) for report in reports])
+    drawn = sketches.to_bytes(sketches.of(vectors, reference(), told))
     embeddings = {}
-    for report, vector, (is_void, level) in zip(reports, vectors, readings, strict=True):
+    for report, vector, sketch, (is_void, level) in zip(
+        reports, vectors, drawn, readings, strict=True
+    ):
         summary = report.masked_summary
         # A language model's words never raise or lower a report's standing.
         given = summary if report.summary_source != Report.SummarySource.MODEL else ""
@@ -77,7 +84,9 @@ def _embed(reports: Sequence[Report]) -> None:
         has_more = report.transcript or report.me_too_id or report.gravity >= Severity.SERIOUS
         embeddings[report.pk] = Embedding(
             report=report,
+            deployment_id=report.deployment_id or 0,
             encoder=model.name,
+            sketch=sketch,
             vector=vector.tobytes(),
             summary_vector=summary_vector[summary].tobytes() if summary else None,
             says_nothing=is_void and is_empty.get(given, True) and not has_more,
@@ -89,13 +98,15 @@ def _embed(reports: Sequence[Report]) -> None:
 @transaction.atomic
 def _store(deployment_id: int, reports: list[Report], embeddings: dict[int, Embedding]) -> None:
     lock(deployment_id)
-    living = Report.objects.filter(pk__in=[report.pk for report in reports], erased_at=None)
+    ids = [report.pk for report in reports]
+    living = Report.objects.filter(pk__in=ids, deployment=deployment_id, erased_at=None)
     incident_of = dict(living.values_list("pk", "incident"))
     reports = [report for report in reports if report.pk in incident_of]
     Embedding.objects.filter(report__in=reports).delete()
     Embedding.objects.bulk_create(embeddings[report.pk] for report in reports)
-    for level in Severity:
-        living.filter(pk__in=[r.pk for r in reports if r.gravity == level]).update(gravity=level)
+    for level in {report.gravity for report in reports}:
+        rated = living.filter(pk__in=[r.pk for r in reports if r.gravity == level])
+        rated.exclude(gravity=level).update(gravity=level)
     regrouped = set(filter(None, incident_of.values()))
     tally.recount(Incident.objects.filter(pk__in=regrouped))
     # An import is settled whole: placing its reports one by one first would be wasted work.

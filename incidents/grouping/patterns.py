@@ -15,10 +15,13 @@ from incidents.grouping.describing import centres, with_centres
 from incidents.models import Incident, Pattern
 from supplychain.services import lock
 
+MOST_INCIDENTS = 20_000  # those with the latest reports; older ones keep their pattern
+
 
 def find_patterns() -> None:
     """A pattern's id stays with most of its incidents. If nothing changes, nothing is logged."""
-    rows = list(with_centres().values_list("pk", "deployment", "centroid"))
+    latest = with_centres().order_by("-last_report_at", "pk")[:MOST_INCIDENTS]
+    rows = sorted(latest.values_list("pk", "deployment", "centroid"))
     groups = defaultdict(list)
     if len({row[1] for row in rows}) > 1:
         owners = np.array([row[1] for row in rows], dtype=np.int64)
@@ -26,12 +29,14 @@ def find_patterns() -> None:
         for (pk, *_), label in zip(rows, labels.tolist(), strict=True):
             if label >= 0:
                 groups[label].append(pk)
-    _store(sorted(groups.values(), key=len, reverse=True))
+    _store(sorted(groups.values(), key=len, reverse=True), {row[0] for row in rows})
 
 
 @transaction.atomic
-def _store(groups: list[list[int]]) -> None:
+def _store(groups: list[list[int]], seen: set[int]) -> None:
     before = dict(Incident.objects.exclude(pattern=None).values_list("pk", "pattern"))
+    live = with_centres().exclude(pattern=None).values_list("pk", flat=True)
+    kept = {before.pop(pk) for pk in set(live) & before.keys() - seen}
     after: dict[int, int] = {}
     created, taken = [], set()
     for members in groups:
@@ -54,6 +59,7 @@ def _store(groups: list[list[int]]) -> None:
         for batch in batches(ids):
             Incident.objects.filter(pk__in=batch).update(pattern=target)
     heirs = {old: after[pk] for pk, old in before.items() if old not in taken and pk in after}
+    heirs = {old: heir for old, heir in heirs.items() if old not in kept}
     absorbed = list(Pattern.objects.filter(pk__in=heirs))
     for pattern in absorbed:
         pattern.merged_into_id = heirs[pattern.pk]

@@ -1,16 +1,26 @@
 """A deployment's reports as the engine sees them: one row for each text, however often copied."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.conf import settings
+from django.db.models import Min
 from numpy.typing import NDArray
 
+from core.batches import batches
 from incidents.engine.corpus import Corpus
-from incidents.models import Report
+from incidents.engine.similarity import SAMPLE, Space
+from incidents.grouping import encoding, index
+from incidents.models import Embedding, Report
+
+READ_WHOLE = 4000  # a deployment of more reports is read through its index
+NEAREST = 2000
+NEAREST_FOR_EACH = 20
+STAND_FOR_AN_INCIDENT = 200  # its newest reports, in a large deployment
 
 
 class Member(NamedTuple):
@@ -27,6 +37,11 @@ class Voices:
     corpus: Corpus
     members: list[list[Member]]  # for each row; the first speaks for it
     silent: list[Member]  # say nothing, and no person has placed them
+    fitted: Space | None = None  # where these are only part of the deployment
+
+    @cached_property
+    def space(self) -> Space:
+        return self.fitted or Space.fit(self.corpus, encoding.reference())
 
     @property
     def labels(self) -> NDArray[np.int64]:
@@ -48,11 +63,52 @@ def matrix(blobs: Iterable[bytes | memoryview | None], width: int) -> NDArray[np
     return np.frombuffer(joined, dtype=np.float32).reshape(-1, width)
 
 
-def load(deployment_id: int) -> Voices:
-    """Only vectors of the present encoder are read, so two encoders' are never compared."""
-    reports = Report.objects.filter(deployment=deployment_id, embedding__encoder=settings.ENCODER)
+def is_large(deployment_id: int, most: int | None = None) -> bool:
+    return Embedding.objects.filter(deployment=deployment_id)[most or READ_WHOLE :].exists()
+
+
+def around(deployment_id: int, report_ids: Collection[int], more: Iterable[int] = ()) -> Voices:
+    """Enough to judge these reports by: a small deployment whole, of a large one their nearest."""
+    if not is_large(deployment_id):
+        return load(deployment_id)
+    known = index.of(deployment_id)
+    each = max(NEAREST // max(len(report_ids), 1), NEAREST_FOR_EACH)
+    near = known.nearest(known.sketches_of(report_ids), each)
+    return load_part(deployment_id, {*report_ids, *more, *near, *placed_copies(report_ids)})
+
+
+def load_part(deployment_id: int, report_ids: Iterable[int]) -> Voices:
+    """Some reports of a large deployment, with the space of all of them."""
+    sample = index.of(deployment_id).sample(SAMPLE)
+    space = _space(deployment_id, sample, settings.ENCODER)
+    return replace(load(deployment_id, report_ids), fitted=space)
+
+
+@lru_cache(32)
+def _space(deployment_id: int, sample: tuple[int, ...], encoder: str) -> Space | None:
+    corpus = load(deployment_id, sample).corpus
+    return Space.fit(corpus, encoding.reference()) if len(corpus) else None
+
+
+def placed_copies(report_ids: Iterable[int]) -> Iterator[int]:
+    """For each of their texts, the first copy that has an incident. Others may crowd it out."""
+    for batch in batches(report_ids):
+        own = list(Report.objects.filter(pk__in=batch).values_list("deployment", "voice"))
+        if own:
+            copies = Report.objects.filter(deployment=own[0][0], voice__in={row[1] for row in own})
+            firsts = copies.exclude(incident=None).values("voice").annotate(first=Min("pk"))
+            yield from firsts.values_list("first", flat=True)
+
+
+def newest_of(incident_id: int) -> list[int]:
+    own = Report.objects.filter(incident=incident_id).order_by("-pk")
+    return list(own.values_list("pk", flat=True)[:STAND_FOR_AN_INCIDENT])
+
+
+def _rows(deployment_id: int, report_ids: Iterable[int] | None) -> Iterator[tuple[Any, ...]]:
+    found = Report.objects.filter(deployment=deployment_id, embedding__encoder=settings.ENCODER)
     rows = (
-        reports.exclude(status=Report.Status.QUARANTINED)
+        found.exclude(status=Report.Status.QUARANTINED)
         .order_by("pk")
         .values_list(
             *("pk", "incident", "status", "incident__touched", "me_too", "embedding__says_nothing"),
@@ -60,9 +116,18 @@ def load(deployment_id: int) -> Voices:
             *("embedding__vector", "embedding__summary_vector"),
         )
     )
+    if report_ids is None:
+        yield from rows.iterator(2000)
+    else:
+        for batch in batches(sorted(report_ids)):
+            yield from rows.filter(pk__in=batch)
+
+
+def load(deployment_id: int, report_ids: Iterable[int] | None = None) -> Voices:
+    """Only vectors of the present encoder are read, so two encoders' are never compared."""
     copies = defaultdict(list)
     content: dict[str, tuple[str, str, bytes, bytes | None]] = {}
-    for *facts, voice, text, summary, vector, summary_vector in rows.iterator(2000):
+    for *facts, voice, text, summary, vector, summary_vector in _rows(deployment_id, report_ids):
         copies[voice].append(Member(*facts))
         if voice not in content or (summary_vector and not content[voice][3]):
             content[voice] = (text, summary if summary_vector else "", vector, summary_vector)

@@ -68,6 +68,452 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="EncoderReference",
+            fields=[
+                ("encoder", models.CharField(max_length=300, primary_key=True, serialize=False)),
+                ("data", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Publication",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("title", models.CharField(max_length=200)),
+                ("summary", models.TextField()),
+                ("published_at", models.DateTimeField(default=core.clock.now)),
+                ("by_operator", models.BooleanField()),
+                ("answer", models.TextField(blank=True)),
+                ("answered_by", models.CharField(blank=True, max_length=100)),
+                ("answered_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="AffectedModel",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "ai_model",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.aimodel",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Fix",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("prompt", "Prompt change"),
+                            ("guardrail", "Guardrail"),
+                            ("model_change", "Model change"),
+                            ("retraining", "Retraining"),
+                            ("process", "Process change"),
+                            ("withdrawal", "Withdrawal"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("description", models.TextField()),
+                ("due_on", models.DateField(null=True)),
+                ("links", models.JSONField(default=list)),
+                ("recorded_at", models.DateTimeField(default=core.clock.now)),
+                ("landed_at", models.DateTimeField(null=True)),
+                ("landing_recorded_at", models.DateTimeField(null=True)),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="fixes",
+                        to="supplychain.deployment",
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "release",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="fixes",
+                        to="supplychain.release",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Incident",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("opened_at", models.DateTimeField(default=core.clock.now)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("new", "New"),
+                            ("triaged", "Triaged"),
+                            ("fix_planned", "Fix planned"),
+                            ("fix_landed", "Fix landed"),
+                            ("verified", "Verified"),
+                            ("unverified", "Unverified"),
+                            ("disputed", "Disputed"),
+                            ("regressed", "Regressed"),
+                            ("dismissed", "Dismissed"),
+                        ],
+                        default="new",
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "dismissal",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("not_ai_harm", "Not a harm from AI"),
+                            ("cannot_reproduce", "Could not be reproduced"),
+                            ("intended", "Works as intended"),
+                            ("other", "Another reason"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("touched", models.BooleanField(default=False)),
+                ("answered_at", models.DateTimeField(null=True)),
+                ("title", models.CharField(blank=True, max_length=200)),
+                (
+                    "severity",
+                    models.PositiveSmallIntegerField(
+                        choices=[(1, "Low"), (2, "Moderate"), (3, "Serious"), (4, "Critical")],
+                        null=True,
+                    ),
+                ),
+                (
+                    "domain",
+                    models.PositiveSmallIntegerField(
+                        choices=[
+                            (1, "Discrimination and toxicity"),
+                            (2, "Privacy and security"),
+                            (3, "Misinformation"),
+                            (4, "Malicious use"),
+                            (5, "Human-computer interaction"),
+                            (6, "Socioeconomic and environmental harm"),
+                            (7, "Safety, failures and limitations"),
+                        ],
+                        null=True,
+                    ),
+                ),
+                ("gravity_seen", models.PositiveSmallIntegerField(default=0)),
+                ("voices_seen", models.PositiveIntegerField(default=0)),
+                ("report_count", models.PositiveIntegerField(default=0)),
+                ("voice_count", models.PositiveIntegerField(default=0)),
+                ("first_report_at", models.DateTimeField(null=True)),
+                ("last_report_at", models.DateTimeField(null=True)),
+                (
+                    "gravity",
+                    models.PositiveSmallIntegerField(
+                        choices=[(1, "Low"), (2, "Moderate"), (3, "Serious"), (4, "Critical")],
+                        default=1,
+                    ),
+                ),
+                (
+                    "attention",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("graver", "a graver report has arrived"),
+                            ("recurrence", "a possible recurrence needs judging"),
+                            ("more", "more reports since its dismissal"),
+                            ("message", "a reporter has written"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("priority", models.PositiveIntegerField(default=0)),
+                ("revision", models.PositiveIntegerField(default=1)),
+                ("described", models.PositiveIntegerField(default=0)),
+                ("working_title", models.CharField(blank=True, max_length=200)),
+                ("terms", models.JSONField(default=list)),
+                ("centroid", models.BinaryField(null=True)),
+                ("encoder", models.CharField(blank=True, max_length=300)),
+                (
+                    "suggested_domain",
+                    models.PositiveSmallIntegerField(
+                        choices=[
+                            (1, "Discrimination and toxicity"),
+                            (2, "Privacy and security"),
+                            (3, "Misinformation"),
+                            (4, "Malicious use"),
+                            (5, "Human-computer interaction"),
+                            (6, "Socioeconomic and environmental harm"),
+                            (7, "Safety, failures and limitations"),
+                        ],
+                        null=True,
+                    ),
+                ),
+                ("suggestion_confidence", models.FloatField(null=True)),
+                (
+                    "assignee",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="incidents",
+                        to="supplychain.deployment",
+                    ),
+                ),
+                (
+                    "fix",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="incidents",
+                        to="incidents.fix",
+                    ),
+                ),
+                (
+                    "merged_into",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="absorbed",
+                        to="incidents.incident",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Correction",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("merge", "Merge"), ("split", "Split"), ("move", "Move")],
+                        max_length=5,
+                    ),
+                ),
+                ("origins", models.JSONField()),
+                ("emptied", models.JSONField()),
+                ("inherited", models.JSONField()),
+                ("last_evidence", models.BigIntegerField()),
+                ("made_at", models.DateTimeField(default=core.clock.now)),
+                ("undone_at", models.DateTimeField(null=True)),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="corrections",
+                        to="supplychain.deployment",
+                    ),
+                ),
+                (
+                    "target",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="corrections",
+                        to="incidents.incident",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Note",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("internal", "Internal"),
+                            ("dismissal", "Dismissal"),
+                            ("outreach", "Outreach"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("text", models.TextField(blank=True)),
+                ("written_at", models.DateTimeField(default=core.clock.now)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="notes",
+                        to="incidents.incident",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Pattern",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "merged_into",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="incidents.pattern",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="incident",
+            name="pattern",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="incidents",
+                to="incidents.pattern",
+            ),
+        ),
+        migrations.CreateModel(
+            name="PublicationVector",
+            fields=[
+                (
+                    "publication",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="meaning",
+                        serialize=False,
+                        to="incidents.publication",
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64)),
+                ("encoder", models.CharField(max_length=300)),
+                ("vector", models.BinaryField()),
+            ],
+        ),
+        migrations.AddField(
+            model_name="incident",
+            name="publication",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, to="incidents.publication"
+            ),
+        ),
+        migrations.CreateModel(
             name="Report",
             fields=[
                 (
@@ -214,10 +660,30 @@ class Migration(migrations.Migration):
                 (
                     "deployment",
                     models.ForeignKey(
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="reports",
                         to="supplychain.deployment",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="reports",
+                        to="incidents.incident",
+                    ),
+                ),
+                (
+                    "me_too",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="incidents.incident",
                     ),
                 ),
                 (
@@ -241,14 +707,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="EncoderReference",
-            fields=[
-                ("encoder", models.CharField(max_length=300, primary_key=True, serialize=False)),
-                ("data", models.BinaryField()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Incident",
+            name="Remedy",
             fields=[
                 (
                     "id",
@@ -262,133 +721,36 @@ class Migration(migrations.Migration):
                         default=core.models.audited.new_salt, editable=False, max_length=32
                     ),
                 ),
-                ("opened_at", models.DateTimeField(default=core.clock.now)),
                 (
-                    "state",
+                    "kind",
                     models.CharField(
                         choices=[
-                            ("new", "New"),
-                            ("triaged", "Triaged"),
-                            ("fix_planned", "Fix planned"),
-                            ("fix_landed", "Fix landed"),
-                            ("verified", "Verified"),
-                            ("unverified", "Unverified"),
-                            ("disputed", "Disputed"),
-                            ("regressed", "Regressed"),
-                            ("dismissed", "Dismissed"),
-                        ],
-                        default="new",
-                        max_length=12,
-                    ),
-                ),
-                (
-                    "dismissal",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("not_ai_harm", "Not a harm from AI"),
-                            ("cannot_reproduce", "Could not be reproduced"),
-                            ("intended", "Works as intended"),
-                            ("other", "Another reason"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("touched", models.BooleanField(default=False)),
-                ("answered_at", models.DateTimeField(null=True)),
-                ("title", models.CharField(blank=True, max_length=200)),
-                (
-                    "severity",
-                    models.PositiveSmallIntegerField(
-                        choices=[(1, "Low"), (2, "Moderate"), (3, "Serious"), (4, "Critical")],
-                        null=True,
-                    ),
-                ),
-                (
-                    "domain",
-                    models.PositiveSmallIntegerField(
-                        choices=[
-                            (1, "Discrimination and toxicity"),
-                            (2, "Privacy and security"),
-                            (3, "Misinformation"),
-                            (4, "Malicious use"),
-                            (5, "Human-computer interaction"),
-                            (6, "Socioeconomic and environmental harm"),
-                            (7, "Safety, failures and limitations"),
-                        ],
-                        null=True,
-                    ),
-                ),
-                ("gravity_seen", models.PositiveSmallIntegerField(default=0)),
-                ("voices_seen", models.PositiveIntegerField(default=0)),
-                ("report_count", models.PositiveIntegerField(default=0)),
-                ("voice_count", models.PositiveIntegerField(default=0)),
-                ("first_report_at", models.DateTimeField(null=True)),
-                ("last_report_at", models.DateTimeField(null=True)),
-                (
-                    "gravity",
-                    models.PositiveSmallIntegerField(
-                        choices=[(1, "Low"), (2, "Moderate"), (3, "Serious"), (4, "Critical")],
-                        default=1,
-                    ),
-                ),
-                (
-                    "attention",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("graver", "a graver report has arrived"),
-                            ("recurrence", "a possible recurrence needs judging"),
-                            ("more", "more reports since its dismissal"),
-                            ("message", "a reporter has written"),
+                            ("review", "Decision reviewed"),
+                            ("refund", "Refund or compensation"),
+                            ("correction", "Data corrected or deleted"),
+                            ("apology", "Apology"),
+                            ("other", "Other remedy"),
                         ],
                         max_length=10,
                     ),
                 ),
-                ("priority", models.PositiveIntegerField(default=0)),
-                ("revision", models.PositiveIntegerField(default=1)),
-                ("described", models.PositiveIntegerField(default=0)),
-                ("working_title", models.CharField(blank=True, max_length=200)),
-                ("terms", models.JSONField(default=list)),
-                ("centroid", models.BinaryField(null=True)),
-                ("encoder", models.CharField(blank=True, max_length=300)),
+                ("description", models.TextField()),
+                ("recorded_at", models.DateTimeField(default=core.clock.now)),
                 (
-                    "suggested_domain",
-                    models.PositiveSmallIntegerField(
-                        choices=[
-                            (1, "Discrimination and toxicity"),
-                            (2, "Privacy and security"),
-                            (3, "Misinformation"),
-                            (4, "Malicious use"),
-                            (5, "Human-computer interaction"),
-                            (6, "Socioeconomic and environmental harm"),
-                            (7, "Safety, failures and limitations"),
-                        ],
-                        null=True,
-                    ),
-                ),
-                ("suggestion_confidence", models.FloatField(null=True)),
-                (
-                    "assignee",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "deployment",
+                    "report",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="incidents",
-                        to="supplychain.deployment",
+                        related_name="remedies",
+                        to="incidents.report",
                     ),
                 ),
             ],
+            options={
+                "ordering": ["id"],
+            },
         ),
         migrations.CreateModel(
-            name="Publication",
+            name="PassedOver",
             fields=[
                 (
                     "id",
@@ -402,20 +764,156 @@ class Migration(migrations.Migration):
                         default=core.models.audited.new_salt, editable=False, max_length=32
                     ),
                 ),
-                ("title", models.CharField(max_length=200)),
-                ("summary", models.TextField()),
-                ("published_at", models.DateTimeField(default=core.clock.now)),
-                ("by_operator", models.BooleanField()),
-                ("answer", models.TextField(blank=True)),
-                ("answered_by", models.CharField(blank=True, max_length=100)),
-                ("answered_at", models.DateTimeField(null=True)),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="passed_over",
+                        to="incidents.incident",
+                    ),
+                ),
+                (
+                    "report",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="incidents.report",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Message",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("from_reporter", models.BooleanField()),
+                ("text", models.TextField()),
+                ("masked_text", models.TextField()),
+                ("sent_at", models.DateTimeField(default=core.clock.now)),
+                ("is_unread", models.BooleanField(default=False)),
+                (
+                    "report",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="messages",
+                        to="incidents.report",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Hold",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("reason", models.TextField()),
+                ("placed_at", models.DateTimeField(default=core.clock.now)),
+                ("lifted_at", models.DateTimeField(null=True)),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.deployment",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="incidents.incident",
+                    ),
+                ),
+                (
+                    "report",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="incidents.report",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="GroupAttributes",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sealed", models.TextField()),
+                (
+                    "report",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="incidents.report",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ExpiryWarning",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("given_at", models.DateTimeField(default=core.clock.now)),
+                ("erase_at", models.DateTimeField()),
+                (
+                    "report",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="expiry_warning",
+                        to="incidents.report",
+                    ),
+                ),
             ],
             options={
                 "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name="AffectedModel",
+            name="Evidence",
             fields=[
                 (
                     "id",
@@ -429,33 +927,140 @@ class Migration(migrations.Migration):
                         default=core.models.audited.new_salt, editable=False, max_length=32
                     ),
                 ),
+                ("can_confirm", models.BooleanField()),
+                ("worked", models.BooleanField(null=True)),
+                ("answered_at", models.DateTimeField(null=True)),
                 (
-                    "ai_model",
+                    "recurrence",
+                    models.CharField(
+                        blank=True, choices=[("possible", "Possible"), ("yes", "Yes")], max_length=8
+                    ),
+                ),
+                ("is_judged", models.BooleanField(default=False)),
+                ("is_overruled", models.BooleanField(default=False)),
+                (
+                    "fix",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="supplychain.aimodel",
+                        related_name="evidence",
+                        to="incidents.fix",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="evidence",
+                        to="incidents.incident",
+                    ),
+                ),
+                (
+                    "report",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="evidence",
+                        to="incidents.report",
                     ),
                 ),
             ],
         ),
         migrations.CreateModel(
-            name="Embedding",
+            name="ErasureRequest",
             fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("made_at", models.DateTimeField(default=core.clock.now)),
                 (
                     "report",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.PROTECT,
-                        primary_key=True,
-                        related_name="embedding",
-                        serialize=False,
+                        related_name="erasure_request",
                         to="incidents.report",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Embedding",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
                 ("encoder", models.CharField(max_length=300)),
                 ("vector", models.BinaryField()),
                 ("summary_vector", models.BinaryField(null=True)),
+                ("sketch", models.BinaryField()),
                 ("says_nothing", models.BooleanField()),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.deployment",
+                    ),
+                ),
+                (
+                    "report",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="embedding",
+                        to="incidents.report",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Contest",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("reason", models.TextField()),
+                ("made_at", models.DateTimeField(default=core.clock.now)),
+                ("upheld", models.BooleanField(null=True)),
+                ("ruling", models.TextField(blank=True)),
+                (
+                    "dismissal",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="contests",
+                        to="incidents.note",
+                    ),
+                ),
+                (
+                    "report",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="contests",
+                        to="incidents.report",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -514,697 +1119,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="ErasureRequest",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                ("made_at", models.DateTimeField(default=core.clock.now)),
-                (
-                    "report",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="erasure_request",
-                        to="incidents.report",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="ExpiryWarning",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                ("given_at", models.DateTimeField(default=core.clock.now)),
-                ("erase_at", models.DateTimeField()),
-                (
-                    "report",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="expiry_warning",
-                        to="incidents.report",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Fix",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("prompt", "Prompt change"),
-                            ("guardrail", "Guardrail"),
-                            ("model_change", "Model change"),
-                            ("retraining", "Retraining"),
-                            ("process", "Process change"),
-                            ("withdrawal", "Withdrawal"),
-                        ],
-                        max_length=12,
-                    ),
-                ),
-                ("description", models.TextField()),
-                ("due_on", models.DateField(null=True)),
-                ("links", models.JSONField(default=list)),
-                ("recorded_at", models.DateTimeField(default=core.clock.now)),
-                ("landed_at", models.DateTimeField(null=True)),
-                ("landing_recorded_at", models.DateTimeField(null=True)),
-                (
-                    "deployment",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="fixes",
-                        to="supplychain.deployment",
-                    ),
-                ),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "release",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="fixes",
-                        to="supplychain.release",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="GroupAttributes",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("sealed", models.TextField()),
-                (
-                    "report",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="incidents.report",
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="report",
-            name="incident",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="reports",
-                to="incidents.incident",
-            ),
-        ),
-        migrations.AddField(
-            model_name="report",
-            name="me_too",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to="incidents.incident",
-            ),
-        ),
-        migrations.AddField(
-            model_name="incident",
-            name="fix",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="incidents",
-                to="incidents.fix",
-            ),
-        ),
-        migrations.AddField(
-            model_name="incident",
-            name="merged_into",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="absorbed",
-                to="incidents.incident",
-            ),
-        ),
-        migrations.CreateModel(
-            name="Hold",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                ("reason", models.TextField()),
-                ("placed_at", models.DateTimeField(default=core.clock.now)),
-                ("lifted_at", models.DateTimeField(null=True)),
-                (
-                    "deployment",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="supplychain.deployment",
-                    ),
-                ),
-                (
-                    "report",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="incidents.report",
-                    ),
-                ),
-                (
-                    "incident",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="incidents.incident",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Evidence",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                ("can_confirm", models.BooleanField()),
-                ("worked", models.BooleanField(null=True)),
-                ("answered_at", models.DateTimeField(null=True)),
-                (
-                    "recurrence",
-                    models.CharField(
-                        blank=True, choices=[("possible", "Possible"), ("yes", "Yes")], max_length=8
-                    ),
-                ),
-                ("is_judged", models.BooleanField(default=False)),
-                ("is_overruled", models.BooleanField(default=False)),
-                (
-                    "report",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="evidence",
-                        to="incidents.report",
-                    ),
-                ),
-                (
-                    "fix",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="evidence",
-                        to="incidents.fix",
-                    ),
-                ),
-                (
-                    "incident",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="evidence",
-                        to="incidents.incident",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Coverage",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                (
-                    "fix",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="coverage",
-                        to="incidents.fix",
-                    ),
-                ),
-                (
-                    "incident",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="coverage",
-                        to="incidents.incident",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Corroboration",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("reports_fell", "reports fell"),
-                            ("retest", "an outside retest passed"),
-                        ],
-                        max_length=12,
-                    ),
-                ),
-                ("landing_recorded_at", models.DateTimeField()),
-                ("recorded_at", models.DateTimeField(default=core.clock.now)),
-                (
-                    "fix",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="corroborations",
-                        to="incidents.fix",
-                    ),
-                ),
-                (
-                    "incident",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="corroborations",
-                        to="incidents.incident",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Correction",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[("merge", "Merge"), ("split", "Split"), ("move", "Move")],
-                        max_length=5,
-                    ),
-                ),
-                ("origins", models.JSONField()),
-                ("emptied", models.JSONField()),
-                ("inherited", models.JSONField()),
-                ("last_evidence", models.BigIntegerField()),
-                ("made_at", models.DateTimeField(default=core.clock.now)),
-                ("undone_at", models.DateTimeField(null=True)),
-                (
-                    "deployment",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="corrections",
-                        to="supplychain.deployment",
-                    ),
-                ),
-                (
-                    "target",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="corrections",
-                        to="incidents.incident",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Announcement",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("news", models.CharField(max_length=30)),
-                (
-                    "incident",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="announcements",
-                        to="incidents.incident",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Message",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                ("from_reporter", models.BooleanField()),
-                ("text", models.TextField()),
-                ("masked_text", models.TextField()),
-                ("sent_at", models.DateTimeField(default=core.clock.now)),
-                ("is_unread", models.BooleanField(default=False)),
-                (
-                    "report",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="messages",
-                        to="incidents.report",
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["id"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Note",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("internal", "Internal"),
-                            ("dismissal", "Dismissal"),
-                            ("outreach", "Outreach"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("text", models.TextField(blank=True)),
-                ("written_at", models.DateTimeField(default=core.clock.now)),
-                (
-                    "author",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "incident",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="notes",
-                        to="incidents.incident",
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["id"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Contest",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                ("reason", models.TextField()),
-                ("made_at", models.DateTimeField(default=core.clock.now)),
-                ("upheld", models.BooleanField(null=True)),
-                ("ruling", models.TextField(blank=True)),
-                (
-                    "report",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="contests",
-                        to="incidents.report",
-                    ),
-                ),
-                (
-                    "dismissal",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="contests",
-                        to="incidents.note",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="PassedOver",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                (
-                    "incident",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="passed_over",
-                        to="incidents.incident",
-                    ),
-                ),
-                (
-                    "report",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="incidents.report",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Pattern",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                (
-                    "merged_into",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="incidents.pattern",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.AddField(
-            model_name="incident",
-            name="pattern",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="incidents",
-                to="incidents.pattern",
-            ),
-        ),
-        migrations.CreateModel(
-            name="PublicationVector",
-            fields=[
-                (
-                    "publication",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="meaning",
-                        serialize=False,
-                        to="incidents.publication",
-                    ),
-                ),
-                ("digest", models.CharField(max_length=64)),
-                ("encoder", models.CharField(max_length=300)),
-                ("vector", models.BinaryField()),
-            ],
-        ),
-        migrations.AddField(
-            model_name="incident",
-            name="publication",
-            field=models.ForeignKey(
-                null=True, on_delete=django.db.models.deletion.PROTECT, to="incidents.publication"
-            ),
-        ),
-        migrations.CreateModel(
-            name="Remedy",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("review", "Decision reviewed"),
-                            ("refund", "Refund or compensation"),
-                            ("correction", "Data corrected or deleted"),
-                            ("apology", "Apology"),
-                            ("other", "Other remedy"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("description", models.TextField()),
-                ("recorded_at", models.DateTimeField(default=core.clock.now)),
-                (
-                    "report",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="remedies",
-                        to="incidents.report",
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["id"],
-            },
-        ),
-        migrations.CreateModel(
             name="SecondLink",
             fields=[
                 (
@@ -1233,6 +1147,26 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="second_links",
                         to="incidents.report",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Settled",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("through", models.BigIntegerField(default=0)),
+                (
+                    "deployment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.deployment",
                     ),
                 ),
             ],
@@ -1615,10 +1549,203 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.CreateModel(
+            name="Coverage",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "fix",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="coverage",
+                        to="incidents.fix",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="coverage",
+                        to="incidents.incident",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("fix"), models.F("incident"), name="one_coverage"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Corroboration",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("reports_fell", "reports fell"),
+                            ("retest", "an outside retest passed"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("landing_recorded_at", models.DateTimeField()),
+                ("recorded_at", models.DateTimeField(default=core.clock.now)),
+                (
+                    "fix",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="corroborations",
+                        to="incidents.fix",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="corroborations",
+                        to="incidents.incident",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("fix"),
+                        models.F("incident"),
+                        models.F("kind"),
+                        models.F("landing_recorded_at"),
+                        name="corroborated_once",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Announcement",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("news", models.CharField(max_length=30)),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="announcements",
+                        to="incidents.incident",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("incident"), models.F("news"), name="announced_once"
+                    )
+                ],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="incident",
+            index=models.Index(
+                fields=["deployment", "state", "-priority"], name="incidents_i_deploym_bb7f7a_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="incident",
+            index=models.Index(
+                fields=["-priority", "-last_report_at", "id"], name="incidents_i_priorit_61a11d_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="incident",
+            index=models.Index(
+                models.F("deployment"),
+                condition=models.Q(("attention", ""), _negated=True),
+                name="incidents_with_news",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="incident",
+            index=models.Index(
+                models.F("id"),
+                condition=models.Q(("domain__isnull", False)),
+                name="incidents_with_domain",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="incident",
+            index=models.Index(
+                models.F("deployment"),
+                condition=models.Q(("described__lt", models.F("revision"))),
+                name="incidents_to_describe",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="incident",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("merged_into", models.F("id")), _negated=True),
+                name="not_its_own_redirect",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="incident",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("dismissal", ""), ("state", "dismissed"), _negated=True),
+                name="dismissal_has_a_reason",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="report",
+            index=models.Index(fields=["deployment", "id"], name="incidents_r_deploym_5b566d_idx"),
+        ),
         migrations.AddIndex(
             model_name="report",
             index=models.Index(
                 fields=["deployment", "status"], name="incidents_r_deploym_202d3f_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="report",
+            index=models.Index(fields=["incident", "id"], name="incidents_r_inciden_cb1dee_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="report",
+            index=models.Index(
+                fields=["incident", "gravity", "id"], name="incidents_r_inciden_5948c5_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="report",
+            index=models.Index(
+                fields=["incident", "voice", "id", "release"], name="incidents_r_inciden_c18900_idx"
             ),
         ),
         migrations.AddIndex(
@@ -1674,6 +1801,12 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="passedover",
+            constraint=models.UniqueConstraint(
+                models.F("incident"), models.F("report"), name="passed_over_once"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="hold",
             constraint=models.CheckConstraint(
                 condition=models.Q(
@@ -1688,58 +1821,17 @@ class Migration(migrations.Migration):
                 models.F("fix"), models.F("report"), name="one_answer_a_fix"
             ),
         ),
-        migrations.AddConstraint(
-            model_name="coverage",
-            constraint=models.UniqueConstraint(
-                models.F("fix"), models.F("incident"), name="one_coverage"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="corroboration",
-            constraint=models.UniqueConstraint(
-                models.F("fix"),
-                models.F("incident"),
-                models.F("kind"),
-                models.F("landing_recorded_at"),
-                name="corroborated_once",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="announcement",
-            constraint=models.UniqueConstraint(
-                models.F("incident"), models.F("news"), name="announced_once"
+        migrations.AddIndex(
+            model_name="embedding",
+            index=models.Index(
+                fields=["deployment", "id", "report", "sketch"],
+                name="incidents_e_deploym_c0f784_idx",
             ),
         ),
         migrations.AddConstraint(
             model_name="contest",
             constraint=models.UniqueConstraint(
                 models.F("report"), models.F("dismissal"), name="one_contest"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="passedover",
-            constraint=models.UniqueConstraint(
-                models.F("incident"), models.F("report"), name="passed_over_once"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="incident",
-            index=models.Index(
-                fields=["deployment", "state", "-priority"], name="incidents_i_deploym_bb7f7a_idx"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="incident",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("merged_into", models.F("id")), _negated=True),
-                name="not_its_own_redirect",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="incident",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("dismissal", ""), ("state", "dismissed"), _negated=True),
-                name="dismissal_has_a_reason",
             ),
         ),
         migrations.AddConstraint(

@@ -2,7 +2,7 @@ from incidents.models import catalogue, referrals, retention  # noqa: F401
 from incidents.models.alerts import Announcement, Digest
 from incidents.models.dialogue import Contest, Message, Note, Remedy
 from incidents.models.fixes import Corroboration, Coverage, Evidence, Fix
-from incidents.models.grouping import Correction, Embedding, EncoderReference, PassedOver
+from incidents.models.grouping import Correction, Embedding, EncoderReference, PassedOver, Settled
 from incidents.models.incidents import Incident, Pattern, Publication, SecondLink
 from incidents.models.reports import Attachment, Contact, GroupAttributes, Report
 
@@ -29,4 +29,5 @@ __all__ = [
     "Remedy",
     "Report",
     "SecondLink",
+    "Settled",
 ]

@@ -12,13 +12,24 @@ from supplychain.models import Deployment
 class Embedding(models.Model):
     """A report's masked text and summary as float32 vectors. Never exported."""
 
-    report = models.OneToOneField(
-        "Report", models.PROTECT, primary_key=True, related_name="embedding"
-    )
+    report = models.OneToOneField("Report", models.PROTECT, related_name="embedding")
+    deployment = models.ForeignKey(Deployment, models.PROTECT, related_name="+", db_index=False)
     encoder = models.CharField(max_length=300)
     vector = models.BinaryField()
     summary_vector = models.BinaryField(null=True)
+    sketch = models.BinaryField()
     says_nothing = models.BooleanField()
+
+    class Meta:
+        # It holds all that `grouping.index` reads, which so never passes over the vectors.
+        indexes = [models.Index(fields=["deployment", "id", "report", "sketch"])]
+
+
+class Settled(models.Model):
+    """How far a deployment is settled: the id of the last embedding that settling has seen."""
+
+    deployment = models.OneToOneField(Deployment, models.PROTECT, related_name="+")
+    through = models.BigIntegerField(default=0)
 
 
 class EncoderReference(models.Model):

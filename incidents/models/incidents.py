@@ -70,7 +70,17 @@ class Incident(Audited):
     }
 
     class Meta:
-        indexes = [models.Index(fields=["deployment", "state", "-priority"])]
+        indexes = [
+            models.Index(fields=["deployment", "state", "-priority"]),
+            models.Index(fields=["-priority", "-last_report_at", "id"]),
+            models.Index("deployment", condition=~Q(attention=""), name="incidents_with_news"),
+            models.Index("id", condition=Q(domain__isnull=False), name="incidents_with_domain"),
+            models.Index(
+                "deployment",
+                condition=Q(described__lt=F("revision")),
+                name="incidents_to_describe",
+            ),
+        ]
         constraints = [
             models.CheckConstraint(condition=~Q(merged_into=F("id")), name="not_its_own_redirect"),
             models.CheckConstraint(

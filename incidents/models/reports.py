@@ -57,7 +57,9 @@ class Report(Audited):
     gen_ai = models.JSONField(default=dict)  # OpenTelemetry settings, as text
 
     # Where it happened. Without a deployment, the operator routes it.
-    deployment = models.ForeignKey(Deployment, models.PROTECT, null=True, related_name="reports")
+    deployment = models.ForeignKey(
+        Deployment, models.PROTECT, null=True, related_name="reports", db_index=False
+    )
     organisation = models.ForeignKey(Organisation, models.PROTECT, null=True, related_name="+")
     product = models.CharField(max_length=200, blank=True)
     version = models.CharField(max_length=100, blank=True)
@@ -74,7 +76,9 @@ class Report(Audited):
     external_id = models.CharField(max_length=200, blank=True)
 
     status = models.CharField(max_length=12, choices=Status, default=Status.WAITING)
-    incident = models.ForeignKey("Incident", models.PROTECT, null=True, related_name="reports")
+    incident = models.ForeignKey(
+        "Incident", models.PROTECT, null=True, related_name="reports", db_index=False
+    )
     me_too = models.ForeignKey("Incident", models.PROTECT, null=True, related_name="+")
     voice = models.CharField(max_length=32)  # equal for copies of one text
     gravity = models.PositiveSmallIntegerField(choices=Severity, default=Severity.LOW)
@@ -95,7 +99,11 @@ class Report(Audited):
 
     class Meta:
         indexes = [
+            models.Index(fields=["deployment", "id"]),
             models.Index(fields=["deployment", "status"]),
+            models.Index(fields=["incident", "id"]),
+            models.Index(fields=["incident", "gravity", "id"]),
+            models.Index(fields=["incident", "voice", "id", "release"]),
             models.Index(fields=["deployment", "voice"]),
             models.Index(fields=["deployment", "fingerprint"]),
             models.Index(fields=["receipt_hash"]),

@@ -17,6 +17,13 @@ def deployments(viewer: Actor) -> QuerySet[Deployment]:
     return everything.filter(Q(deployer__in=viewer.organisations()) | Q(pk__in=viewer.granted))
 
 
+def _within(viewer: Actor) -> Q:
+    """By id, not by subquery, so that the database can tell a large deployer from a small one."""
+    if viewer.is_operator:
+        return Q(deployment__isnull=False)
+    return Q(deployment__in=list(deployments(viewer).order_by().values_list("pk", flat=True)))
+
+
 def is_insider(viewer: Actor, deployment: Deployment | None) -> bool:
     if deployment is None:
         return viewer.is_operator
@@ -33,14 +40,14 @@ def _admitted() -> QuerySet[Report]:
 
 
 def inside_reports(viewer: Actor) -> QuerySet[Report]:
-    return _admitted().filter(deployment__in=deployments(viewer))
+    return _admitted().filter(_within(viewer))
 
 
 def reports(viewer: Actor) -> QuerySet[Report]:
     """Reports whose words the viewer may read. `readings` says in which form."""
     if viewer.is_operator:
         return Report.objects.all()
-    visible = Q(deployment__in=deployments(viewer))
+    visible = _within(viewer)
     if viewer.is_researcher:
         visible |= Q(share_with_researchers=True)
     return _admitted().filter(visible)
@@ -52,17 +59,13 @@ def counted_reports(viewer: Actor) -> QuerySet[Report]:
     if viewer.is_operator or viewer.is_researcher:
         return routed
     supplied = registry.releases_supplied_by(viewer.organisations())
-    return routed.filter(Q(deployment__in=deployments(viewer)) | Q(release__in=supplied))
+    return routed.filter(_within(viewer) | Q(release__in=supplied))
 
 
 def incidents(viewer: Actor) -> QuerySet[Incident]:
     """Includes those that were merged away, so that their links lead on."""
     everything = Incident.objects.select_related("deployment__deployer", "publication")
-    return (
-        everything
-        if viewer.is_researcher
-        else everything.filter(deployment__in=deployments(viewer))
-    )
+    return everything if viewer.is_researcher else everything.filter(_within(viewer))
 
 
 def live_incidents(viewer: Actor) -> QuerySet[Incident]:
@@ -70,7 +73,7 @@ def live_incidents(viewer: Actor) -> QuerySet[Incident]:
 
 
 def inside_incidents(viewer: Actor) -> QuerySet[Incident]:
-    return live_incidents(viewer).filter(deployment__in=deployments(viewer))
+    return live_incidents(viewer).filter(_within(viewer))
 
 
 def published() -> QuerySet[Incident]:

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from incidents.models import Report
 
 REPORTS_PER_WAIT = 2000
+SETTLED_WHOLE = 50_000  # the most reports that are regrouped together
 
 
 def _readable() -> QuerySet[Report]:
@@ -35,5 +36,5 @@ def unsettled() -> list[int]:
 
 def settle_delay(deployment_id: int) -> timedelta:
     """Settling reads a whole deployment, so a large one gathers more arrivals first."""
-    size = Report.objects.filter(deployment=deployment_id).count()
+    size = Report.objects.filter(deployment=deployment_id)[:SETTLED_WHOLE].count()
     return timedelta(seconds=settings.SETTLE_SECONDS * max(1, size / REPORTS_PER_WAIT))

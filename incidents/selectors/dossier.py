@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 
 from core.actors import Actor
 from incidents.models import Correction, Evidence, Fix, Incident, Report
@@ -22,7 +22,10 @@ class Source:
 
 def sources(viewer: Actor, incident: Incident) -> list[Source]:
     """The releases that its reports are attributed to, commonest first."""
-    own = access.counted_reports(viewer).filter(incident=incident)
+    is_inside = access.is_insider(viewer, incident.deployment)
+    own = (Report.objects if is_inside else access.counted_reports(viewer)).filter(
+        incident=incident
+    )
     counts = list(own.values_list("release").annotate(n=Count("pk")).order_by("-n")[:8])
     releases, traces = Release.objects.in_bulk([pk for pk, _ in counts if pk]), Traces()
     return [Source(releases.get(pk), traces[pk], count) for pk, count in counts]
@@ -31,8 +34,9 @@ def sources(viewer: Actor, incident: Incident) -> list[Source]:
 def voices(viewer: Actor, incident: Incident) -> QuerySet[Report]:
     """One report for each text, gravest and newest first."""
     own = access.inside_reports(viewer).filter(incident=incident)
-    firsts = own.values("voice").annotate(first=Min("pk")).values("first")
-    return readings.for_lists(own.filter(pk__in=firsts)).order_by("-gravity", "-pk")
+    same = Report.objects.filter(incident=incident, voice=OuterRef("voice")).order_by("pk")
+    firsts = own.filter(pk=Subquery(same.values("pk")[:1]))
+    return readings.for_lists(firsts).order_by("-gravity", "-pk")
 
 
 def copies(viewer: Actor, report: Report) -> QuerySet[Report]:

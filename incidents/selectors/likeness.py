@@ -4,19 +4,22 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from django.conf import settings
-from django.db.models import Count, Min
+from django.db.models import Count
 
 from core.actors import Actor
-from incidents.engine import grouping
+from incidents.engine import grouping, sketches
 from incidents.engine.likeness import fit_scores
-from incidents.engine.similarity import Space, unit
-from incidents.grouping import encoding, voices
+from incidents.engine.reference import Reference
+from incidents.engine.similarity import unit
+from incidents.grouping import encoding, index, voices
 from incidents.grouping.describing import centres, with_centres
 from incidents.models import Correction, EncoderReference, Incident, Report
-from incidents.selectors import access, readings
+from incidents.selectors import access, dossier, readings
 from incidents.selectors.readings import Reading
 
 LIKELY_DUPLICATE = 0.5
+MOST_SPREAD = 1000  # the newest reports of an incident
+SHORTLIST = 300  # of a large deployment's reports, to find an incident's duplicates by
 
 
 @dataclass(frozen=True)
@@ -54,13 +57,8 @@ def _is_ready(viewer: Actor, item: Incident | Report) -> bool:
 
 def spread(viewer: Actor, incident: Incident, count: int = 3) -> Spread:
     """The reports nearest to the incident's centre, and the farthest."""
-    own = access.inside_reports(viewer).filter(
-        incident=incident, embedding__encoder=settings.ENCODER
-    )
-    firsts = own.values("voice").annotate(first=Min("pk")).values("first")
-    rows = list(
-        own.filter(pk__in=firsts).order_by("-pk").values_list("pk", "embedding__vector")[:5000]
-    )
+    own = dossier.voices(viewer, incident).filter(embedding__encoder=settings.ENCODER)
+    rows = list(own.order_by("-pk").values_list("pk", "embedding__vector")[:MOST_SPREAD])
     if len(rows) <= 2 * count or not _is_ready(viewer, incident):
         return Spread([], [])  # so few all fit on the page
     reference = encoding.reference()
@@ -70,18 +68,24 @@ def spread(viewer: Actor, incident: Incident, count: int = 3) -> Spread:
 
 
 def duplicates(viewer: Actor, incident: Incident, count: int = 4) -> list[Incident]:
-    if not (_is_ready(viewer, incident) and incident.centroid):
+    is_current = incident.centroid and incident.encoder == settings.ENCODER
+    if not (is_current and _is_ready(viewer, incident)):
         return []
-    rows = list(
-        with_centres().filter(deployment=incident.deployment_id).values_list("pk", "centroid")
-    )
+    reference, typical = encoding.reference(), with_centres().filter(deployment=incident.deployment)
+    rivals = typical
+    if voices.is_large(incident.deployment_id):
+        near = _near_outside(incident, index.of(incident.deployment_id), reference)
+        rivals, typical = typical.filter(pk__in={incident.pk, *near}), typical[:SHORTLIST]
+    rows = list(rivals.values_list("pk", "centroid"))
     ids = [row[0] for row in rows]
     if incident.pk not in ids:
         return []
-    reference, means = encoding.reference(), centres([row[1] for row in rows])
+    means = usual = centres([row[1] for row in rows])
+    if typical is not rivals:
+        usual = centres(list(typical.values_list("centroid", flat=True)))
     # Halfway to the deployment's own mean, so that being about the same product counts little.
-    share = len(ids) / (len(ids) + 10) / 2
-    middle = share * means.mean(axis=0) + (1 - share) * reference.mean
+    share = len(usual) / (len(usual) + 10) / 2
+    middle = share * usual.mean(axis=0) + (1 - share) * reference.mean
     points = unit((means - middle) @ reference.projection)
     scores = points @ points[ids.index(incident.pk)]
     refused = {incident.pk, *_kept_apart(incident)}
@@ -89,6 +93,14 @@ def duplicates(viewer: Actor, incident: Incident, count: int = 4) -> list[Incide
     best = [pk for pk in best if pk not in refused][:count]
     found = access.inside_incidents(viewer).in_bulk(best)
     return [found[pk] for pk in best if pk in found]
+
+
+def _near_outside(incident: Incident, known: index.Index, reference: Reference) -> set[int]:
+    """The incidents of the reports nearest to its centre. Its own reports may be all of those."""
+    asked = sketches.of(centres([incident.centroid]), reference)
+    near = index.nearest([known], asked, min(incident.report_count, MOST_SPREAD) + SHORTLIST)
+    others = Report.objects.filter(pk__in=near, incident__isnull=False)
+    return set(others.values_list("incident", flat=True))
 
 
 def _kept_apart(incident: Incident) -> set[int]:
@@ -106,18 +118,17 @@ def candidates(viewer: Actor, incident: Incident, count: int = 20) -> Candidates
     """What else may belong in the incident, by what is in it and by what was passed over."""
     if not _is_ready(viewer, incident):
         return Candidates()
-    loaded = voices.load(incident.deployment_id)
+    pulls = Correction.objects.filter(target__in=incident.family(), undone_at=None)
+    ticked_ids = [pk for pull in pulls for pk, _ in pull.origins]
+    passed_ids = list(incident.passed_over.values_list("report", flat=True))
+    loaded = voices.around(incident.deployment_id, voices.newest_of(incident.pk), passed_ids)
     labels = loaded.labels
     members = np.flatnonzero(labels == incident.pk).tolist()
     if not members:
         return Candidates()
-    family = incident.family()
-    pulls = Correction.objects.filter(target__in=family, undone_at=None)
-    ticked = loaded.rows_of(pk for pull in pulls for pk, _ in pull.origins)
-    passed = loaded.rows_of(incident.passed_over.values_list("report", flat=True))
-    passed = [row for row in passed if labels[row] != incident.pk]
-    rows = Space.fit(loaded.corpus, encoding.reference()).meanings(loaded.corpus)
-    scores = fit_scores(rows, members, ticked, passed)
+    ticked = loaded.rows_of(ticked_ids)
+    passed = [row for row in loaded.rows_of(passed_ids) if labels[row] != incident.pk]
+    scores = fit_scores(loaded.space.meanings(loaded.corpus), members, ticked, passed)
 
     seen = {*members, *passed}
     best = [at for at in np.argsort(-scores).tolist() if at not in seen][:count]
@@ -139,14 +150,14 @@ def candidates(viewer: Actor, incident: Incident, count: int = 20) -> Candidates
 def call(viewer: Actor, report: Report, count: int = 5) -> Call | None:
     if not (report.deployment_id and _is_ready(viewer, report)):
         return None
-    loaded = voices.load(report.deployment_id)
+    fellows = voices.newest_of(report.incident_id) if report.incident_id else []
+    loaded = voices.around(report.deployment_id, [report.pk], fellows)
     rows = loaded.rows_of([report.pk])
     if not rows:
         return None
-    reference = encoding.reference()
-    nearest = grouping.neighbours(loaded.corpus, rows[0], reference, count)
+    nearest = grouping.neighbours(loaded.corpus, rows[0], loaded.space, count)
     scores = {loaded.members[at][0].report_id: score for at, score in nearest}
-    closeness = grouping.closeness(loaded.corpus, loaded.labels, rows[0], reference)
+    closeness = grouping.closeness(loaded.corpus, loaded.labels, rows[0], loaded.space)
     return Call(
         [(item, scores[item.report.pk]) for item in readings.read_ids(viewer, list(scores))],
         closeness,

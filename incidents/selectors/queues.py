@@ -22,6 +22,7 @@ from django.db.models.lookups import Exact
 
 from core import clock
 from core.actors import Actor
+from core.counting import Counted, count
 from core.models import Entry, Membership
 from incidents import states
 from incidents.choices import Dismissal
@@ -32,6 +33,7 @@ from supplychain.duties import tiers
 from supplychain.duties.selectors import tier_sql
 from supplychain.models.duties import Tier
 
+MOST_COUNTED = 2000
 _NOT_AI = Q(state=State.DISMISSED, dismissal=Dismissal.NOT_AI_HARM)
 _IS_NEW, _HAS_FAILED = Q(state=State.NEW, answered_at=None), Q(state__in=states.FAILED)
 UNANSWERED = _IS_NEW | _HAS_FAILED
@@ -55,7 +57,7 @@ def with_due_dates(incidents: QuerySet[Incident]) -> QuerySet[Any]:
     failures = Entry.objects.filter(
         model="incidents.incident",
         record_id=OuterRef("pk"),
-        event__kind__in=[f"incident.{state}" for state in states.FAILED],
+        kind__in=[f"incident.{state}" for state in states.FAILED],
     )
     failed_at = Subquery(failures.order_by("-event").values("event__recorded_at")[:1])
     since = Case(
@@ -77,11 +79,16 @@ def by_priority(incidents: QuerySet[Incident]) -> QuerySet[Any]:
     return ordered.select_related("assignee", "fix").defer("centroid")
 
 
-def view_counts(incidents: QuerySet[Incident]) -> list[tuple[str, str, int]]:
+def view_counts(incidents: QuerySet[Incident]) -> list[tuple[str, str, Counted]]:
+    if count(incidents, MOST_COUNTED).is_more:
+        return [
+            (name, label, count(incidents.filter(which), MOST_COUNTED))
+            for name, (label, which) in VIEWS.items()
+        ]
     counts = incidents.aggregate(
         **{f"n_{name}": Count("pk", filter=which) for name, (_, which) in VIEWS.items()}
     )
-    return [(name, label, counts[f"n_{name}"]) for name, (label, _) in VIEWS.items()]
+    return [(name, label, Counted(counts[f"n_{name}"])) for name, (label, _) in VIEWS.items()]
 
 
 def tray(viewer: Actor) -> QuerySet[Report]:
@@ -95,10 +102,8 @@ def _news_first(reports: QuerySet[Report], then: str) -> QuerySet[Report]:
     return reports.annotate(has_news=Exists(unread)).order_by("-has_news", then)
 
 
-def ungrouped(viewer: Actor) -> int:
-    return (
-        access.inside_reports(viewer).filter(status=Report.Status.WAITING, erased_at=None).count()
-    )
+def ungrouped(viewer: Actor) -> QuerySet[Report]:
+    return access.inside_reports(viewer).filter(status=Report.Status.WAITING, erased_at=None)
 
 
 @dataclass(frozen=True)

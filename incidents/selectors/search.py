@@ -3,18 +3,23 @@
 import heapq
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
+from core.actors import Actor
 from core.batches import batches
 from core.errors import Conflict
 from incidents.models import Incident, Report
 from incidents.selectors import access
+from supplychain import selectors as registry
 from supplychain.models import Deployment
 
 MOST_WORDS = 12
 LONGEST = 500
+SCANNED = 5000  # up to this many reports, each vector is compared
+SHORTLISTS = (1000, 20_000)
 
 
 def word_filter(query: str, *fields: str) -> Q:
@@ -31,10 +36,11 @@ def by_words(reports: QuerySet[Report], query: str) -> QuerySet[Report]:
     return reports.filter(word_filter(query, "masked_text", "masked_summary")).order_by("-pk")
 
 
-def by_meaning(reports: QuerySet[Report], query: str, count: int = 50) -> list[int]:
+def by_meaning(viewer: Actor, reports: QuerySet[Report], query: str, count: int = 50) -> list[int]:
     """The ids of the closest among the given reports, closest first."""
+    from incidents.engine import sketches
     from incidents.engine.similarity import unit
-    from incidents.grouping import encoding
+    from incidents.grouping import encoding, index
     from incidents.grouping.voices import matrix
 
     embedded = reports.filter(embedding__encoder=settings.ENCODER, embedding__says_nothing=False)
@@ -45,9 +51,19 @@ def by_meaning(reports: QuerySet[Report], query: str, count: int = 50) -> list[i
         asked = encoding.encoder().encode([query[:LONGEST]])
     except (OSError, ValueError):
         raise Conflict("The encoder is not available, so only search by words works.") from None
+    rows = embedded.order_by().values_list("pk", "embedding__vector")
+    found: Iterable[tuple[int, bytes]] = rows.iterator(SCANNED)
+    if reports.order_by()[SCANNED:].exists():
+        readable = registry.deployments() if viewer.is_researcher else access.deployments(viewer)
+        indexes, sketch = index.of_each(readable), sketches.of(asked, reference)
+        for size in SHORTLISTS:  # the narrower the filter, the fewer of a shortlist pass it
+            shortlist = list(rows.filter(pk__in=index.nearest(indexes, sketch, size)))
+            if len(shortlist) >= 5 * count:
+                found = shortlist
+                break
     [wanted] = unit((asked - reference.mean) @ reference.projection)
     best: list[tuple[float, int]] = []
-    for batch in batches(embedded.values_list("pk", "embedding__vector").iterator(5000), 5000):
+    for batch in batches(found, SCANNED):
         vectors = matrix((row[1] for row in batch), len(wanted))
         scores = unit((vectors - reference.mean) @ reference.projection) @ wanted
         scored = zip(scores.tolist(), (row[0] for row in batch), strict=True)

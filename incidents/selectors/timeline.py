@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Q
 from django.template.defaultfilters import pluralize
 
 from core.actors import Actor
@@ -15,6 +14,7 @@ from incidents.models import Incident, Note
 from incidents.selectors import access
 
 GROUPING = ("reports.grouped", "reports.settled")
+MOST_RUNS = 200
 _ACTORS = {"system": "HarmTrace", "command": "The operator", "reporter": "A reporter"}
 # Other topics add their kinds of event to these two. A sentence is filled from the event's data.
 inside_only = {"note.internal", "incident.seen", "reports.passed_over"}
@@ -80,13 +80,19 @@ class Item:
 
 
 def timeline(viewer: Actor, incident: Incident, *, is_brief: bool = False) -> list[Item]:
-    """Oldest first, with the history of incidents merged into it. Brief joins runs of grouping."""
+    """Oldest first, with the history of incidents merged into it.
+
+    Brief has only the latest runs of grouping, and joins those that follow each other.
+    """
     is_inside = access.is_insider(viewer, incident.deployment)
     family = incident.family()
     entries = Entry.objects.filter(model="incidents.incident")
-    own = entries.filter(record_id=incident.pk).values("event")
-    absorbed = entries.filter(record_id__in=family).values("event")
-    found = Event.objects.filter(Q(pk__in=own) | (Q(pk__in=absorbed) & ~Q(kind__in=GROUPING)))
+    decided = entries.filter(record_id__in=family).exclude(kind__in=GROUPING)
+    ids = list(decided.values_list("event", flat=True))
+    for kind in GROUPING:
+        runs = entries.filter(record_id=incident.pk, kind=kind).order_by("-event_id")
+        ids += runs.values_list("event", flat=True)[: MOST_RUNS if is_brief else None]
+    found = Event.objects.filter(pk__in=ids)
     events = list(found.exclude(kind__in=() if is_inside else inside_only).select_related("leaf"))
     notes = dict(Note.objects.filter(incident__in=family).values_list("pk", "text"))
     names = _names(viewer, events) if is_inside else {}

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from core.accounts.selectors import triagers
 from core.actors import Actor, Right
+from core.counting import count
 from core.errors import Refused
 from core.jobs.runner import troubled
 from core.web.middleware import Request
@@ -18,6 +19,7 @@ from incidents.choices import Dismissal, Severity
 from incidents.filters import IncidentFilter
 from incidents.models import Incident
 from incidents.selectors import access, queues, readings
+from incidents.selectors.queues import MOST_COUNTED
 from incidents.services import corrections, triage
 from incidents.states import State
 
@@ -33,7 +35,7 @@ def queue(request: Request) -> HttpResponse:
     given.setlist("state", [state for state in given.getlist("state") if state])
     incidents = queues.by_priority(access.live_incidents(viewer))
     filters = IncidentFilter(given, incidents, request=request)
-    page = paginate(request, filters.qs.filter(queues.VIEWS[view][1]), PAGE)
+    page = paginate(request, filters.qs.filter(queues.VIEWS[view][1]), PAGE, most=MOST_COUNTED)
     deployers = {incident.deployment.deployer for incident in page}
     own = [deployer for deployer in deployers if viewer.may(Right.TRIAGE, deployer.pk)]
     context = {
@@ -48,8 +50,8 @@ def queue(request: Request) -> HttpResponse:
         "reasons": [choice for choice in Dismissal.choices if choice[0] != Dismissal.OTHER],
         "may_triage": bool(own),
         "people": sorted({user for deployer in own for user in triagers(deployer)}, key=str),
-        "set_aside": queues.tray(viewer).count(),
-        "ungrouped": queues.ungrouped(viewer),
+        "set_aside": count(queues.tray(viewer), MOST_COUNTED),
+        "ungrouped": count(queues.ungrouped(viewer), MOST_COUNTED),
     }
     return render(request, "team/queue.html", context)
 

@@ -19,6 +19,8 @@ from incidents.selectors import access, dossier, queues, readings, search
 from incidents.views.files import serve_attachment
 from supplychain.selectors import Traces
 
+MOST_COUNTED = 1000
+
 
 def _report(request: Request, pk: int) -> Report:
     return get_object_or_404(access.reports(request.viewer), pk=pk)
@@ -76,11 +78,11 @@ def find(request: Request) -> HttpResponse:
     ids = reports.order_by("-pk").values_list("pk", flat=True)
     if by_meaning and query:
         try:
-            ids = search.by_meaning(reports, query)
+            ids = search.by_meaning(viewer, reports, query)
         except Refused as error:
             messages.error(request, str(error))
             ids = []
-    page = paginate(request, ids, 25)
+    page = paginate(request, ids, 25, most=MOST_COUNTED)
     context = {
         "page": page,
         "readings": readings.read_ids(viewer, list(page)),

@@ -50,9 +50,9 @@ def test_time_to_fix_counts_incidents_that_are_still_open(deployment, team):
                 build.fix(incident)
     board = selectors.dashboard(team)
     # Of four, one is fixed on day 2. One drops out on day 4. Of the other two, one on day 6.
-    assert [(step.days, step.share) for step in board.waits.curve] == [
+    assert [(step.days, step.share) for step in board.time_to_fix] == [
         (2, 0.25),
         (6, 0.625),
         (30, 0.625),
     ]
-    assert (board.waits.median, board.waits.median_interval) == (6, (2, None))
+    assert (board.median_days, board.median_interval) == (6, (2, None))

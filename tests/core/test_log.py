@@ -36,8 +36,8 @@ LANDED = "(SELECT id FROM core_event WHERE kind = 'fix.landed')"
 COLUMNS = "kind, actor, claimed_at, recorded_at, data, mac"
 REPLAY = [
     f"INSERT INTO core_event ({COLUMNS}) SELECT {COLUMNS} FROM core_event WHERE id = {LANDED}",
-    "INSERT INTO core_entry (event_id, model, record_id, digests) "
-    f"SELECT {LAST}, model, record_id, digests FROM core_entry "
+    "INSERT INTO core_entry (event_id, model, kind, record_id, digests) "
+    f"SELECT {LAST}, model, kind, record_id, digests FROM core_entry "
     "WHERE event_id = (SELECT MIN(id) FROM core_event WHERE kind = 'fix.landed')",
     f"INSERT INTO core_unsealed SELECT {LAST}",
 ]
@@ -55,8 +55,8 @@ TAMPERING = {
     ),
     "second entry behind a true one": (
         [
-            "INSERT INTO core_entry (id, event_id, model, record_id, digests) "
-            "SELECT -id, event_id, model, record_id, digests FROM core_entry "
+            "INSERT INTO core_entry (id, event_id, model, kind, record_id, digests) "
+            "SELECT -id, event_id, model, kind, record_id, digests FROM core_entry "
             f"WHERE event_id = {LANDED}"
         ],
         "altered",

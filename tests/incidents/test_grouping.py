@@ -223,7 +223,7 @@ def test_search_goes_by_masked_words_or_by_meaning(deployment):
     assert list(search.by_words(everything, '"charged TWICE" my')) == [reports[1]]
     assert list(search.by_words(everything, "ça PLANTÉ")) == [reports[2]]
     assert not any(search.by_words(everything, words) for words in ("900123", "%", ".*", "\\"))
-    assert search.by_meaning(everything, "doppelt abgebucht")[0] == reports[1].pk
+    assert search.by_meaning(COMMAND, everything, "doppelt abgebucht")[0] == reports[1].pk
 
 
 def test_a_pattern_shows_each_deployer_the_shared_model_and_not_the_others_words(

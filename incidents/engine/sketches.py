@@ -1,0 +1,46 @@
+"""Sketches: 384 bits for each report, which are enough to shortlist its nearest."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from incidents.engine.reference import Reference
+from incidents.engine.similarity import SUMMARY_SHARE_OF_MEANING
+from incidents.engine.smoothing import Matrix, unit
+
+Sketches = NDArray[np.uint64]  # a column for each report, so that a scan reads memory in order
+
+WORDS = 6
+
+
+def of(vectors: Matrix, reference: Reference, summaries: Matrix | None = None) -> Sketches:
+    """The signs of the projected vectors. A missing summary is a row of zeros."""
+    rows = unit((vectors - reference.mean) @ reference.projection)
+    if summaries is not None:
+        told = unit((summaries - reference.mean) @ reference.projection)
+        share = SUMMARY_SHARE_OF_MEANING * summaries.any(axis=1, keepdims=True)
+        rows = (1 - share) * rows + share * told
+    signs = rows[:, np.arange(64 * WORDS) % rows.shape[1]] > 0
+    return from_bytes(np.packbits(signs, axis=1).tobytes())
+
+
+def from_bytes(joined: bytes) -> Sketches:
+    return np.ascontiguousarray(np.frombuffer(joined, dtype="<u8").reshape(-1, WORDS).T)
+
+
+def to_bytes(sketches: Sketches) -> list[bytes]:
+    return [column.tobytes() for column in sketches.T]
+
+
+def distances(sketches: Sketches, asked: Sketches) -> NDArray[np.uint16]:
+    """How many bits of each differ from those of the one that is asked for."""
+    found = np.zeros(sketches.shape[1], dtype=np.uint16)
+    for words, word in zip(sketches, asked, strict=True):
+        found += np.bitwise_count(words ^ word)
+    return found
+
+
+def least(distances: NDArray[np.uint16], count: int) -> NDArray[np.int64]:
+    """The places of the smallest, in no order."""
+    if len(distances) <= count:
+        return np.arange(len(distances))
+    return np.argpartition(distances, count)[:count].copy()
