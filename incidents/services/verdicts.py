@@ -21,6 +21,10 @@ from supplychain.services import lock
 
 PATIENCE = timedelta(weeks=8)
 Recurrence = Evidence.Recurrence
+_WEIGHED = (
+    *("channel", "received_at", "occurred_on", "erased_at"),
+    *("incident", "release", "attribution"),
+)
 
 
 @dataclass(frozen=True)
@@ -99,6 +103,7 @@ def recurrence(report: Report, fix: Fix) -> str:
 def review(incident: Incident, *, reassess: bool = False) -> None:
     """Enrol new reports in the fix's verdict, and follow it. The caller holds the lock."""
     fix = Fix.objects.select_related("release").get(pk=incident.fix_id or 0)
+    unenrolled = incident.reports.exclude(evidence__fix=fix)
     new = [
         Evidence(
             fix=fix,
@@ -109,7 +114,7 @@ def review(incident: Incident, *, reassess: bool = False) -> None:
             and not report.erased_at,
             recurrence=recurrence(report, fix),
         )
-        for report in incident.reports.exclude(evidence__fix=fix).select_related("release")
+        for report in unenrolled.select_related("release").only(*_WEIGHED)
     ]
     changed = []
     if reassess:

@@ -26,7 +26,7 @@ class Ticks(forms.MultipleChoiceField):
     widget = forms.CheckboxSelectMultiple
 
     def __init__(self, group: str, **kwargs: Any) -> None:
-        defaults = {"label": facts.QUESTIONS[group], "required": False}
+        defaults: dict[str, Any] = {"label": facts.QUESTIONS[group], "required": False}
         super().__init__(choices=list(facts.GROUPS[group].items()), **defaults | kwargs)
 
 

@@ -30,7 +30,7 @@ def _tell(kind: str, sentence: str) -> None:
     def fill(data: dict[str, Any]) -> str:
         party = Organisation.objects.get(pk=data["organisation"])
         return sentence.format(
-            party=party, clock=Clock.objects.filter(pk=data.get("clock")).first()
+            party=party, clock=Clock.objects.filter(pk=data.get("clock", 0)).first()
         )
 
     timeline.sentences[kind] = fill

@@ -1,6 +1,6 @@
 """Have daily reports multiplied? A negative-binomial CUSUM against a moving baseline."""
 
-from math import log
+from math import ceil, log
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ THRESHOLD = 10_000
 BASELINE_FROM, BASELINE_TO = 63, 8  # days before; the gap keeps a surge out of its own baseline
 FEWEST_DAYS = 14
 LEAST_DISPERSION = 0.1
+FEWEST_REPORTS = ceil(log(THRESHOLD) / log(FOLDS.max()))  # fewer can never reach the threshold
 
 
 class Watch(NamedTuple):
@@ -41,7 +42,7 @@ def watch(counts: Floats, exposure: Floats) -> Watch:
     """Test each row of daily counts. A day's exposure is its usage, or 1, or 0 to skip it."""
     expected, evidence = np.full(counts.shape, np.nan), np.full(counts.shape, np.nan)
     sums = np.zeros((len(counts), len(FOLDS)))
-    for day in np.flatnonzero(exposure > 0):
+    for day in np.flatnonzero(exposure > 0).tolist():
         days = baseline_days(exposure, day)
         if len(days) < FEWEST_DAYS:
             continue

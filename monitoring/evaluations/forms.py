@@ -9,7 +9,7 @@ from core.web.actions import Action
 from core.web.forms import Day, Options, Text
 from monitoring.evaluations import authors, selectors, services
 from monitoring.evaluations.outcomes.table import Layout
-from monitoring.models.evaluations import Data, Level, Measure, Stage
+from monitoring.models.evaluations import Data, Level, Measure, Protocol, Stage
 
 
 def _names(shape: Any) -> list[str]:
@@ -84,7 +84,7 @@ class Entering(Recording):
         choices=Data.choices,
     )
     protocol = forms.ModelChoiceField(
-        None,
+        Protocol.objects.none(),
         label="Protocol",
         help_text="A run is published with its protocol, and an audit takes its rule.",
         required=False,

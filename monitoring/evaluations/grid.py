@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 
 from django.db.models import Q, QuerySet
@@ -10,6 +11,7 @@ from django.urls import reverse
 from core import clock
 from core.actors import Actor
 from core.models import Organisation
+from incidents.models import Report
 from incidents.selectors import access
 from monitoring.evaluations import selectors
 from monitoring.evaluations.services import Subject
@@ -66,7 +68,12 @@ class Grid:
     subject: Subject
     cells: list[Cell]
     replaced_by: Release | None
-    reports: int | None  # None for a viewer who may not count them
+    countable: QuerySet[Report] | None  # None for a viewer who may not count its reports
+
+    @cached_property
+    def reports(self) -> int | None:
+        """Counted only for the page that shows it, since there may be millions."""
+        return None if self.countable is None else self.countable.values("voice").distinct().count()
 
     @property
     def name(self) -> str:
@@ -129,7 +136,7 @@ def grid(viewer: Actor, subject: Subject) -> Grid:
     _place(cells, viewer, **shelves)
     reports = None
     if may_count or viewer.is_operator or viewer.is_researcher:
-        reports = access.counted_reports(viewer).filter(reported).values("voice").distinct().count()
+        reports = access.counted_reports(viewer).filter(reported)
     return Grid(subject, list(cells.values()), replaced_by, reports)
 
 

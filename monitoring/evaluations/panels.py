@@ -32,7 +32,7 @@ def of_incident(viewer: Actor, incident: Incident) -> Context:
     is_outside = not access.is_insider(viewer, incident.deployment)
     if retests or (
         (incident.fix_id or is_outside or incident.deployment_id in viewer.granted)
-        and cases.cases(viewer, incident).exists()
+        and cases.shared(viewer, incident).exists()
     ):
         return {"incident": incident, "retests": retests}
     return None

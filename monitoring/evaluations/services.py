@@ -179,7 +179,7 @@ def add_audit(
     rule = entry.protocol.rule if entry.protocol else rule or make_rule()
     sha256 = uploads.fingerprint(file)
     tallies = table.count(file, layout or table.Layout(), rule.measure)
-    audits = []
+    audits: list[dict[str, Any]] = []
     for about, tally in zip(_subjects(subject, list(tallies)), tallies.values(), strict=True):
         groups = sorted({cell.group for cell in tally.cells})
         if rule.reference and outcomes.absent([rule.reference], groups):

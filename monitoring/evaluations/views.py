@@ -27,9 +27,9 @@ Method = Evaluation.Method
 
 
 def _subject(kind: str, pk: int) -> services.Subject:
-    return get_object_or_404(
-        registry.ai_models() if kind == "model" else registry.releases(), pk=pk
-    )
+    if kind == "model":
+        return get_object_or_404(registry.ai_models(), pk=pk)
+    return get_object_or_404(registry.releases(), pk=pk)
 
 
 def _evaluation(request: Request, pk: int) -> Evaluation:
@@ -56,7 +56,7 @@ def register(request: Request, kind: str, pk: int) -> HttpResponse:
     viewer, subject = request.viewer, _subject(kind, pk)
     scope, found = services.scope_of(subject), grid.grid(viewer, subject)
     own = selectors.evaluations(viewer).filter(**{"ai_model" if kind == "model" else kind: subject})
-    context = {
+    context: dict[str, Any] = {
         "kind": kind,
         "name": name_of(subject),
         "scope": scope,

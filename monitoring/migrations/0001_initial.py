@@ -82,7 +82,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("closed_at", models.DateTimeField(default=core.clock.now)),
-                ("report_ids", models.JSONField()),
+                ("last_report_id", models.PositiveBigIntegerField()),
                 ("leads", models.JSONField(default=list)),
                 (
                     "base_rates",

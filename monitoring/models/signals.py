@@ -103,14 +103,14 @@ class Batch(Audited):
     domain = models.PositiveSmallIntegerField(choices=Domain)  # as the reporters chose
     channel = models.CharField(max_length=10, choices=Report.Channel)
     closed_at = models.DateTimeField(default=clock.now)
-    report_ids = models.JSONField()
+    last_report_id = models.PositiveBigIntegerField()  # it begins where the batch before it ends
     base_rates = models.ForeignKey(BaseRates, models.PROTECT, related_name="+")
     leads = models.JSONField(default=list)  # groups that stand out only among those who answered
 
     aspects = {
         "content": (
             *("deployment_id", "domain", "channel", "closed_at"),
-            *("report_ids", "base_rates_id", "leads"),
+            *("last_report_id", "base_rates_id", "leads"),
         )
     }
 

@@ -111,8 +111,8 @@ def _evidence(series: Series, lines: Mapping[str, tuple[str, int]], note: str) -
         {**across, "y0": at, "y1": at, "line": {"color": colours[key], "dash": "dash", "width": 1}}
         for key, (_, at) in lines.items()
     ]
-    layout = {"yaxis": {"type": "log", "dtick": 1, "exponentformat": "none"}, "shapes": shapes}
-    layout |= LEGEND if len(lines) > 1 else {}
+    axis = {"type": "log", "dtick": 1, "exponentformat": "none"}
+    layout = {"yaxis": axis, "shapes": shapes, **(LEGEND if len(lines) > 1 else {})}
     dashed = " and ".join(f"{at:,}" for _, at in lines.values())
     columns = {key: name for key, (name, _) in lines.items()}
     return _chart("Evidence", f"{note} Dashed: {dashed}.", data, layout, series, columns)
@@ -149,6 +149,7 @@ def _chart(
         "yanchor": "top",
         "xanchor": "right",
         "showarrow": False,
+        "bgcolor": "--surface",  # it may lie over a bar
         "textangle": -90,
     }
     days = {"type": "date", "tickformat": "%-d %b", "showgrid": False}

@@ -1,23 +1,26 @@
 """The verdict on a fix, by the rate of its incident's reports before and after."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 from django.db import models, transaction
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from core import clock
 from core.actors import SYSTEM
+from core.batches import batches
 from incidents.models import Correction, Corroboration, Fix, Incident, Report
 from incidents.services import verdicts
 from incidents.services.locking import for_triage
 from monitoring.engine import fix as engine
 from monitoring.models.signals import Signal
 from monitoring.signals import services, usage
-from monitoring.signals.voices import Channel, Voice, days_from, heard, listed_on
+from monitoring.signals.voices import FRESH, HARMED_ON, Channel, Hearing, days_from
+from supplychain.models import Deployment
 
 # The last look is nine weeks after the landing. The rest is room for a site that was down.
 WATCHED = timedelta(weeks=16)
@@ -36,7 +39,7 @@ class Reliance(models.TextChoices):
 
     USAGE = "usage", "usage that the deployer sent"
     REPORTS = "reports", "reports that the deployer relayed or imported"
-    MOVES = "moves", "earlier reports that were moved in after the fix was recorded"
+    MOVES = "moves", "earlier reports that were moved into the incident by hand"
 
 
 def landed(incidents: QuerySet[Incident]) -> QuerySet[Incident]:
@@ -54,8 +57,8 @@ def given(incident: Incident) -> Signal | None:
     ).last()
 
 
-def look(incident: Incident, voices: Sequence[Voice]) -> None:
-    found = None if given(incident) else assess(incident, voices)
+def look(incident: Incident, hearing: Hearing) -> None:
+    found = None if given(incident) else assess(incident, hearing)
     if found is None or found.facts["outcome"] not in (Outcome.FELL, Outcome.NOT_HALVED):
         return
     with transaction.atomic():
@@ -73,8 +76,8 @@ def _key(incident: Incident, fix: Fix) -> str:
     return f"fix:{fix.pk}:{incident.pk}:{fix.landing_recorded_at}"
 
 
-def assess(incident: Incident, voices: Sequence[Voice]) -> Signal | None:
-    """How the verdict stands today, unsaved. `voices` are the deployment's."""
+def assess(incident: Incident, hearing: Hearing) -> Signal | None:
+    """How the verdict stands today, unsaved."""
     fix = incident.fix
     if fix is None or fix.landing_recorded_at is None:
         return None
@@ -83,16 +86,16 @@ def assess(incident: Incident, voices: Sequence[Voice]) -> Signal | None:
     weeks = _complete_weeks(incident, day)
     before = days_from(day - timedelta(days=engine.DAYS), engine.DAYS)
     after = days_from(day + timedelta(days=1), 7 * weeks)
-    days, ids = before + after, _report_ids(incident, fix)
-    counted = [voice for voice in voices if voice.pk in ids and voice.is_fresh]
-    daily = Counter(voice.harmed_on for voice in counted)
+    days = before + after
+    voices = hearing.voices(_reports(incident, fix)).filter(FRESH)
+    daily = _by_day(voices)
     counts = np.array([daily[item] for item in days])
     known = usage.known(incident.deployment, days)
     uses_usage = usage.covers(known, before) and usage.covers(known, after)
     exposure = usage.exposure(known, days) if uses_usage else np.ones(len(days))
     weighing = engine.weigh(counts, exposure)
 
-    monitored = (day - listed_on(incident.deployment)).days
+    monitored = (day - hearing.listed_on).days
     decided = np.flatnonzero(weighing.fell | weighing.not_halved)
     if monitored < engine.DAYS:
         outcome, weeks = Outcome.NO_BASELINE, 0
@@ -101,13 +104,20 @@ def assess(incident: Incident, voices: Sequence[Voice]) -> Signal | None:
         outcome = Outcome.FELL if weighing.fell[weeks - 1] else Outcome.NOT_HALVED
     else:
         outcome = Outcome.INCONCLUSIVE if weeks == engine.WEEKS else Outcome.TOO_EARLY
-    used = set(days[: engine.DAYS + 7 * weeks])
-    counted = [voice for voice in counted if voice.harmed_on in used]
-    earlier = {voice.pk for voice in counted if voice.harmed_on < day}
+    used = days[: engine.DAYS + 7 * weeks]
+
+    def falls_without_moves() -> bool:
+        """Old reports from elsewhere swell the count before the fix, and so could buy a fall."""
+        moved = Counter[date]()
+        for ids in batches(sorted(_moved_in(incident))):
+            moved += _by_day(voices.filter(pk__in=ids))
+        own = counts - np.array([moved[item] * (item < day) for item in days])
+        return bool(engine.weigh(own, exposure).fell.any())
+
     reliance = {
         Reliance.USAGE: uses_usage,
-        Reliance.REPORTS: any(voice.channel != Channel.FIRST_HAND for voice in counted),
-        Reliance.MOVES: bool(earlier & _moved_in(incident, fix)),
+        Reliance.REPORTS: bool(_by_day(voices.exclude(channel=Channel.FIRST_HAND)).keys() & used),
+        Reliance.MOVES: outcome == Outcome.FELL and not falls_without_moves(),
     }
     facts = {
         "outcome": outcome.value,
@@ -116,7 +126,7 @@ def assess(incident: Incident, voices: Sequence[Voice]) -> Signal | None:
         "monitored_days": max(monitored, 0),
         "weeks": weeks,
         "before": int(counts[engine.DAYS - 28 : engine.DAYS].sum()),
-        "after": len(counted) - len(earlier),
+        "after": int(counts[engine.DAYS : len(used)].sum()),
         "was_falling": bool(weighing.was_falling),
         "dispersion": services.kept(float(weighing.dispersion)),
         "rests_on": [cause.value for cause, holds in reliance.items() if holds],
@@ -146,36 +156,42 @@ def _complete_weeks(incident: Incident, landed_on: date) -> int:
     return min(max(((oldest.date() - landed_on).days - 1 - engine.DELAY) // 7, 0), engine.WEEKS)
 
 
-def _corrections(fix: Fix) -> QuerySet[Correction]:
-    return fix.deployment.corrections.filter(made_at__gt=fix.recorded_at, undone_at=None)
+def _by_day(voices: QuerySet[Report]) -> Counter[date]:
+    return Counter(dict(voices.annotate(day=HARMED_ON).values_list("day").annotate(Count("pk"))))
 
 
-def _report_ids(incident: Incident, fix: Fix) -> set[int]:
+def _reports(incident: Incident, fix: Fix) -> QuerySet[Report]:
     """Also those that were moved out, and those that then joined what was split off."""
     evidence = verdicts.evidence_on(incident)
-    ever = dict(evidence.values_list("report", "is_overruled"))
+    standing = evidence.filter(is_overruled=False).values("report")
+    followers = Q(incident__in=set(_offshoots(incident, fix)), received_at__gte=fix.recorded_at)
+    found = Report.objects.filter(Q(pk__in=standing) | followers)
+    return found.exclude(pk__in=evidence.filter(is_overruled=True).values("report"))
+
+
+def _offshoots(incident: Incident, fix: Fix) -> Iterator[int]:
     family = set(incident.family())
-    offshoots = [
-        split.target.current().pk
-        for split in _corrections(fix).filter(kind=Correction.Kind.SPLIT)
-        if any(origin in family and ever.get(pk) is False for pk, origin in split.origins)
-    ]
-    followers = Report.objects.filter(incident__in=offshoots, received_at__gte=fix.recorded_at)
-    return {pk for pk in (*ever, *followers.values_list("pk", flat=True)) if not ever.get(pk)}
+    standing = verdicts.evidence_on(incident).filter(is_overruled=False)
+    splits = fix.deployment.corrections.filter(
+        kind=Correction.Kind.SPLIT, made_at__gt=fix.recorded_at, undone_at=None
+    )
+    for split in splits.iterator(100):
+        left = (pk for pk, origin in split.origins if origin in family)
+        if any(standing.filter(report__in=ids).exists() for ids in batches(left)):
+            yield split.target.current().pk
 
 
-def _moved_in(incident: Incident, fix: Fix) -> set[int]:
-    """Old reports from elsewhere would swell the count before the fix, and so buy a fall."""
-    inward = _corrections(fix).filter(target__in=incident.family())
+def _moved_in(incident: Incident) -> set[int]:
+    """Also by a move since undone, since a report stays in the verdict when it leaves."""
+    inward = Correction.objects.filter(target__in=incident.family())
     return {pk for origins in inward.values_list("origins", flat=True) for pk, _ in origins}
 
 
 def look_at_all() -> None:
     recent = Incident.objects.filter(fix__landing_recorded_at__gte=clock.now() - WATCHED)
-    by_deployment: dict[int, list[Incident]] = {}
-    for incident in landed(recent):
-        by_deployment.setdefault(incident.deployment_id, []).append(incident)
-    for deployment_id, incidents in by_deployment.items():
-        voices = heard(Report.objects.filter(deployment=deployment_id))
-        for incident in incidents:
-            look(incident, voices)
+    owed = list(landed(recent).order_by("deployment", "pk").values_list("deployment", "pk"))
+    for deployment_id, rows in groupby(owed, key=lambda row: row[0]):
+        hearing = Hearing(Deployment.objects.get(pk=deployment_id))
+        for ids in batches(pk for _, pk in rows):
+            for incident in landed(Incident.objects.filter(pk__in=ids)):
+                look(incident, hearing)

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import Count
+from django.db.models import Exists, Max, OuterRef
 
 from core.actors import SYSTEM, Actor
 from incidents.choices import Domain
 from incidents.models import Incident, Report
 from monitoring.engine import fix, surge, upstream
 from monitoring.models.signals import Signal
-from monitoring.signals import fixes, selectors, subgroups, surges
+from monitoring.signals import fixes, selectors, subgroups, surges, upstreams
 from monitoring.signals.charts import Chart, daily
-from monitoring.signals.voices import Channel, Voice
+from monitoring.signals.voices import Channel, Hearing
 from monitoring.signals.wording import CHANNELS, counted, day_name, group_name
 from supplychain import selectors as registry
 from supplychain.duties.selectors import base_rates
@@ -29,16 +29,16 @@ class Readiness:
     charts: list[Chart] = field(default_factory=list)
 
 
-def of_surges(
-    deployment: Deployment, voices: Sequence[Voice], incident_id: int | None
-) -> Readiness:
-    found = Readiness()
-    used = {
-        Channel.FIRST_HAND,
-        *(v.channel for v in voices if incident_id in (None, v.incident_id)),
-    }
-    for channel in (channel for channel in Channel.values if channel in used):
-        [stream] = surges.streams(deployment, voices, channel, [incident_id])
+def of_surges(hearing: Hearing, incident: Incident | None = None) -> Readiness:
+    found, deployment = Readiness(), hearing.deployment
+    for channel in Channel.values:
+        window = surges.Window(hearing, channel)
+        if channel != Channel.FIRST_HAND and not window.monitored.any():
+            continue
+        counts = window.counts([incident.pk] if incident else None)
+        [stream] = window.streams(counts)
+        if channel != Channel.FIRST_HAND and not stream.counts.any():
+            continue
         name = f"{CHANNELS[channel].capitalize()} reports"
         if stream.baseline_days < surge.FEWEST_DAYS:
             found.lacks.append(
@@ -48,7 +48,7 @@ def of_surges(
         else:
             found.is_running = True
         if stream.uses_usage:
-            [bare] = surges.streams(deployment, voices, channel, [incident_id], ignore_usage=True)
+            [bare] = window.streams(counts, ignore_usage=True)
             if bare.is_alarmed and not stream.is_alarmed:
                 found.notes.append(f"{name} have surged, but the deployer's usage explains it.")
         if stream.counts[-surges.SHOWN :].any():
@@ -61,9 +61,12 @@ def of_surges(
     return found
 
 
-def of_subgroups(viewer: Actor, deployment: Deployment, voices: Sequence[Voice]) -> Readiness:
+def of_subgroups(viewer: Actor, hearing: Hearing) -> Readiness:
     """It says nothing of attributes, but for the leads, which are not for the deployer."""
-    batches, rates = list(deployment.batches.defer("report_ids")), base_rates(SYSTEM, deployment)
+    deployment = hearing.deployment
+    ends = deployment.batches.order_by().values("domain", "channel").annotate(last=Max("pk"))
+    batches = list(deployment.batches.filter(pk__in=ends.values("last")))
+    rates = base_rates(SYSTEM, deployment)
     found = Readiness(is_running=bool(batches))
     if rates is None:
         found.lacks.append(
@@ -75,14 +78,12 @@ def of_subgroups(viewer: Actor, deployment: Deployment, voices: Sequence[Voice])
             f"by {rates.get_source_display()} on {day_name(rates.recorded_at)}."
             + (" Evidence from before a change is kept." if rates.version > 1 else "")
         )
-    if not batches and not any(
-        len(batch) >= subgroups.SMALLEST_BATCH for batch in subgroups.waiting(voices, []).values()
-    ):
+    if not batches and not subgroups.full(hearing).exists():
         found.lacks.append(
             f"It needs {subgroups.SMALLEST_BATCH} reporters who chose the same kind of harm."
         )
-    for (domain, channel), last in {(b.domain, b.channel): b for b in batches}.items():
-        stream = f"{Domain(domain).label}, {CHANNELS[channel]}"
+    for last in batches:
+        stream = f"{Domain(last.domain).label}, {CHANNELS[last.channel]}"
         found.notes.append(f"{stream}: last tested on {day_name(last.closed_at)}.")
         if last.leads and selectors.sees_subgroup_evidence(viewer, deployment):
             found.notes.append(
@@ -96,8 +97,10 @@ def of_upstream(deployment: Deployment) -> Readiness:
     """By the public registry, and by no more of others' reports than whether five have any."""
     used = list(registry.ai_models().filter(releases__deployment=deployment).distinct())
     trace = registry.Trace(used, registry.ancestry(model.pk for model in used))
-    reported = Report.objects.exclude(status=Report.Status.QUARANTINED).values("deployment")
-    reporting = set(Deployment.objects.filter(pk__in=reported).values_list("deployer", flat=True))
+    reported = Report.objects.filter(deployment=OuterRef("pk")).exclude(
+        status=Report.Status.QUARANTINED
+    )
+    reporting = set(Deployment.objects.filter(Exists(reported)).values_list("deployer", flat=True))
     found = Readiness(lacks=[] if used else ["It needs a release that names its models."])
     for model in dict.fromkeys([*used, *trace.upstream]):
         users = set(registry.releases_on([model.pk]).values_list("deployment__deployer", flat=True))
@@ -110,9 +113,7 @@ def of_upstream(deployment: Deployment) -> Readiness:
         else:
             found.is_running = True
             found.notes.append(f"{model} has enough deployers, and peers to compare them with.")
-    shared = Incident.objects.filter(pattern__in=deployment.incidents.values("pattern"))
-    breadth = shared.values("pattern").annotate(size=Count("deployment__deployer", distinct=True))
-    if not breadth.filter(size__gte=upstream.FEWEST_AFFECTED).exists():
+    if not deployment.incidents.filter(pattern__in=upstreams.broad_patterns()).exists():
         found.is_running = False
         found.lacks.append(
             f"It needs a problem here that {upstream.FEWEST_AFFECTED} deployers have in common."
@@ -120,9 +121,9 @@ def of_upstream(deployment: Deployment) -> Readiness:
     return found
 
 
-def verdict(incident: Incident, voices: Sequence[Voice]) -> Signal | None:
+def verdict(incident: Incident, hearing: Hearing) -> Signal | None:
     """The one that was given, or else how it stands."""
-    return fixes.given(incident) or fixes.assess(incident, voices)
+    return fixes.given(incident) or fixes.assess(incident, hearing)
 
 
 def of_fixes(monitored_days: int, verdicts: Sequence[Signal]) -> Readiness:

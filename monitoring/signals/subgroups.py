@@ -1,30 +1,31 @@
 """The subgroup test on a deployment's reports: in batches, by the harm that reporters chose."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import floor, log
 from typing import Any
 
 import numpy as np
 from django.db import transaction
+from django.db.models import Count, Max, Min, QuerySet
 
 from core.actors import SYSTEM
+from core.batches import batches as pieces
 from core.log import events
 from incidents import attributes
+from incidents.models import Report
 from monitoring.engine import subgroup
 from monitoring.engine.logspace import Floats, log_mean
 from monitoring.models.signals import Batch, Signal
 from monitoring.signals import services
-from monitoring.signals.voices import Voice, heard
+from monitoring.signals.voices import Hearing
 from supplychain.duties.selectors import base_rates
 from supplychain.models import Deployment
 from supplychain.models.duties import BaseRates, Source
 from supplychain.services import lock
 
 SMALLEST_BATCH, FEWEST_MEMBERS = 20, 11
-
-Stream = tuple[int, str]  # the harm and the channel: a deployer cannot pad a batch by relaying
 
 
 @dataclass
@@ -61,13 +62,15 @@ class Group:
         return self.members >= FEWEST_MEMBERS and bool(log_mean(ratios) >= threshold)
 
 
-def waiting(voices: Iterable[Voice], batches: Iterable[Batch]) -> dict[Stream, list[Voice]]:
-    taken = {pk for batch in batches for pk in batch.report_ids}
-    streams = defaultdict(list)
-    for voice in voices:
-        if voice.domain and voice.pk not in taken:
-            streams[voice.domain, voice.channel].append(voice)
-    return streams
+def full(hearing: Hearing) -> QuerySet[Report, Any]:
+    """The batches that can close. Channels are apart, so a deployer cannot pad one by relaying."""
+    waiting = hearing.voices().exclude(domain=None)
+    ends = hearing.deployment.batches.order_by().values_list("domain", "channel")
+    for domain, channel, last in ends.annotate(Max("last_report_id")):
+        waiting = waiting.exclude(domain=domain, channel=channel, pk__lte=last)
+    found = waiting.values("domain", "channel").order_by("domain", "channel")
+    sized = found.annotate(size=Count("pk"), last=Max("pk"), since=Min("received_at"))
+    return sized.filter(size__gte=SMALLEST_BATCH)
 
 
 def look(deployment: Deployment) -> None:
@@ -75,38 +78,46 @@ def look(deployment: Deployment) -> None:
     present = base_rates(SYSTEM, deployment)
     if present is None:
         return
-    voices, closed = heard(deployment.reports.all()), list(deployment.batches.all())
-    counted = {voice.pk for voice in voices}
-    for (domain, channel), batched in waiting(voices, closed).items():
-        if len(batched) < SMALLEST_BATCH:
-            continue
+    hearing = Hearing(deployment)
+    closed = list(deployment.batches.prefetch_related("base_rates"))
+    for row in full(hearing):
+        stream = {"domain": row["domain"], "channel": row["channel"]}
+        earlier = [b for b in closed if (b.domain, b.channel) == (row["domain"], row["channel"])]
         # The base rates are those from before its reports, so none can be chosen to fit them.
-        rates = base_rates(SYSTEM, deployment, at=batched[0].received_at)
+        rates = base_rates(SYSTEM, deployment, at=row["since"])
         batch = Batch(
             deployment=deployment,
-            domain=domain,
-            channel=channel,
-            report_ids=[voice.pk for voice in batched],
+            last_report_id=row["last"],
             base_rates=rates or deployment.base_rates.earliest("version"),
+            **stream,
         )
-        earlier = [item for item in closed if (item.domain, item.channel) == (domain, channel)]
-        _close(batch, earlier, _weigh([*earlier, batch], counted, present))
+        voices = hearing.voices().filter(**stream)
+        _close(batch, earlier, _weigh([*earlier, batch], voices, present))
 
 
-def _weigh(batches: Sequence[Batch], counted: set[int], present: BaseRates) -> list[Group]:
+def _count(voices: QuerySet[Report]) -> tuple[int, Counter[str]]:
+    size, counts = 0, Counter[str]()
+    for ids in pieces(voices.values_list("pk", flat=True).iterator()):
+        size += len(ids)
+        counts += attributes.count_groups(ids)
+    return size, counts
+
+
+def _weigh(batches: Sequence[Batch], voices: QuerySet[Report], present: BaseRates) -> list[Group]:
     """From the start each time, so that a report since erased or quarantined drops out."""
     groups: dict[str, Group] = {}
+    begins = 0
     for batch in batches:
         is_overruled = present.source == Source.OPERATOR != batch.base_rates.source
         rates = present if is_overruled else batch.base_rates
-        ids = counted.intersection(batch.report_ids)
-        counts = attributes.count_groups(ids)
+        size, counts = _count(voices.filter(pk__gt=begins, pk__lte=batch.last_report_id))
+        begins = batch.last_report_id
         groups = {name: Group(name, rates) for name in rates.shares} | groups
         for group in groups.values():
             group.follow(rates)
             # A group that was dropped is tested on only while its evidence leans.
             if group.name in rates.shares or log_mean(group.ratios) > 0:
-                group.add(batch, len(ids), counts)
+                group.add(batch, size, counts)
     return list(groups.values())
 
 

@@ -1,20 +1,23 @@
 """The surge test on a deployment and on its incidents, replayed from their reports."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, time, timedelta
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from django.db import transaction
+from django.db.models import Count
 
 from core import clock
-from incidents.models import Incident
+from core.batches import batches
+from incidents.models import Incident, Report
 from monitoring.engine import surge
 from monitoring.engine.logspace import Floats
 from monitoring.models.signals import Signal
 from monitoring.signals import services, usage
-from monitoring.signals.voices import Channel, Voice, days_from, heard, monitored
+from monitoring.signals.voices import REPORTED_ON, Channel, Hearing, days_from
 from supplychain.models import Deployment
 from supplychain.services import lock
 
@@ -55,55 +58,80 @@ class Stream:
         ]
 
 
-def streams(
-    deployment: Deployment,
-    voices: Sequence[Voice],
-    channel: str,
-    incident_ids: Sequence[int | None],
-    *,
-    ignore_usage: bool = False,
-) -> list[Stream]:
-    length = surge.BASELINE_FROM + SHOWN
-    days = days_from(clock.today() - timedelta(days=length - 1), length)
-    counts = {pk: np.zeros(length) for pk in incident_ids}
-    for voice in voices:
-        if voice.channel == channel and days[0] <= voice.day <= days[-1]:
-            for pk in {None, voice.incident_id} & counts.keys():
-                counts[pk][(voice.day - days[0]).days] += 1
-    listening = monitored(deployment, channel, voices)
-    exposure = np.array([day in listening for day in days], float)
-    known = {} if ignore_usage else usage.known(deployment, days)
-    uses_usage = usage.covers(known, [d for d in days[-surge.BASELINE_FROM :] if d in listening])
-    if uses_usage:
-        exposure *= usage.exposure(known, days)
-    found = surge.watch(np.array(list(counts.values())), exposure)
-    baseline = len(surge.baseline_days(exposure, length - 1))
-    return [
-        Stream(channel, pk, days, *figures, np.flatnonzero(alarms).tolist(), baseline, uses_usage)
-        for pk, alarms, *figures in zip(counts, found.alarms, counts.values(), *found, strict=True)
-    ]
+class Window:
+    """The days of one channel that are replayed, and their exposure."""
+
+    def __init__(self, hearing: Hearing, channel: str) -> None:
+        length = surge.BASELINE_FROM + SHOWN
+        self.hearing, self.channel = hearing, channel
+        self.days = days_from(clock.today() - timedelta(days=length - 1), length)
+        self.monitored = np.array(hearing.monitored(channel, self.days))
+        known = usage.known(hearing.deployment, self.days)
+        recent = list(compress(self.days[-surge.BASELINE_FROM :], self.monitored[SHOWN:]))
+        self.usage = usage.exposure(known, self.days) if usage.covers(known, recent) else None
+
+    def counts(self, incident_ids: Sequence[int] | None) -> dict[int | None, Floats]:
+        """Each of these incidents' daily reports, or under None the whole deployment's."""
+        among = Report.objects.filter(incident__in=incident_ids) if incident_ids else None
+        voices = self.hearing.voices(among).filter(
+            channel=self.channel, received_at__gte=datetime.combine(self.days[0], time(), UTC)
+        )
+        keys: Sequence[int | None] = incident_ids or [None]
+        found = {pk: np.zeros(len(self.days)) for pk in keys}
+        days = voices.values(*["incident"] if incident_ids else [], day=REPORTED_ON)
+        for row in days.annotate(reports=Count("pk")):
+            if self.days[0] <= row["day"] <= self.days[-1]:
+                found[row.get("incident")][(row["day"] - self.days[0]).days] = row["reports"]
+        return found
+
+    def streams(
+        self, counts: dict[int | None, Floats], *, ignore_usage: bool = False
+    ) -> list[Stream]:
+        used = None if ignore_usage else self.usage
+        exposure = self.monitored * (1.0 if used is None else used)
+        found = surge.watch(np.array(list(counts.values())), exposure)
+        alarms, baseline = found.alarms, surge.baseline_days(exposure, len(self.days) - 1)
+        return [
+            Stream(
+                channel=self.channel,
+                incident_id=pk,
+                days=self.days,
+                counts=daily,
+                expected=found.expected[at],
+                log_evidence=found.log_evidence[at],
+                alarms=np.flatnonzero(alarms[at]).tolist(),
+                baseline_days=len(baseline),
+                uses_usage=used is not None,
+            )
+            for at, (pk, daily) in enumerate(counts.items())
+        ]
 
 
 def look(deployment: Deployment) -> None:
-    voices, alarmed = heard(deployment.reports.all()), []
-    for channel in Channel.values:
-        lately = [
-            voice.incident_id
-            for voice in voices
-            if voice.channel == channel and (clock.today() - voice.day).days < NEWS
-        ]
-        if lately:
-            alarmed += [
-                stream
-                for stream in streams(deployment, voices, channel, [None, *{*lately} - {None}])
-                if stream.is_alarmed
-            ]
-    if alarmed:
+    alarmed = (stream for stream in _streams(deployment) if stream.is_alarmed)
+    for batch in batches(alarmed, 200):
         with transaction.atomic():
             lock(deployment.pk)
-            found = [_signal(deployment, stream) for stream in alarmed]
-            new = [s for s, stream in zip(found, alarmed, strict=True) if _is_news(s, stream)]
-            services.raise_signals(new)
+            found = [(_signal(deployment, stream), stream) for stream in batch]
+            services.raise_signals([signal for signal, stream in found if _is_news(signal, stream)])
+
+
+def _streams(deployment: Deployment) -> Iterator[Stream]:
+    """Those that could have alarmed lately, a batch of incidents at a time."""
+    hearing = Hearing(deployment)
+    active = deployment.incidents.filter(
+        voice_count__gte=surge.FEWEST_REPORTS,
+        last_report_at__gte=clock.now() - timedelta(days=NEWS),
+    )
+    for channel in Channel.values:
+        window = Window(hearing, channel)
+        if not window.monitored[-NEWS:].any():
+            continue
+        whole = window.counts(None)
+        if whole[None][-NEWS:].any():
+            yield from window.streams(whole)
+            for ids in batches(list(active.order_by("pk").values_list("pk", flat=True))):
+                yield from window.streams(window.counts(ids))
 
 
 def _is_news(signal: Signal, stream: Stream) -> bool:

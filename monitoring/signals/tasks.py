@@ -3,6 +3,8 @@
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import Exists, OuterRef
+
 from core import clock, erasure
 from core.actors import Actor, Right
 from core.imports import importers
@@ -19,7 +21,7 @@ from supplychain.selectors import deployment_named
 @job("watch_surges", every=timedelta(minutes=10))
 def watch_surges(key: str) -> None:
     recent = Report.objects.filter(received_at__gte=clock.now() - timedelta(days=surges.NEWS))
-    for deployment in Deployment.objects.filter(pk__in=recent.values("deployment")):
+    for deployment in Deployment.objects.filter(Exists(recent.filter(deployment=OuterRef("pk")))):
         surges.look(deployment)
 
 

@@ -1,114 +1,152 @@
 """The upstream test: each model's deployers against their peers, on each pattern."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import transaction
+from django.db.models import Count, Q, QuerySet, Value
+from django.db.models.functions import Greatest
 
 from core import clock
-from incidents.models import Incident, Report
+from incidents.models import Incident
 from incidents.selectors.patterns import leads_to
 from monitoring.engine import upstream
 from monitoring.engine.logspace import Floats
 from monitoring.models.signals import Signal
-from monitoring.signals import services
-from monitoring.signals.voices import Voice, heard
+from monitoring.signals import services, voices
 from supplychain import selectors as registry
 from supplychain.models import AIModel, Deployment
 
 WEEKS_SHOWN = 26
 
+Source = tuple[int, int | None]  # a deployment, and the release to which reports are attributed
+
+
+class Market(NamedTuple):
+    deployments: Mapping[int, Deployment]
+    reports: Counter[Source]
+    in_pattern: Mapping[int, Counter[Source]]
+
 
 @dataclass(frozen=True)
 class Comparison:
-    """The reports on one model and on its peers. A deployer is one column, whatever it runs."""
+    """One model's deployers and its peers. A deployer is one column, whatever it runs."""
 
-    on_model: Floats  # by column
-    columns: Floats  # these three by report
-    patterns: Floats
-    days: Floats
+    columns: Mapping[Source, int]
+    on_model: Floats
     is_same_sector: bool
 
-    def counts(self, pattern_id: int, until: date = date.max) -> tuple[Floats, Floats]:
-        """Each deployer's reports in the pattern, and in all."""
-        known, size = self.days <= until.toordinal(), len(self.on_model)
-        inside = self.columns[known & (self.patterns == pattern_id)]
-        return np.bincount(inside, minlength=size), np.bincount(self.columns[known], minlength=size)
+    def by_deployer(self, counts: Mapping[Source, int]) -> Floats:
+        found = np.zeros(len(self.on_model), int)
+        for source in counts.keys() & self.columns.keys():
+            found[self.columns[source]] += counts[source]
+        return found
 
-    def log_evidence(self, pattern_id: int, until: date = date.max) -> float | None:
-        table = (*self.counts(pattern_id, until), self.on_model)
+    def log_evidence(
+        self, in_pattern: Mapping[Source, int], reports: Mapping[Source, int]
+    ) -> float | None:
+        table = (self.by_deployer(in_pattern), self.by_deployer(reports), self.on_model)
         return float(upstream.log_evidence(*table)) if upstream.can_run(*table) else None
 
 
+def broad_patterns() -> QuerySet[Incident, Any]:
+    """The ids of those that enough deployers have in common to be tested."""
+    shared = Incident.objects.exclude(pattern=None).values("pattern")
+    sized = shared.annotate(size=Count("deployment__deployer", distinct=True))
+    return sized.filter(size__gte=upstream.FEWEST_AFFECTED).values("pattern")
+
+
+def _market() -> Market:
+    reports: Counter[Source] = Counter()
+    in_pattern: dict[int, Counter[Source]] = defaultdict(Counter)
+    rows = voices.of_site().values_list("deployment", "release", "incident__pattern")
+    for deployment_id, release_id, pattern_id, count in rows.annotate(Count("pk")):
+        reports[deployment_id, release_id] += count
+        if pattern_id:
+            in_pattern[pattern_id][deployment_id, release_id] = count
+    return Market(Deployment.objects.in_bulk(), reports, in_pattern)
+
+
 def look() -> None:
-    # One text that is pasted to several products is one voice here too.
-    voices = heard(Report.objects.exclude(deployment=None))
-    pattern_of = dict(Incident.objects.exclude(pattern=None).values_list("pk", "pattern"))
-    deployments = Deployment.objects.in_bulk()
-    traces, reach = registry.Traces(), defaultdict(set)
-    for voice in voices:
-        if voice.incident_id in pattern_of:
-            trace = traces[voice.release_id]
-            for model in (*trace.ai_models, *trace.upstream):
-                reach[model].add((pattern_of[voice.incident_id], voice.deployment_id))
-    for model, pairs in reach.items():
-        breadth = Counter(p for p, _ in {(p, deployments[pk].deployer_id) for p, pk in pairs})
-        broad = [pattern for pattern, size in breadth.items() if size >= upstream.FEWEST_AFFECTED]
-        if broad:
-            comparison = _compare(model, voices, deployments, pattern_of)
-            affected = {p: [pk for pattern, pk in pairs if pattern == p] for p in broad}
-            _test(model, comparison, affected, tested=len(breadth))
+    if not broad_patterns().exists():
+        return
+    market, traces = _market(), registry.Traces()
+    reach: dict[AIModel, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for pattern_id, sources in market.in_pattern.items():
+        for deployment_id, release_id in sources:
+            for model in (*traces[release_id].ai_models, *traces[release_id].upstream):
+                reach[model][pattern_id].add(deployment_id)
+    for model, patterns in reach.items():
+        affected = {
+            pattern_id: ids
+            for pattern_id, ids in patterns.items()
+            if len({market.deployments[pk].deployer_id for pk in ids}) >= upstream.FEWEST_AFFECTED
+        }
+        if affected:
+            _test(model, market, affected, tested=len(patterns))
 
 
-def _compare(
-    model: AIModel,
-    voices: Sequence[Voice],
-    deployments: Mapping[int, Deployment],
-    pattern_of: Mapping[int, int],
-) -> Comparison:
-    def owner(voice: Voice) -> int:
-        return deployments[voice.deployment_id].deployer_id
-
+def _compare(model: AIModel, market: Market) -> Comparison:
+    deployments = market.deployments
+    owner = {source: deployments[source[0]].deployer_id for source in market.reports}
     running = dict(registry.releases_on([model.pk]).values_list("pk", "deployment"))
     users = {deployments[pk].deployer_id for pk in running.values()}
     sectors = {deployments[pk].sector for pk in running.values()}
-    peers = [voice for voice in voices if owner(voice) not in users]
-    alike = [voice for voice in peers if deployments[voice.deployment_id].sector in sectors]
-    is_same_sector = "" not in sectors and len({*map(owner, alike)}) >= upstream.FEWEST_PEERS
-    chosen = [voice for voice in voices if voice.release_id in running]
+    peers = [source for source in owner if owner[source] not in users]
+    alike = [source for source in peers if deployments[source[0]].sector in sectors]
+    is_same_sector = "" not in sectors and len({owner[s] for s in alike}) >= upstream.FEWEST_PEERS
+    chosen = [source for source in owner if source[1] in running]
     chosen += alike if is_same_sector else peers
-    owners, columns = np.unique([owner(voice) for voice in chosen], return_inverse=True)
-    return Comparison(
-        np.isin(owners, list(users)),
-        columns,
-        np.array([pattern_of.get(voice.incident_id or 0, 0) for voice in chosen]),
-        np.array([voice.day.toordinal() for voice in chosen]),
-        is_same_sector,
-    )
+    owners, columns = np.unique([owner[source] for source in chosen], return_inverse=True)
+    places = dict(zip(chosen, columns.tolist(), strict=True))
+    return Comparison(places, np.isin(owners, list(users)), is_same_sector)
 
 
-@transaction.atomic
 def _test(
-    model: AIModel, comparison: Comparison, affected: Mapping[int, list[int]], tested: int
+    model: AIModel, market: Market, affected: Mapping[int, Iterable[int]], tested: int
 ) -> None:
+    comparison = _compare(model, market)
     raised = [(leads_to(signal.pattern_id or 0), signal) for signal in model.signals.all()]
     found = [
-        _signal(model, comparison, pattern_id, tested)
+        _signal(model, market, comparison, pattern_id, tested)
         for pattern_id in affected.keys() - dict(raised).keys()
-        if (comparison.log_evidence(pattern_id) or 0) >= upstream.log_threshold(tested)
+        if (comparison.log_evidence(market.in_pattern[pattern_id], market.reports) or 0)
+        >= upstream.log_threshold(tested)
     ]
-    raised += [(signal.pattern_id or 0, signal) for signal in services.raise_signals(found)]
-    for pattern_id, signal in raised:  # a deployer that meets the problem later may see it too
-        signal.affected.add(*affected.get(pattern_id, ()))
+    with transaction.atomic():
+        raised += [(signal.pattern_id or 0, signal) for signal in services.raise_signals(found)]
+        for pattern_id, signal in raised:  # a deployer that meets the problem later may see it too
+            signal.affected.add(*affected.get(pattern_id, ()))
 
 
-def _signal(model: AIModel, comparison: Comparison, pattern_id: int, tested: int) -> Signal:
-    (inside, reports), on_model = comparison.counts(pattern_id), comparison.on_model
+def _course(comparison: Comparison, pattern_id: int) -> list[dict[str, Any]]:
+    """The evidence as it stood at the end of each recent week."""
     weeks = [clock.today() - timedelta(weeks=back) for back in reversed(range(WEEKS_SHOWN))]
-    looks = ((day, comparison.log_evidence(pattern_id, day)) for day in weeks)
+    dated = voices.of_site().annotate(day=Greatest(voices.REPORTED_ON, Value(weeks[0])))
+    rows = dated.values_list("deployment", "release", "day").annotate(
+        inside=Count("pk", filter=Q(incident__pattern=pattern_id)), reports=Count("pk")
+    )
+    tables = {week: (Counter[Source](), Counter[Source]()) for week in weeks}
+    for deployment_id, release_id, day, *counts in rows.iterator():
+        for week in (week for week in weeks if day <= week):
+            for table, count in zip(tables[week], counts, strict=True):
+                table[deployment_id, release_id] += count
+    return [
+        {"day": week.isoformat(), "evidence": services.kept_evidence(evidence)}
+        for week in weeks
+        if (evidence := comparison.log_evidence(*tables[week])) is not None
+    ]
+
+
+def _signal(
+    model: AIModel, market: Market, comparison: Comparison, pattern_id: int, tested: int
+) -> Signal:
+    inside = comparison.by_deployer(market.in_pattern[pattern_id])
+    reports, on_model = comparison.by_deployer(market.reports), comparison.on_model
     return Signal(
         kind=Signal.Kind.UPSTREAM,
         key=f"upstream:{model.pk}:{pattern_id}",
@@ -123,9 +161,5 @@ def _signal(model: AIModel, comparison: Comparison, pattern_id: int, tested: int
             "model_counts": [int(inside[on_model].sum()), int(reports[on_model].sum())],
             "peer_counts": [int(inside[~on_model].sum()), int(reports[~on_model].sum())],
         },
-        series=[
-            {"day": day.isoformat(), "evidence": services.kept_evidence(evidence)}
-            for day, evidence in looks
-            if evidence is not None
-        ],
+        series=_course(comparison, pattern_id),
     )

@@ -17,7 +17,7 @@ from incidents.selectors import access, patterns
 from monitoring.models.signals import Signal
 from monitoring.signals import charts, fixes, readiness, selectors
 from monitoring.signals.forms import ACTIONS
-from monitoring.signals.voices import heard, listed_on
+from monitoring.signals.voices import Hearing
 from monitoring.signals.wording import percent, worded, wording
 from supplychain.duties.selectors import base_rate_versions
 
@@ -98,18 +98,18 @@ def deployments(request: Request) -> HttpResponse:
 def of_deployment(request: Request, slug: str) -> HttpResponse:
     viewer = request.viewer
     deployment = get_object_or_404(access.deployments(viewer), slug=slug)
-    voices, since = heard(deployment.reports.all()), listed_on(deployment)
+    hearing = Hearing(deployment)
     landed = fixes.landed(deployment.incidents.all())[: readiness.MOST_FIXES]
-    verdicts = list(filter(None, (readiness.verdict(incident, voices) for incident in landed)))
+    verdicts = list(filter(None, (readiness.verdict(incident, hearing) for incident in landed)))
     waiting = selectors.of_deployment(viewer, deployment).filter(state=Signal.State.OPEN)
     context = {
         "deployment": deployment,
-        "since": since,
+        "since": hearing.listed_on,
         "signals": worded(viewer, waiting[:5]),
-        "surges": readiness.of_surges(deployment, voices, None),
-        "subgroups": readiness.of_subgroups(viewer, deployment, voices),
+        "surges": readiness.of_surges(hearing),
+        "subgroups": readiness.of_subgroups(viewer, hearing),
         "upstream": readiness.of_upstream(deployment),
-        "fixes": readiness.of_fixes((clock.today() - since).days, verdicts),
+        "fixes": readiness.of_fixes((clock.today() - hearing.listed_on).days, verdicts),
         "verdicts": worded(viewer, verdicts),
         "usage": deployment.usage.first(),
         "may_send": viewer.may(Right.RELEASE, deployment.deployer_id),
@@ -125,12 +125,12 @@ def of_incident(request: Request, pk: int) -> HttpResponse:
     incident = get_object_or_404(inside, pk=pk).current()
     if incident.pk != pk:
         return redirect("incident_monitoring", incident.pk)
-    voices = heard(incident.deployment.reports.all())
-    verdict = readiness.verdict(incident, voices)
+    hearing = Hearing(incident.deployment)
+    verdict = readiness.verdict(incident, hearing)
     own = selectors.signals(viewer).filter(incident__in=incident.family())
     context = {
         "incident": incident,
-        "surges": readiness.of_surges(incident.deployment, voices, incident.pk),
+        "surges": readiness.of_surges(hearing, incident),
         "signals": worded(viewer, own[:20]),
         "wording": wording(viewer, verdict) if verdict else None,
         "charts": charts.of_signal(viewer, verdict) if verdict else [],

@@ -1,11 +1,12 @@
 """Which reports a signal counts, and on which days the site was listening for them."""
 
-from collections import Counter
-from collections.abc import Iterable
-from datetime import date, datetime, timedelta
-from typing import NamedTuple
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Any
 
-from django.db.models import Min, QuerySet
+from django.db import models
+from django.db.models import Case, Count, Exists, F, Func, Min, OuterRef, Q, QuerySet, Value, When
+from django.db.models.functions import Cast, Coalesce, Concat, Least
 
 from core import clock
 from core.models import Entry
@@ -14,83 +15,108 @@ from monitoring.engine.fix import DELAY
 from supplychain.models import Deployment
 
 Channel = Report.Channel
-FRESH = timedelta(days=DELAY)
 
 
-class Voice(NamedTuple):
-    """A text, by the first report that had it."""
+class _FiledOn(Func):
+    """So many days before a report was filed. On SQLite, `TruncDate` calls Python for each row."""
 
-    pk: int
-    voice: str
-    channel: str
-    received_at: datetime
-    occurred_on: date | None
-    domain: int | None
-    deployment_id: int
-    release_id: int | None
-    incident_id: int | None
+    template = "(DATE(%(expressions)s) - %(less)d)"
 
-    @property
-    def filed_on(self) -> date:
-        return self.received_at.date()
+    def __init__(self, less: int = 0) -> None:
+        super().__init__("received_at", less=less, output_field=models.DateField())
 
-    @property
-    def harmed_on(self) -> date:
-        return min(self.occurred_on or date.max, self.filed_on)
-
-    @property
-    def day(self) -> date:
-        """When it was reported. An import brings several days' reports at once."""
-        return self.harmed_on if self.channel == Channel.IMPORTED else self.filed_on
-
-    @property
-    def is_fresh(self) -> bool:
-        """Filed within a week of the harm. An undated import could be of any age."""
-        is_dated = self.occurred_on is not None or self.channel != Channel.IMPORTED
-        return is_dated and self.filed_on - self.harmed_on <= FRESH
+    def as_sqlite(self, compiler: Any, connection: Any, **more: Any) -> Any:
+        return self.as_sql(compiler, connection, template="DATE(%(expressions)s, '-%(less)d days')")
 
 
-def heard(reports: QuerySet[Report]) -> list[Voice]:
-    """These reports without copies, quarantined or erased ones, and what is only history.
+FILED_ON = _FiledOn()
+HARMED_ON = Least(Coalesce("occurred_on", FILED_ON), FILED_ON)
+_IMPORTED = Q(channel=Channel.IMPORTED)
+# When it was reported. An import brings several days' reports at once.
+REPORTED_ON = Case(When(_IMPORTED, then=HARMED_ON), default=FILED_ON)
+# Filed within a week of the harm. An undated import could be of any age.
+FRESH = Q(occurred_on__gte=_FiledOn(less=DELAY)) | (Q(occurred_on=None) & ~_IMPORTED)
+
+_ADMITTED = Q(erased_at=None) & ~Q(status=Report.Status.QUARANTINED)
+_NEWS = _ADMITTED & (Q(channel=Channel.FIRST_HAND) | FRESH)
+_DAYS_IMPORTS = Concat(
+    Cast("deployment", models.TextField()),
+    Value(" "),
+    Cast(FILED_ON, models.TextField()),
+    output_field=models.TextField(),
+)
+
+
+def _imports(reports: QuerySet[Report]) -> QuerySet[Report, Any]:
+    """Each deployment's days with fresh imports. `lead` is that of the fresh over the old."""
+    days = reports.filter(_ADMITTED, _IMPORTED).values("deployment", day=FILED_ON)
+    counted = days.annotate(fresh=Count("pk", filter=FRESH)).filter(fresh__gt=0)
+    return counted.annotate(lead=2 * F("fresh") - Count("pk"))
+
+
+def _news(reports: QuerySet[Report], imports: list[dict[str, Any]]) -> QuerySet[Report]:
+    """Without quarantined or erased reports, and what is only history.
 
     History is an old report that the deployer relays or imports, and all of a day's imports if
     most of them are old: the last week of an archive is no news either.
     """
-    admitted = reports.filter(erased_at=None).exclude(status=Report.Status.QUARANTINED)
-    rows = [Voice(*row) for row in admitted.order_by("pk").values_list(*Voice._fields).iterator()]
-    lead: Counter[tuple[int, date]] = Counter()  # of fresh imports over old ones
-    for row in rows:
-        if row.channel == Channel.IMPORTED:
-            lead[row.deployment_id, row.filed_on] += 1 if row.is_fresh else -1
-    first: dict[str, Voice] = {}
-    for row in rows:
-        is_archive = row.channel == Channel.IMPORTED and lead[row.deployment_id, row.filed_on] <= 0
-        if row.channel == Channel.FIRST_HAND or (row.is_fresh and not is_archive):
-            first.setdefault(row.voice, row)
-    return list(first.values())
+    archives = [f"{row['deployment']} {row['day']}" for row in imports if row["lead"] <= 0]
+    found = reports.filter(_NEWS).alias(imports=_DAYS_IMPORTS)
+    return found.exclude(_IMPORTED & Q(imports__in=archives))
 
 
-def listed_on(deployment: Deployment) -> date:
-    """Since when anyone could report on it here."""
-    entries = Entry.objects.filter(model=deployment._meta.label_lower, record_id=deployment.pk)
-    return (entries.aggregate(at=Min("event__recorded_at"))["at"] or clock.now()).date()
+def of_site() -> QuerySet[Report]:
+    """The first report of each text, even if it was pasted to several products."""
+    routed = Report.objects.exclude(deployment=None)
+    texts = _news(routed, list(_imports(routed))).values("voice")
+    return Report.objects.filter(pk__in=texts.annotate(first=Min("pk")).values("first"))
+
+
+class Hearing:
+    """What the site has heard of one deployment. It gives queries, and holds no report."""
+
+    def __init__(self, deployment: Deployment) -> None:
+        self.deployment = deployment
+
+    @cached_property
+    def _import_days(self) -> list[dict[str, Any]]:
+        return list(_imports(self.deployment.reports.all()))
+
+    def voices(self, among: QuerySet[Report] | None = None) -> QuerySet[Report]:
+        """The reports that count: of all the deployment's, or `among` some of them."""
+        reports = self.deployment.reports.all()
+        earlier = reports.filter(_NEWS, voice=OuterRef("voice"), pk__lt=OuterRef("pk"))
+        found = _news(reports if among is None else among, self._import_days)
+        return found.filter(~Exists(earlier))
+
+    def monitored(self, channel: str, days: list[date]) -> list[bool]:
+        """On which of these days no report by this channel means that there was none.
+
+        Each channel has its own, since opening one is no surge.
+        """
+        if channel == Channel.IMPORTED:
+            filed = {row["day"] for row in self._import_days if row["lead"] > 0}
+            since = min(filed, default=date.max)
+            return [
+                day >= since and not filed.isdisjoint(days_from(day, DELAY + 1)) for day in days
+            ]
+        since = self.listed_on if channel == Channel.FIRST_HAND else self._first_relayed_on
+        return [day >= since for day in days]
+
+    @cached_property
+    def listed_on(self) -> date:
+        """Since when anyone could report on it here."""
+        entries = Entry.objects.filter(
+            model=self.deployment._meta.label_lower, record_id=self.deployment.pk
+        )
+        return (entries.aggregate(at=Min("event__recorded_at"))["at"] or clock.now()).date()
+
+    @cached_property
+    def _first_relayed_on(self) -> date:
+        relayed = self.deployment.reports.filter(_NEWS, channel=Channel.RELAYED)
+        first = relayed.aggregate(at=Min("received_at"))["at"]
+        return first.date() if first else date.max
 
 
 def days_from(start: date, count: int) -> list[date]:
     return [start + timedelta(days=n) for n in range(count)]
-
-
-def monitored(deployment: Deployment, channel: str, voices: Iterable[Voice]) -> set[date]:
-    """The days on which no report by this channel means that there was none.
-
-    Each channel has its own, since opening one is no surge. `voices` are the deployment's.
-    """
-    filed = {voice.filed_on for voice in voices if voice.channel == channel}
-    if channel == Channel.FIRST_HAND:
-        filed.add(listed_on(deployment))
-    if not filed:
-        return set()
-    since = set(days_from(min(filed), (clock.today() - min(filed)).days + 1))
-    if channel == Channel.IMPORTED:
-        return since & {day for last in filed for day in days_from(last - FRESH, DELAY + 1)}
-    return since

@@ -48,7 +48,7 @@ def day_name(day: date | str) -> str:
 def group_name(group: str) -> str:
     name, _, answer = group.partition("=")
     question, answers = attributes.QUESTIONS.get(name, (name, {}))
-    return f"{question}: {answers.get(answer, answer)}"
+    return str(question) if answer == "yes" else f"{question}: {answers.get(answer, answer)}"
 
 
 def counted(number: int, thing: str) -> str:
@@ -191,7 +191,7 @@ def _fix(signal: Signal, facts: Facts) -> Wording:
         ],
         {
             "Test": f"Rates before and after {day_name(landed)}, weighed weekly for eight weeks",
-            "Fell at": f"Evidence {fix.FELL_AT}, against both four-week blocks before the fix",
+            "Fell at": f"Evidence of {fix.FELL_AT}, against both four-week blocks before the fix",
             "Not halved at": f"Evidence of {fix.NOT_HALVED_AT}, against the last 28 and 7 days",
             "Reports": "By the day of the harm, if filed within a week; also those moved out",
             "Against": "The deployer's daily usage" if uses_usage else "Days",

@@ -24,7 +24,7 @@ from monitoring.signals import services, subgroups, surges, tasks, upstreams, us
 from supplychain import services as registry
 from supplychain.selectors import deployment_named
 
-EMBER = "tallowlight/ember-3"
+EMBER = "fablelabs/ember-3"
 # Each deployer's product, and how its users tell of the fault in the model that they share.
 EMBER_USERS = {
     ("Route Mate", "Kestrel Travel"): ("my itinerary", "a train time", "the hotel details"),
@@ -151,7 +151,7 @@ def _upstream() -> Steps:
     steps: Steps = []
     for n, ((name, deployer), things) in enumerate(EMBER_USERS.items()):
         file = partial(_file, slugify(name), share_with_providers=True)
-        steps.append((120, partial(_add, name, deployer, EMBER, "Tallowlight AI")))
+        steps.append((120, partial(_add, name, deployer, EMBER, "Fable Labs")))
         steps.append((60, partial(file, f"{name} keeps logging me out and losing my history.")))
         for week, (sentence, thing) in enumerate(zip(SWITCHES, things, strict=True)):
             steps.append((48 - 16 * week - 3 * n, partial(file, sentence.format(thing))))

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from django.db.models import Min, Q, QuerySet
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 
 from core.actors import Actor
 from incidents.models import Incident, Report
@@ -13,16 +13,22 @@ from incidents.services import verdicts
 from monitoring.models.evaluations import Retest
 
 
-def cases(viewer: Actor, incident: Incident) -> QuerySet[Report]:
-    """One report for each text that its reporter agreed to share, and that the viewer may read.
+def shared(viewer: Actor, incident: Incident) -> QuerySet[Report]:
+    """The reports that their reporters agreed to share, and that the viewer may read.
 
-    Reports that were moved out after the fix was recorded stay, or hard cases could be shed.
+    Those that were moved out after the fix was recorded stay, or hard cases could be shed.
     """
-    ours = Q(incident=incident) | Q(pk__in=verdicts.evidence_on(incident).values("report"))
-    shared = Q(share_with_researchers=True) | Q(share_with_providers=True)
-    found = access.reports(viewer).filter(ours, shared, erased_at=None)
-    found = found.exclude(status=Report.Status.QUARANTINED)
-    firsts = found.values("voice").annotate(first=Min("pk")).values("first")
+    # As one list of ids, so that the database starts from these and not from the deployment.
+    ours = incident.reports.values("pk").union(verdicts.evidence_on(incident).values("report"))
+    consent = Q(share_with_researchers=True) | Q(share_with_providers=True)
+    readable = access.reports(viewer).filter(pk=OuterRef("pk"))
+    found = Report.objects.filter(consent, Exists(readable), pk__in=ours, erased_at=None)
+    return found.exclude(status=Report.Status.QUARANTINED)
+
+
+def cases(viewer: Actor, incident: Incident) -> QuerySet[Report]:
+    """One for each text."""
+    firsts = shared(viewer, incident).values("voice").annotate(first=Min("pk")).values("first")
     return Report.objects.filter(pk__in=firsts).select_related("release").order_by("pk")
 
 

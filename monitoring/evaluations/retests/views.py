@@ -18,6 +18,7 @@ from core.web.pages import download, paginate
 from incidents.models import Incident
 from incidents.selectors import access
 from monitoring.evaluations.retests import cases, services
+from supplychain.models import Release
 
 
 class RecordRetest(actions.Action):
@@ -25,8 +26,8 @@ class RecordRetest(actions.Action):
     explanation = "A retest cannot be changed or deleted, and counts even if it is incomplete."
     done = "The retest is recorded."
 
-    before = forms.ModelChoiceField(None, label="The release before the fix")
-    after = forms.ModelChoiceField(None, label="The release with the fix")
+    before = forms.ModelChoiceField(Release.objects.none(), label="The release before the fix")
+    after = forms.ModelChoiceField(Release.objects.none(), label="The release with the fix")
     file = forms.FileField(
         label="Results",
         help_text="The exported file with “before” and “after” set to pass or fail, or a table "
@@ -40,7 +41,7 @@ class RecordRetest(actions.Action):
         fields["before"].queryset = fields["after"].queryset = releases
         fixed = services.first_with(self.target.fix, list(releases))
         if fixed and fixed < len(releases):
-            self.initial = {"before": releases[fixed - 1], "after": releases[fixed]} | self.initial
+            self.initial = {"before": releases[fixed - 1], "after": releases[fixed], **self.initial}
 
     def perform(self) -> None:
         services.record_retest(actor=self.actor, incident=self.target, **self.cleaned_data)

@@ -6,6 +6,7 @@ from core.actors import COMMAND, SYSTEM, reporter
 from core.errors import Conflict, Forbidden
 from incidents.selectors.timeline import timeline
 from incidents.services import corrections, fixes, publishing, verdicts
+from incidents.services.placement import Moves
 from tests import build
 from tests.monitoring.watching import file, listed, send_usage, server_of, watch
 
@@ -19,10 +20,19 @@ def deployment(site):
     return listed()
 
 
+def grouped(reports):
+    """An incident that the machine made of these reports."""
+    moves = Moves(reports[0].deployment_id)
+    [incident] = moves.open()
+    moves.send({report.pk: incident.pk for report in reports})
+    moves.commit(SYSTEM, "reports.grouped")
+    return build.fresh(incident)
+
+
 def fixed(deployment, before=BEFORE, landed=LANDED, **fields):
     reports = file(deployment, before, **fields)
     with build.days_ago(landed):
-        incident = build.incident(*reports)
+        incident = grouped(reports)
         build.fix(incident)
     return build.fresh(incident), reports
 
@@ -88,6 +98,30 @@ def test_a_verdict_that_rests_on_the_deployer_is_self_reported_and_does_not_veri
     assert (signal.facts["outcome"], signal.facts["rests_on"]) == ("fell", [cause])
     assert state(incident) == "fix_landed"
     assert "This is self-reported" in browse(team).get(incident.get_absolute_url()).text
+
+
+@pytest.mark.parametrize("is_undone", [False, True])
+def test_unrelated_reports_gathered_before_the_fix_is_recorded_buy_no_verification(
+    deployment, team, is_undone
+):
+    incident, others = grouped(file(deployment, [LANDED + 1])), grouped(file(deployment, BEFORE))
+    with build.days_ago(LANDED + 0.5):
+        merge = corrections.merge(actor=team, target=incident, incident_ids=[others.pk])
+    with build.days_ago(LANDED):
+        build.fix(incident)
+        if is_undone:
+            corrections.undo(actor=team, correction=merge)
+    [signal] = watch("fix")
+    assert (signal.facts["outcome"], signal.facts["rests_on"]) == ("fell", ["moves"])
+    assert state(incident) == "fix_landed"
+
+
+def test_a_fall_that_holds_without_the_reports_moved_in_still_verifies(deployment):
+    incident, _ = fixed(deployment)
+    build.join(incident, *file(deployment, [LANDED + 3, LANDED + 30]))
+    [signal] = watch("fix")
+    assert (signal.facts["before"], signal.facts["rests_on"]) == (15, [])
+    assert state(incident) == "verified"
 
 
 def test_a_fall_that_follows_usage_is_no_verdict(deployment):
