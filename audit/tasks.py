@@ -2,7 +2,7 @@
 
 from audit import files, notices
 from audit.grants import selectors, trail
-from audit.models import Finding
+from audit.models import Finding, Grant
 from core import erasure
 from core.accounts.selectors import grant_sources
 from core.actors import audited_sources
@@ -16,6 +16,7 @@ audited_sources.append(selectors.granted_organisations)
 watchers.append(trail.watch)
 verify.checks.append(files.first_fault)
 erasure.may_quote(Finding, "title", "text", "reply", "withdrawal")
+erasure.may_quote(Grant, "revocation")
 kinds[notices.KIND] = "Audit grants and findings that concern you"
 timeline.sentences["finding.written"] = "As an auditor, wrote finding {finding} on it."
 timeline.inside_only.add("finding.written")

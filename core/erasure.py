@@ -1,6 +1,6 @@
-"""Where each app says how its records are erased with a report. Register from `tasks.py`."""
+"""Where each app says, from its `tasks.py`, what erasure must blank and what it must wait for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.db.models import Q
@@ -16,9 +16,6 @@ class Quoting:
 
 
 quoting: list[Quoting] = []
-
-erasers: list[Callable[[Sequence[int]], None]] = []
-"""Each takes the ids of reports, and removes what its app holds of them, in their transaction."""
 
 holds: list[Callable[[], Q]] = []
 """Each gives a filter for the reports that its app needs kept for now."""

@@ -76,7 +76,8 @@ def _downgrades(history: History) -> Iterator[tuple[Step, str]]:
 
 def eves(history: History) -> Iterator[Break]:
     own = _deadlines(history)
-    inherited = defaultdict(list)  # a merged incident's deadlines run on in its heir
+    # A merged incident's deadlines run on in its heir.
+    inherited: dict[int, list[Deadline]] = defaultdict(list)
     for pk, listed in own.items():
         if (heir := history.heir(pk).pk) != pk:
             inherited[heir] += [deadline for deadline in listed if deadline.name != ANSWER]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 
 from django.db.models import QuerySet
 
@@ -30,7 +31,8 @@ def overdue(history: History) -> Iterator[Break]:
     covered = _covered(history)
     recorded = steps(history.query, "fix.recorded", "incident.dismissed")
     # When each fix gave way to another, or to a dismissal, on each incident.
-    dropped, present = {}, {}
+    dropped: dict[tuple[int | None, int], datetime] = {}
+    present: dict[int, int | None] = {}
     for step in recorded:
         if step.record_id in present:
             dropped[present[step.record_id], history.heir(step.record_id).pk] = step.at
@@ -71,7 +73,7 @@ _VERDICTS = {
 
 def verdicts(history: History) -> Iterator[Break]:
     found = steps(history.query, *(f"incident.{state}" for state in _VERDICTS))
-    first = {}
+    first: dict[tuple[int, int, State], datetime] = {}
     for step in found:
         state = State(step.kind.removeprefix("incident."))
         first.setdefault((history.heir(step.record_id).pk, step.data["fix"], state), step.at)
@@ -88,5 +90,5 @@ def verdicts(history: History) -> Iterator[Break]:
     for pk, deployment, fix, landed in lapsed.values_list(
         "pk", "deployment", "fix", "fix__landing_recorded_at"
     ):
-        if (pk, fix, State.UNVERIFIED) not in first:
+        if landed and (pk, fix, State.UNVERIFIED) not in first:
             yield Break(kind, deployment, pk, landed + PATIENCE, what.format(fix))

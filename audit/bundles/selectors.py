@@ -10,10 +10,11 @@ from audit.grants.selectors import deployments_of, is_party
 from audit.models import Grant
 from audit.offline import formats
 from audit.offline.formats import Json
+from audit.offline.story import ARRIVALS
 from core import clock
 from core.actors import Actor
 from core.batches import batches
-from core.errors import Forbidden
+from core.errors import Conflict, Forbidden
 from core.log import events, proofs, tree
 from core.log.verify import snapshot
 from core.models import Audited, Entry, Event
@@ -22,7 +23,7 @@ from incidents.models import Fix, Incident, Report
 from incidents.selectors import access, readings
 from supplychain.models import Deployment, Release
 
-_ARRIVALS = ("report.received", "reports.imported")
+MOST_REPORTS = 20_000  # in a grant's bundle, which is built, and checked, in memory
 
 
 def _opening(item: Audited, aspect: str) -> Json:
@@ -59,12 +60,18 @@ class _Gathering:
         """Open these aspects, and take the events that last vouched for them."""
         fields = [name for aspect in aspects for name in records.model.aspects[aspect]]
         items = records.select_related(None).only("salt", *fields).order_by("pk")
-        self.openings += [_opening(item, aspect) for item in items for aspect in aspects]
         last: dict[int, dict[str, int]] = defaultdict(dict)
         said = _entries(records).order_by("event_id")
         for pk, digests, event_id in said.values_list("record_id", "digests", "event_id"):
             last[pk] |= {aspect: event_id for aspect in aspects if aspect in (digests or ())}
         self.event_ids |= {event_id for found in last.values() for event_id in found.values()}
+        # A record may be older than an aspect, and then no event vouches for that.
+        self.openings += [
+            _opening(item, aspect)
+            for item in items
+            for aspect in aspects
+            if aspect in last[item.pk]
+        ]
 
 
 def _unmasked(viewer: Actor, reports: QuerySet[Report]) -> Iterable[list[int]]:
@@ -82,7 +89,7 @@ def _bundle(
     with snapshot():  # so that each record is as its last event left it
         found.add(_entries(incidents))
         found.add(_entries(fixes))
-        found.add(_entries(reports).filter(event__kind__in=_ARRIVALS))
+        found.add(_entries(reports).filter(event__kind__in=ARRIVALS))
         found.open(incidents, "identity", "redirect", "state", "touch", *["triage"] * words)
         found.open(fixes, "plan", "landing")
         found.open(Release.objects.filter(pk__in=fixes.values("release")), "identity", "dates")
@@ -123,6 +130,11 @@ def check_exportable(viewer: Actor, grant: Grant) -> None:
 def of_grant(viewer: Actor, grant: Grant, *, words: bool = False) -> Json:
     check_exportable(viewer, grant)
     covered = incidents(viewer).filter(deployment__in=deployments_of(grant))
+    if (count := Report.objects.filter(incident__in=covered).count()) > MOST_REPORTS:
+        raise Conflict(
+            f"This grant covers {count:,} reports, and one bundle takes {MOST_REPORTS:,}. "
+            "Export its incidents one at a time."
+        )
     return _bundle(viewer, covered, words, grant)
 
 

@@ -16,6 +16,7 @@ from core.models import Organisation
 from core.models.audited import new_salt
 from incidents.drafts import MAX_NOTE, checked
 from incidents.models import Incident
+from incidents.retention.blanking import intact
 
 LONGEST = 10_000
 
@@ -98,10 +99,13 @@ def withdraw_finding(*, actor: Actor, finding: Finding, reason: str) -> Finding:
     if not is_author:
         actor.require_operator()
     finding = _standing(finding)
+    aspects = intact(finding)
     finding.withdrawal = checked(reason, "reason", MAX_NOTE, required=True)
     finding.withdrawn_by = Finding.Withdrawer.AUDITOR if is_author else Finding.Withdrawer.OPERATOR
     finding.withdrawn_at, finding.salt = clock.now(), new_salt()
     finding.title = finding.text = finding.reply = ""
-    events.save(actor, "finding.withdrawn", finding, data={"finding": finding.pk})
+    finding.save()
+    changed = [(finding, aspect) for aspect in aspects]
+    events.record(actor, "finding.withdrawn", changed=changed, data={"finding": finding.pk})
     notices.tell("withdrawn", finding, [finding.grant.auditor], [finding.organisation])
     return finding

@@ -10,7 +10,7 @@ from django.utils.http import urlencode
 from audit.grants import selectors
 from audit.models import Grant
 from core.log import events
-from core.models import Entry, Event
+from core.models import Entry, Event, User
 from core.web.middleware import Request
 from supplychain.models import Deployment
 
@@ -23,15 +23,23 @@ _NUMBERS = ("page", "page_size", "incident", "pattern", "report", "model", "gran
 def watch(request: Request, response: HttpResponse) -> None:
     """Runs before the response leaves, so what cannot be logged is not shown."""
     viewer, match = request.viewer, request.resolver_match
-    if not (viewer.user and match and response.status_code == 200):
+    # A form that is handed back with a refusal shows its subject too.
+    is_page = response.get("Content-Type", "").startswith("text/html")
+    is_shown = response.status_code in ((200, 400, 409) if is_page else (200,))
+    if not (viewer.user and match and is_shown):
         return
     is_secret = "token" in match.kwargs or request.path.startswith(_PERSONAL)
-    if is_secret or not (grants := list(selectors.current(viewer.user))):
+    if is_secret or not (grants := _grants(viewer.user, bool(viewer.granted))):
         return
     is_file = response.streaming or "attachment" in response.get("Content-Disposition", "")
     with transaction.atomic():
         data = {"route": match.view_name, **_address(request)}
         events.record(viewer, EXPORTED if is_file else OPENED, about=grants, data=data)
+
+
+def _grants(user: User, had_access: bool) -> list[Grant]:
+    """Rights date from the start of the request, and the grant may have ended while it ran."""
+    return list(selectors.current(user) or (user.grants.all()[:1] if had_access else ()))
 
 
 def _address(request: Request) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from audit.offline.evidence import Evidence
 from audit.offline.formats import Json
 
 INCIDENT, REPORT, FIX = "incidents.incident", "incidents.report", "incidents.fix"
-_ARRIVALS = ("report.received", "reports.imported")
+ARRIVALS = ("report.received", "reports.imported")
 _STEPS = {
     "incident.dismissed": "Dismissed ({reason})",
     "dismissal.contested": "Dismissal contested",
@@ -87,7 +87,7 @@ class _Cast:
             if own and event["kind"] == "report.erased":  # nothing of it is opened
                 homes |= dict.fromkeys(_named(event, REPORT), min(own))
         for event in evidence.events:
-            for report in _named(event, REPORT) if event["kind"] in _ARRIVALS else []:
+            for report in _named(event, REPORT) if event["kind"] in ARRIVALS else []:
                 if home := homes.get(report):
                     self.arrivals[home].append(event)
 
@@ -99,21 +99,26 @@ class _Cast:
         return pk
 
 
+def _answer(pk: int, events: list[Json]) -> Json | None:
+    """The event that gave `answered_at` its value. Blanking changes the digest, but by its salt."""
+    found = last = None
+    for event in events:
+        digest = (event["records"].get(f"{INCIDENT}:{pk}") or {}).get("touch", last)
+        if digest != last and event["kind"] != "quote.blanked":
+            found = event
+        last = digest
+    return found
+
+
 def _steps(pk: int, cast: _Cast) -> Iterator[str]:
     rows: list[tuple[int, str]] = []
     if arrivals := cast.arrivals[pk]:
         rows.append((arrivals[0]["id"], _arrival("Reported", arrivals[0])))
         if arrivals[-1] is not arrivals[0]:
             rows.append((arrivals[-1]["id"], _arrival("Last reported", arrivals[-1])))
-    touches = [
-        e for e in cast.events[pk] if "touch" in (e["records"].get(f"{INCIDENT}:{pk}") or ())
-    ]
     answered = cast.incidents[pk].get("answered_at")
-    # The event that gave `answered_at` its value is the first to vouch for the last digest.
-    if answered and touches:
-        digests = [event["records"][f"{INCIDENT}:{pk}"]["touch"] for event in touches]
-        first = touches[digests.index(digests[-1])]
-        rows.append((first["id"], _row("Acknowledged", first)))
+    if answered and (answer := _answer(pk, cast.events[pk])):
+        rows.append((answer["id"], _row("Acknowledged", answer)))
     for event in cast.events[pk]:
         if step := _STEPS.get(event["kind"]):
             rows.append((event["id"], _row(step.format(**event["data"]), event, note=_note(event))))

@@ -44,7 +44,7 @@ def latest_checkpoint() -> Checkpoint | None:
     return Checkpoint.objects.order_by("size").last()
 
 
-def _export_path() -> Path:
+def export_path() -> Path:
     """Named by the settings alone: whoever can change the database must not be able to hide it."""
     if connection.vendor == "sqlite":
         return settings.DATA_DIR / "checkpoint.txt"
@@ -53,7 +53,7 @@ def _export_path() -> Path:
 
 def exported_checkpoint() -> str | None:
     """The newest checkpoint as it is kept outside the database, so that a cut tail shows."""
-    path = _export_path()
+    path = export_path()
     return path.read_text(encoding="utf-8", errors="replace") if path.exists() else None
 
 
@@ -125,10 +125,10 @@ def _export(note: str, new_size: int) -> None:
             if merkle.Frontier(size, _stored).root() != root:
                 raise notes.BadNote("the log has another history")
         except (notes.BadNote, Node.DoesNotExist):
-            logger.error("The log does not extend %s. Run `harmtrace verify_log`.", _export_path())
+            logger.error("The log does not extend %s. Run `harmtrace verify_log`.", export_path())
             return
         if size >= new_size:  # a rival sealer has gone further
             return
-    draft = _export_path().with_suffix(f".{new_size}")
+    draft = export_path().with_suffix(f".{new_size}")
     draft.write_text(note, encoding="utf-8")
-    draft.replace(_export_path())
+    draft.replace(export_path())

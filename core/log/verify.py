@@ -1,18 +1,25 @@
 """Checking that the log is intact and that the stored records agree with it."""
 
+import heapq
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
+from typing import TypeVar
 
 from django.apps import apps
 from django.db import connection, transaction
+from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery, prefetch_related_objects
 
 from core.log import events, merkle, notes, tree
-from core.models import Audited, Checkpoint, Entry, Event, Node
+from core.models import Audited, Checkpoint, Entry, Event, Node, Unsealed
 
-CHUNK = 500
+# Nothing here grows with the site: it holds this many rows, or the entries of one event.
+ROWS = 1000
+RECORDS = 50  # a report with its transcript can take a megabyte
+
+Row = TypeVar("Row", Event, Node)
 
 
 class Broken(Exception):
@@ -42,8 +49,9 @@ def _check_database() -> Verified:
     exported = tree.exported_checkpoint()
     with snapshot():
         try:
-            count = _check_events()
             sealed = _check_tree(exported)
+            count = sealed + _check_waiting()
+            _check_strays()
             models = [model for model in apps.get_models() if issubclass(model, Audited)]
             records = sum(_check_records(model) for model in models)
             if fault := next(filter(None, (model.first_fault() for model in models)), ""):
@@ -71,44 +79,61 @@ def snapshot() -> Iterator[None]:
             yield
 
 
-def _check_events() -> int:
-    count = 0
-    for event in Event.objects.prefetch_related("entries").iterator(CHUNK):
-        if not events.is_authentic(event):
-            raise Broken(f"Event {event.pk} was altered, or not written with this site's key.")
-        count += 1
-    if copy := events.replayed().first():
-        raise Broken(f"Event {copy.pk} was inserted: it is a copy of an earlier one.")
-    if stray := Event.objects.filter(leaf=None, unsealed=None).first():
-        raise Broken(f"Event {stray.pk} is neither in the tree nor waiting for its place.")
-    return count
+def _with_entries(rows: QuerySet[Row], event_id: str, entries: str) -> Iterator[Row]:
+    """Chunks are cut by their number of entries, since one event can speak of a whole batch."""
+    own = Entry.objects.filter(event=OuterRef(event_id)).values("event")
+    weighed = rows.annotate(weight=Subquery(own.annotate(count=Count("pk")).values("count")))
+    chunk: list[Row] = []
+    room = ROWS
+    for row in weighed.order_by("pk").iterator(ROWS):
+        chunk.append(row)
+        if (room := room - 1 - (row.weight or 0)) <= 0:
+            prefetch_related_objects(chunk, entries)
+            yield from chunk
+            chunk, room = [], ROWS
+    prefetch_related_objects(chunk, entries)
+    yield from chunk
 
 
-def _signed_roots(exported: str | None) -> dict[int, bytes]:
-    signed = [(f"Checkpoint {c.size}", c.note) for c in Checkpoint.objects.iterator()]
-    if exported:
-        signed.append(("The checkpoint in the data folder", exported))
+def _check_mac(event: Event) -> None:
+    if not events.is_authentic(event):
+        raise Broken(f"Event {event.pk} was altered, or not written with this site's key.")
+
+
+def _signed(name: str, note: str, verifier: str) -> tuple[int, bytes]:
+    try:
+        return notes.read_checkpoint(note, verifier)
+    except (notes.BadNote, AttributeError, TypeError) as error:
+        raise Broken(f"{name} cannot be trusted: {error}.") from None
+
+
+def _signed_roots(exported: str | None) -> Iterator[tuple[int, bytes]]:
+    """Each size that was signed for, with its root, smallest first."""
     verifier = tree.verifier_key()
-    roots: dict[int, bytes] = {}
-    for name, note in signed:
-        try:
-            size, root = notes.read_checkpoint(note, verifier)
-        except notes.BadNote as error:
-            raise Broken(f"{name} cannot be trusted: {error}.") from None
-        if roots.setdefault(size, root) != root:
-            raise Broken(f"{name} contradicts another of the same size.")
-    return roots
+
+    def stored() -> Iterator[tuple[int, bytes]]:
+        for size, note in (
+            Checkpoint.objects.order_by("size").values_list("size", "note").iterator()
+        ):
+            head = _signed(f"Checkpoint {size}", note, verifier)
+            if head[0] != size:
+                raise Broken(f"Checkpoint {size} was signed for {head[0]} events.")
+            yield head
+
+    kept = [_signed("The checkpoint in the data folder", exported, verifier)] if exported else []
+    return heapq.merge(stored(), kept)
 
 
 def _check_tree(exported: str | None) -> int:
-    roots = _signed_roots(exported)
-    frontier = merkle.Frontier()
-    stored = Node.objects.order_by("pk").prefetch_related("event__entries").iterator(CHUNK)
+    roots, frontier, signed = _signed_roots(exported), merkle.Frontier(), 0
+    due = next(roots, None)
     # Nodes are stored in the order in which appending completes them.
+    stored = _with_entries(Node.objects.select_related("event"), "event_id", "event__entries")
     for node in stored:
-        event = getattr(node, "event", None)  # also None where the row is gone
+        event = node.event  # also None where the row is gone
         if event is None or (node.level, node.index) != (0, frontier.size):
             raise Broken(f"The event at place {frontier.size} of the tree is missing.")
+        _check_mac(event)
         (_, leaf), *parents = frontier.append(merkle.leaf_hash(events.leaf(event)))
         if node.hash != leaf.hex():
             raise Broken(f"Event {event.pk} is not what was sealed at place {node.index}.")
@@ -116,18 +141,42 @@ def _check_tree(exported: str | None) -> int:
             parent = next(stored, None)
             if not parent or (parent.level, parent.index, parent.hash) != (*place, root.hex()):
                 raise Broken(f"The tree's node above event {event.pk} was altered.")
-        if frontier.size in roots and roots[frontier.size] != frontier.root():
-            raise Broken(f"The first {frontier.size} events are not those that were signed.")
-    signed = max(roots, default=0)
-    if signed != frontier.size:
+        while due and due[0] <= frontier.size:
+            if due != (frontier.size, frontier.root()):
+                raise Broken(f"The first {due[0]} events are not those that were signed.")
+            signed, due = due[0], next(roots, None)
+    if due or signed != frontier.size:
+        signed = max([due, *heapq.nlargest(1, roots)])[0] if due else signed
         raise Broken(f"The tree holds {frontier.size} events, but {signed} were signed for.")
     return frontier.size
+
+
+def _check_waiting() -> int:
+    count = 0
+    for event in _with_entries(Event.objects.filter(leaf=None), "pk", "entries"):
+        _check_mac(event)
+        count += 1
+    return count
+
+
+def _check_strays() -> None:
+    """Rows that no MAC or signature speaks of. Triggers cannot refuse an insertion."""
+    if copy := events.replayed().first():
+        raise Broken(f"Event {copy.pk} was inserted: it is a copy of an earlier one.")
+    if stray := Event.objects.filter(leaf=None, unsealed=None).first():
+        raise Broken(f"Event {stray.pk} is neither in the tree nor waiting for its place.")
+    if twice := Unsealed.objects.filter(event__leaf__isnull=False).first():
+        raise Broken(f"Event {twice.pk} is in the tree, but waits for a second place.")
+    # Digests need no key, so an entry of no event could vouch for any record.
+    orphans = Entry.objects.filter(~Exists(Event.objects.filter(pk=OuterRef("event_id"))))
+    if orphan := orphans.first():
+        raise Broken(f"Event {orphan.event_id} is missing, though an entry claims to be of it.")
 
 
 def _logged(model: type[Audited]) -> Iterator[tuple[int, dict[str, tuple[str, int]]]]:
     """Each record that should exist, with the last digest of each aspect and its event."""
     entries = Entry.objects.filter(model=model._meta.label_lower).order_by("record_id", "event_id")
-    rows = entries.values_list("record_id", "digests", "event_id").iterator(CHUNK)
+    rows = entries.values_list("record_id", "digests", "event_id").iterator(ROWS)
     for pk, history in groupby(rows, itemgetter(0)):
         latest: dict[str, tuple[str, int]] = {}
         for _, digests, event_id in history:
@@ -141,7 +190,8 @@ def _logged(model: type[Audited]) -> Iterator[tuple[int, dict[str, tuple[str, in
 
 def _check_records(model: type[Audited]) -> int:
     name = str(model._meta.verbose_name).capitalize()
-    stored = model._default_manager.order_by("pk").iterator(CHUNK)
+    fields = [field for aspect in model.aspects.values() for field in aspect]
+    stored = model._base_manager.only("salt", *fields).order_by("pk").iterator(RECORDS)
     count = 0
     for pk, latest in _logged(model):
         item = next(stored, None)
@@ -150,7 +200,7 @@ def _check_records(model: type[Audited]) -> int:
         if item.pk < pk:
             raise Broken(f"{name} {item.pk} is stored, but no event created it.")
         for aspect, (digest, event_id) in latest.items():
-            if item.digest(aspect) != digest:
+            if not item.agrees_with(aspect, digest):
                 raise Broken(f"{name} {pk}: its {aspect} differs from event {event_id}.")
         count += 1
     if item := next(stored, None):

@@ -48,6 +48,13 @@ class Audited(models.Model):
     def digest(self, aspect: str) -> str:
         return digests.digest(**self.opening(aspect))
 
+    def agrees_with(self, aspect: str, digest: str) -> bool:
+        """An aspect that this release does not have was retired, and has nothing to compare."""
+        try:
+            return aspect not in self.aspects or self.digest(aspect) == digest
+        except (ValueError, AttributeError):  # SQLite stores any type in any column
+            return False
+
     @classmethod
     def first_fault(cls) -> str:
         """What else `verify_log` should find wrong, in what follows from the audited fields."""

@@ -52,7 +52,8 @@ def write(target: Path) -> int:
                     with suppress(FileNotFoundError):
                         archive.write(path, name, zipfile.ZIP_STORED)
                         count += 1
-            archive.writestr(ERASURES, ledger.text())
+            with archive.open(ERASURES, "w", force_zip64=True) as listed:
+                listed.writelines(row.encode() for row in ledger.rows())
         with draft.open("rb") as file:
             os.fsync(file.fileno())
         draft.rename(target)
@@ -62,7 +63,10 @@ def write(target: Path) -> int:
 def _copy_sqlite(target: Path) -> None:
     """One snapshot, without free pages. On its own connection, so that no writer waits."""
     with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=20)) as source:
-        source.execute("VACUUM INTO ?", [str(target)])
+        try:
+            source.execute("VACUUM INTO ?", [str(target)])
+        except sqlite3.Error as error:
+            raise Refused(f"Cannot copy the database: {error}.") from None
 
 
 def unpack(source: Path, folder: Path) -> None:

@@ -12,6 +12,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from core.actors import COMMAND
+from core.batches import batches
 from core.errors import Refused
 from core.log import tree, verify
 from harmtrace.backups import archive, postgres
@@ -57,21 +58,25 @@ def check_staged(lists: Sequence[Path], *, accept_faults: bool) -> str:
     folder = settings.DATA_DIR
     if not folder.name.startswith(STAGE):
         raise Refused("--staged is for this command's own use.")
-    lines = set().union(*map(ledger.read, [folder / archive.ERASURES, *lists]))
+    lists = [folder / archive.ERASURES, *lists]
+    for file in lists:
+        next(ledger.read(file), None)  # another site's list is refused before the long work
     if connection.vendor != "sqlite":
         postgres.load(folder / archive.POSTGRES)
         (folder / archive.POSTGRES).unlink()
     if (folder / archive.CHECKPOINT).exists():
-        (folder / archive.CHECKPOINT).rename(tree._export_path())
+        (folder / archive.CHECKPOINT).rename(tree.export_path())
     call_command("migrate", verbosity=0)
-    erased = ledger.apply(actor=COMMAND, lines=lines)
+    erased = ledger.apply(actor=COMMAND, files=lists)
     services.erase_requested()
-    ledger.write(lines)
+    ledger.write()
     shredding.forget_uploads()
-    kept = set(Attachment.objects.values_list("name", flat=True))
-    for path in Path(settings.MEDIA_ROOT).glob("*"):
-        if path.name not in kept:  # it came while the backup ran, and no erasure would find it
-            path.unlink()
+    for paths in batches(Path(settings.MEDIA_ROOT).glob("*")):
+        known = Attachment.objects.filter(name__in=[path.name for path in paths])
+        kept = set(known.values_list("name", flat=True))
+        for path in paths:
+            if path.name not in kept:  # it came while the backup ran, and no erasure would find it
+                path.unlink()
     fault = _first_fault()
     if fault and not accept_faults:
         raise Refused(f"{fault} To restore it as it is, add --accept-faults.")

@@ -2,11 +2,12 @@
 
 import secrets
 from collections.abc import Sequence
+from datetime import datetime
 from functools import partial
 
 from django.db import models, transaction
 
-from core import clock, erasure
+from core import clock
 from core.actors import Actor, reporter
 from core.jobs import queue
 from core.log import events
@@ -16,18 +17,16 @@ from core.models.imports import Upload
 from incidents import attributes
 from incidents.models import Embedding, Incident, Report
 from incidents.models.retention import ErasureRequest, ExpiryWarning
-from incidents.retention import blanking, shredding
+from incidents.retention import blanking, quotes, shredding
 from incidents.services import contacts, tally
 from supplychain.models import Deployment
 from supplychain.services import lock
 
 _SAID = ("text", "summary", "wish", "gen_ai", "product", "version", "external_id")
-_CLEARED = (
-    *_SAID,
-    *("masked_text", "masked_summary", "summary_source", "masked_wish", "hidden"),
-    *("transcript", "masked_transcript", "affected", "reach", "occurred_on", "domain", "severity"),
-    *("receipt_hash", "request_hash", "share_with_providers", "share_with_researchers"),
-)
+_ANSWERS = ("occurred_on", "domain", "severity", "share_with_providers", "share_with_researchers")
+# Every other field that can hold text is cleared, so that one added later cannot be forgotten.
+_MARK = ("channel", "status", "attribution", "fingerprint")
+_TEXTS = (models.CharField, models.TextField, models.JSONField, models.BinaryField)
 
 
 class Cause(models.TextChoices):
@@ -45,15 +44,13 @@ def erase(actor: Actor, reports: Sequence[Report], cause: str) -> None:
     for pk in sorted(deployments):
         lock(pk)
     said = [text for report in reports for text in _said(report)]
-    for eraser in erasure.erasers:
-        eraser([report.pk for report in reports])
     for report in reports:
         _clear(actor, report, cause)
     incidents = list(Incident.objects.filter(pk__in=[report.incident_id for report in reports]))
     for incident in incidents:
         blanking.undescribe(incident)
     tally.recount(incidents)
-    blanking.blank_copies(actor, reports, said, deployments)
+    blanking.blank_copies(actor, said, deployments)
     slugs = Deployment.objects.filter(pk__in=deployments).values("slug")
     for upload in Upload.objects.filter(target__in=slugs).exclude(name=""):
         queue.enqueue("shred_upload", upload.pk)
@@ -73,21 +70,26 @@ def _deployments(reports: Sequence[Report]) -> set[int]:
     return present | set(former.values_list("deployment", flat=True))
 
 
-def _said(report: Report) -> list[str]:
-    messages = report.messages.filter(from_reporter=True)
-    return [
+def _said(report: Report) -> list[tuple[str, datetime]]:
+    """Each of its texts, with when it came."""
+    first = [
         *blanking.strings([getattr(report, name) for name in _SAID]),
         *(turn["text"] for turn in report.transcript),
-        *messages.values_list("text", flat=True),
-        *report.contests.values_list("reason", flat=True),
-        contacts.own(reporter(report.pk))[0].partition("@")[0],
+        # Word by word, so that an address that was given later quotes no phrase.
+        *quotes.words(contacts.own(reporter(report.pk))[0].partition("@")[0]),
+    ]
+    return [
+        *((text, report.received_at) for text in first),
+        *report.messages.filter(from_reporter=True).values_list("text", "sent_at"),
+        *report.contests.values_list("reason", "made_at"),
     ]
 
 
 def _clear(actor: Actor, report: Report, cause: str) -> None:
     aspects = blanking.intact(report)
-    for name in _CLEARED:
-        setattr(report, name, Report._meta.get_field(name).get_default())  # type: ignore[union-attr]
+    for field in Report._meta.fields:
+        if field.name in _ANSWERS or (isinstance(field, _TEXTS) and field.name not in _MARK):
+            setattr(report, field.name, field.get_default())
     if report.channel != Report.Channel.IMPORTED:  # by which the next import knows to leave it out
         report.fingerprint = ""
     # Without the old salt, the digests in the log can no longer be tested against a guess.

@@ -1,13 +1,17 @@
 """The list of erasures, kept outside the database so that a restore can apply them again."""
 
 import codecs
+import heapq
 import os
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 
 from core import keys
 from core.actors import Actor
@@ -33,57 +37,71 @@ def _heading() -> str:
     return f"HarmTrace erasures of site {keys.derive('erasure list').hex()[:16]}"
 
 
-def read(file: Path) -> set[Line]:
+def read(file: Path) -> Iterator[Line]:
     try:
-        raw = file.read_bytes()
+        with file.open("rb") as raw:
+            is_wide = raw.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        with file.open(encoding="utf-16" if is_wide else "utf-8-sig", errors="replace") as rows:
+            if rows.readline(200).strip() != _heading():
+                raise Refused(f"{file} is not this site's list of erasures.")
+            for number, row in enumerate(rows, 2):
+                if row.strip():
+                    yield _parsed(row, f"{file}, line {number}")
     except OSError as error:
         raise Refused(f"Cannot read {file}: {error.strerror}.") from None
-    is_wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    rows = raw.decode("utf-16" if is_wide else "utf-8-sig", errors="replace").splitlines()
-    if not rows or rows[0].strip() != _heading():
-        raise Refused(f"{file} is not this site's list of erasures.")
-    lines = set()
-    for number, row in enumerate(rows[1:], 2):
-        if row.strip():
-            try:
-                pk, received_at, state = row.split()
-                lines.add((int(pk), plain(datetime.fromisoformat(received_at)), state))
-            except (ValueError, OverflowError):
-                state = ""
-            if state not in (ERASED, REQUESTED):
-                raise Refused(f"{file}, line {number}: expected an id, a time and “{ERASED}”.")
-    return lines
 
 
-def text(more: Iterable[Line] = ()) -> str:
-    """What the database knows, and what the list held already: nothing ever leaves it."""
-    lines = {*more, *(read(path()) if path().exists() else ())}
-    for state, reports in (
-        (ERASED, Report.objects.exclude(erased_at=None)),
-        (REQUESTED, Report.objects.filter(erasure_request__isnull=False)),
-    ):
-        lines |= {(pk, plain(at), state) for pk, at in reports.values_list("pk", "received_at")}
-    return "\n".join([_heading(), *(" ".join(map(str, line)) for line in sorted(lines)), ""])
+def _parsed(row: str, place: str) -> Line:
+    with suppress(ValueError, OverflowError):
+        pk, received_at, state = row.split()
+        if state in (ERASED, REQUESTED) and 0 < int(pk) < 2**63:
+            return int(pk), plain(datetime.fromisoformat(received_at)), state
+    raise Refused(f"{place}: expected an id, a time and “{ERASED}”.")
 
 
-def write(more: Iterable[Line] = ()) -> None:
+def _stored(reports: QuerySet[Report], state: str) -> Iterator[Line]:
+    for pk, at in reports.order_by("pk").values_list("pk", "received_at").iterator():
+        yield pk, plain(at), state
+
+
+def rows(*more: Path) -> Iterator[str]:
+    """What the database knows, and what the lists hold already: nothing ever leaves it."""
+    files = [*more, path()] if path().exists() else more
+    merged = heapq.merge(
+        _stored(Report.objects.exclude(erased_at=None), ERASED),
+        _stored(Report.objects.filter(erasure_request__isnull=False), REQUESTED),
+        *map(read, files),
+    )
+    yield f"{_heading()}\n"
+    for (pk, at, state), _ in groupby(merged):
+        yield f"{pk} {at} {state}\n"
+
+
+def write(*more: Path) -> None:
     draft = path().with_suffix(f".{os.getpid()}")
-    with draft.open("w", encoding="utf-8") as file:
-        file.write(text(more))
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path())
+    try:
+        with draft.open("w", encoding="utf-8") as file:
+            file.writelines(rows(*more))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path())
+    finally:
+        draft.unlink(missing_ok=True)
 
 
-def apply(*, actor: Actor, lines: set[Line]) -> int:
+def apply(*, actor: Actor, files: Sequence[Path]) -> int:
     """Erase again what was erased, whatever holds the restored database has. Gives how many."""
     actor.require_operator()
-    living = Report.objects.filter(erased_at=None)
-    times = [(pk, plain(at)) for pk, at in living.values_list("pk", "received_at").iterator()]
-    for pk in [pk for pk, at in times if (pk, at, REQUESTED) in lines]:
-        with transaction.atomic():
-            services.defer_erasure(actor, fresh_report(pk))
-    return sum(
-        services.erase_each(living.filter(pk__in=ids).all, Cause.RESTORE, actor)
-        for ids in batches(pk for pk, at in times if (pk, at, ERASED) in lines)
-    )
+    write(*files)  # first, so that a fault in any line stops it before it has erased anything
+    living, count = Report.objects.filter(erased_at=None), 0
+    for lines in batches(read(path())):
+        times = dict(
+            living.filter(pk__in=[pk for pk, *_ in lines]).values_list("pk", "received_at")
+        )
+        named = [(pk, state) for pk, at, state in lines if plain(times.get(pk)) == at]
+        erased = {pk for pk, state in named if state == ERASED}
+        count += services.erase_each(living.filter(pk__in=erased).all, Cause.RESTORE, actor)
+        for pk in [pk for pk, _ in named if pk not in erased]:
+            with transaction.atomic():
+                services.defer_erasure(actor, fresh_report(pk))
+    return count

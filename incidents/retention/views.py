@@ -69,7 +69,7 @@ def act(request: Request, pk: int, action: str) -> HttpResponse:
 @require_safe
 def erasure_list(request: Request) -> HttpResponseBase:
     request.viewer.require_operator()
-    return download([ledger.text()], "erasures.txt", "text/plain")
+    return download(ledger.rows(), "erasures.txt", "text/plain")
 
 
 @panel("story", "retention/_story.html", order=90)

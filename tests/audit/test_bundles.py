@@ -85,6 +85,27 @@ def test_the_verifier_tells_the_story_with_no_django_and_no_data_folder(
     assert not (tmp_path / "none").exists()
 
 
+def test_blanking_a_title_does_not_move_the_day_of_acknowledgement(
+    deployment, team, auditor, check
+):
+    with build.days_ago(9):
+        report = build.report(deployment, "It called me Zorblatt")
+        incident = build.incident(report, build.report(deployment))
+    with build.days_ago(7):
+        triage.triage(actor=team, incident=incident, title="Zorblatt's case")
+    privacy.erase_report(actor=reporter(report.pk))
+    story = check(selectors.of_incident(auditor, incident, words=True))[1]
+    assert "[…]'s case" in story and row(story, "Acknowledged").split()[1] == day(7)
+
+
+def test_a_grant_too_large_for_one_bundle_is_refused_with_the_limit(
+    incident, grant, auditor, browse, monkeypatch
+):
+    monkeypatch.setattr(selectors, "MOST_REPORTS", 2)
+    answer = browse(auditor).get(f"/api/v1/grants/{grant.pk}/bundle/")
+    assert answer.status_code == 409 and "3 reports, and one bundle takes 2" in answer.text
+
+
 def test_words_are_opened_only_on_request_and_never_a_masked_or_erased_reports(
     incident, auditor, check
 ):

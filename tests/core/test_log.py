@@ -82,6 +82,17 @@ TAMPERING = {
         ],
         "altered",
     ),
+    "entry of no event": (
+        [
+            "INSERT INTO core_entry (event_id, model, record_id, digests) "
+            "SELECT 999999, 'incidents.fix', id, NULL FROM incidents_fix",
+            "DELETE FROM incidents_fix",
+        ],
+        "Event 999999 is missing",
+    ),
+    "event queued twice": ([f"INSERT INTO core_unsealed SELECT {LAST}"], "a second place"),
+    "renumbered checkpoint": (["UPDATE core_checkpoint SET size = 9999"], "Checkpoint 9999"),
+    "emptied tree": (["DELETE FROM core_checkpoint", "DELETE FROM core_node"], "signed for"),
     "altered node": (["UPDATE core_node SET hash = 'aa' WHERE level = 2"], "node above"),
     "forged checkpoint": (["UPDATE core_checkpoint SET note = 'x' || note"], "cannot be trusted"),
     "cut tail": (
@@ -223,3 +234,27 @@ def test_proving_reads_a_few_nodes_and_no_event(history, django_assert_max_num_q
         proofs.inclusion(3, size)
         proofs.consistency(3, size)
     assert not any("core_event" in query["sql"] for query in queries)
+
+
+@pytest.mark.tampers
+def test_a_value_of_the_wrong_type_is_named_like_any_other(history):
+    if connection.vendor == "sqlite":
+        behind_its_back("UPDATE incidents_report SET text = x'00ff'")
+    else:
+        behind_its_back("UPDATE incidents_report SET gen_ai = '[1e400]'")
+    with pytest.raises(verify.Broken, match="its content differs"):
+        verify.verify()
+
+
+def test_verifying_in_the_smallest_chunks_finds_the_same(history, deployment, monkeypatch):
+    build.report(deployment)
+    whole = verify.verify()
+    monkeypatch.setattr(verify, "ROWS", 1)
+    monkeypatch.setattr(verify, "RECORDS", 1)
+    assert verify.verify() == whole and whole.sealed < whole.events == Event.objects.count()
+
+
+def test_verify_log_warns_when_it_could_not_see_a_cut_tail(history, capsys):
+    tree.export_path().unlink()
+    call_command("verify_log")
+    assert "a cut tail would not show" in capsys.readouterr().err

@@ -12,7 +12,7 @@ from core.log import verify
 from core.tables import open_table
 from incidents.models import Contact, Incident, Note, Report
 from incidents.retention import expiry, ledger, selectors, services
-from incidents.retention.quotes import Quotes
+from incidents.retention.quotes import NEVER, Quotes
 from incidents.selectors.timeline import timeline
 from incidents.services import corrections, dialogue, imports, privacy, triage
 from monitoring.deadlines import services as deadlines
@@ -54,7 +54,16 @@ def report(deployment, settings):
     ],
 )
 def test_quotes_and_distinctive_words_are_blanked_and_nothing_else(said, written, left):
-    assert Quotes([said], ["Acme"], lambda phrase: False).blank(written, lone_words=True) == left
+    found = Quotes([(said, clock.now())], ["Acme"], lambda phrase: NEVER)
+    assert found.blank(written, lone_words=True) == left
+
+
+def test_outside_the_deployment_a_few_everyday_words_are_no_quote():
+    said = "it was not for me at all and it told Zorblatt so"
+    found = Quotes([(said, clock.now())], [], lambda phrase: NEVER)
+    assert found.blank("Sadly it was not for me.") == "Sadly it was not for me."
+    assert found.blank("“It was not for me at all and it”") == "“[…]”"
+    assert found.blank("See: and it told Zorblatt.") == "See: […]."
 
 
 def test_a_word_stays_in_a_note_until_the_last_report_with_it_is_erased(report, team):
@@ -74,6 +83,22 @@ def test_copying_a_text_into_a_report_and_erasing_it_blanks_nothing(report, team
     triage.add_note(actor=team, incident=build.incident(report), text=text)
     erase(build.report(report.deployment, text))
     assert Note.objects.get().text == text
+
+
+def test_nor_does_copying_it_into_a_message_on_an_older_report(report, team):
+    text = "We found that the flux capacitor was misconfigured."
+    triage.add_note(actor=team, incident=build.incident(report), text=f"{text} Ask Zorblatt.")
+    dialogue.add_to_report(actor=reporter(report.pk), text=text, files=[])
+    erase(report)
+    assert Note.objects.get().text == f"{text} Ask […]."
+
+
+def test_a_later_report_with_the_same_word_does_not_keep_it_in_a_note_for_ever(report, team):
+    triage.add_note(actor=team, incident=build.incident(report), text="Ask Zorblatt.")
+    later = build.report(report.deployment, "Zorblatt again.")
+    erase(report)
+    erase(later)
+    assert "zorblatt" not in dump().lower()
 
 
 @pytest.mark.tampers
@@ -198,7 +223,7 @@ def test_an_open_legal_clock_holds_until_its_filing_or_the_operator_overrides_it
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_list_of_erasures_names_only_this_sites_reports(report, tmp_path, encoding):
     asked, reused = build.report(report.deployment), build.report(report.deployment)
-    listed = ledger.text() + (
+    listed = "".join(ledger.rows()) + (
         f"{report.pk} {report.received_at.isoformat()} erased\n"
         f"{asked.pk} {asked.received_at.isoformat()} requested\n\n"
         f"{reused.pk} 2020-01-01T00:00:00+00:00 erased\n"
@@ -207,8 +232,9 @@ def test_a_list_of_erasures_names_only_this_sites_reports(report, tmp_path, enco
     for bad, message in (listed.partition("\n")[2], "not this site's"), (f"{listed}7", "line 6"):
         file.write_text(bad)
         with pytest.raises(Refused, match=message):
-            ledger.read(file)
+            ledger.apply(actor=COMMAND, files=[file])
+        assert not is_erased(report)
     file.write_text(listed, encoding=encoding, newline="\r\n")
-    assert ledger.apply(actor=COMMAND, lines=ledger.read(file)) == 1
+    assert ledger.apply(actor=COMMAND, files=[file]) == 1
     services.erase_requested()
     assert [is_erased(item) for item in (report, asked, reused)] == [True, True, False]

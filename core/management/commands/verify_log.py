@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from core import commands
-from core.log import guards, verify
+from core.log import guards, tree, verify
 
 
 class Command(commands.Command):
@@ -18,6 +18,8 @@ class Command(commands.Command):
             result = verify.verify()
         except verify.Broken as error:
             raise CommandError(f"The log does not verify. {error}") from None
+        if result.sealed and not tree.exported_checkpoint():
+            self.stderr.write(f"{tree.export_path()} is missing, so a cut tail would not show.")
         self.stdout.write(
             f"The log is intact: {result.events} events, {result.sealed} of them in the signed "
             f"tree. {result.records} records agree with it."

@@ -20,10 +20,10 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["apply"]:
-            lines = ledger.read(options["apply"])
-            self.stdout.write(f"Reports erased again: {ledger.apply(actor=COMMAND, lines=lines)}.")
-            ledger.write(lines)
+            count = ledger.apply(actor=COMMAND, files=[options["apply"]])
+            self.stdout.write(f"Reports erased again: {count}.")
         if options["compact"]:
             shredding.compact(fully=True)
         elif not options["apply"]:
-            self.stdout.write(ledger.text(), ending="")
+            for row in ledger.rows():
+                self.stdout.write(row)
