@@ -7,6 +7,7 @@ class Refused(Exception):
     """The request breaks a rule. The message is written for the person who made it."""
 
     status = 400
+    retry_after: int | None = None  # seconds
 
     def __init__(self, message: object, *, field: str | None = None) -> None:
         super().__init__(str(message))
@@ -29,6 +30,17 @@ class TooMany(Refused):
     def __init__(self, message: object, *, retry_after: int) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+class Unavailable(Refused):
+    """Nothing is wrong with the request, and it may be sent again."""
+
+    status = 503
+    retry_after = 30
+
+
+class NoSpace(Unavailable):
+    status = 507
 
 
 class Forbidden(PermissionDenied):

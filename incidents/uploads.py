@@ -1,19 +1,23 @@
 """Checking screenshots and PDFs, and rewriting them without their metadata."""
 
 import re
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
-from django.core.files.uploadhandler import FileUploadHandler
+from django.core.files.uploadhandler import FileUploadHandler, StopFutureHandlers
 from django.utils.translation import gettext as _
 
 from core.errors import Refused
 
 MOST_PIXELS = 50_000_000
+_decoding = threading.Lock()  # the largest picture takes 400 MB, so one is opened at a time
 # Keys that hold metadata, or that make a viewer run or unpack something.
 _PDF_KEYS = (
     *("/Metadata", "/PieceInfo", "/LastModified", "/OpenAction", "/AA", "/JS", "/JavaScript"),
@@ -28,15 +32,43 @@ class CleanFile:
 
 
 class CappedUpload(FileUploadHandler):
-    """Stops keeping a file just past the limit, so that the rest of the form still arrives."""
+    """Keeps a file so that the rest of the form arrives even if the file cannot.
 
-    def receive_data_chunk(self, raw_data: bytes, start: int) -> bytes | None:
+    It stops just past the limit. If the disk is full, the error waits until the file is read.
+    """
+
+    def new_file(self, *args: Any, **kwargs: Any) -> None:
+        super().new_file(*args, **kwargs)
+        # The request closes it.
+        self.kept: Any = SpooledTemporaryFile(settings.FILE_UPLOAD_MAX_MEMORY_SIZE)  # noqa: SIM115
+        self.size = 0
+        raise StopFutureHandlers
+
+    def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
         is_import = getattr(self.request, "takes_import", False)
         limit = settings.MAX_IMPORT_BYTES if is_import else settings.MAX_FILE_BYTES
-        return raw_data if start <= limit else None
+        self.size += len(raw_data)
+        if start <= limit and not isinstance(self.kept, _Unkept):
+            try:
+                self.kept.write(raw_data)
+                self.kept.flush()
+            except OSError as error:
+                with suppress(OSError):  # closing writes too
+                    self.kept.close()
+                self.kept = _Unkept(error)
 
-    def file_complete(self, file_size: int) -> None:
-        return None
+    def file_complete(self, file_size: int) -> UploadedFile:
+        self.kept.seek(0)
+        return UploadedFile(self.kept, self.file_name, self.content_type, self.size, self.charset)
+
+
+class _Unkept(BytesIO):
+    def __init__(self, error: OSError) -> None:
+        super().__init__()
+        self.error = error
+
+    def read(self, size: int | None = -1) -> bytes:
+        raise self.error
 
 
 def check_count(count: int) -> None:
@@ -58,7 +90,8 @@ def _clean(file: UploadedFile) -> CleanFile:
         )
     content = file.read()
     try:
-        return _pdf(content) if b"%PDF-" in content[:1024] else _image(content)
+        with _decoding:
+            return _pdf(content) if b"%PDF-" in content[:1024] else _image(content)
     except Exception:  # each decoder fails in its own ways, and to the reporter all mean one thing
         message = _(
             "%(name)s could not be read. Send a PNG, JPEG, WebP or GIF picture of up to 50 "
@@ -74,7 +107,8 @@ def _image(content: bytes) -> CleanFile:
         if image.width * image.height > MOST_PIXELS:
             raise ValueError("too many pixels")
         kind = "jpeg" if image.format in ("JPEG", "MPO") else "png"
-        pixels = ImageOps.exif_transpose(image).convert("RGB" if kind == "jpeg" else "RGBA")
+        ImageOps.exif_transpose(image, in_place=True)
+        pixels = image.convert("RGB" if kind == "jpeg" else "RGBA")
     pixels.info = {}
     output = BytesIO()
     pixels.save(output, kind, quality=90, compress_level=3)

@@ -12,7 +12,8 @@ from rest_framework.response import Response
 
 from core.accounts.selectors import actor_for, actor_for_key
 from core.actors import PUBLIC, Actor
-from core.errors import Refused, TooLarge, TooMany
+from core.errors import TooLarge
+from core.web.outages import refusal_for
 from core.web.pages import LARGEST_ID
 
 
@@ -104,8 +105,8 @@ def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
     # DRF's views import this module through the settings, so it cannot import them at the top.
     from rest_framework.views import exception_handler
 
-    if not isinstance(error, Refused):
+    if (refusal := refusal_for(error)) is None:
         return exception_handler(error, context)
-    body: Any = {error.field: [str(error)]} if error.field else {"detail": str(error)}
-    wait = {"Retry-After": str(error.retry_after)} if isinstance(error, TooMany) else {}
-    return Response(body, status=error.status, headers=wait)
+    body: Any = {refusal.field: [str(refusal)]} if refusal.field else {"detail": str(refusal)}
+    wait = {"Retry-After": str(refusal.retry_after)} if refusal.retry_after else {}
+    return Response(body, status=refusal.status, headers=wait)

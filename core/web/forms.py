@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.forms.renderers import TemplatesSetting
 
-from core.errors import Refused
+from core.web.outages import refusal_for
 from core.web.pages import ids_in
 
 
@@ -27,12 +27,14 @@ class Form(forms.Form):
 
     @contextmanager
     def refusals(self) -> Iterator[None]:
-        """Turn a refusal raised inside the block into an error of this form."""
+        """Turn a refusal or an outage inside the block into an error of this form."""
         try:
             yield
-        except Refused as error:
-            self.status = error.status
-            self.add_error(error.field if error.field in self.fields else None, str(error))
+        except Exception as error:
+            if (refusal := refusal_for(error)) is None:
+                raise
+            self.status = refusal.status
+            self.add_error(refusal.field if refusal.field in self.fields else None, str(refusal))
 
 
 class Text(forms.CharField):

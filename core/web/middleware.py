@@ -3,8 +3,10 @@
 from collections.abc import Callable
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
-from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
+from django.db import Error as DatabaseError
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
 from django.middleware.common import CommonMiddleware
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
@@ -13,8 +15,9 @@ from django.utils.translation import gettext as _
 
 from core.accounts.selectors import actor_for
 from core.actors import PUBLIC, Actor
-from core.errors import Refused, TooLarge
+from core.errors import Refused, TooLarge, Unavailable
 from core.models import User
+from core.web.outages import refusal_for
 
 # The hash is that of the empty string: Plotly adds its rules to an empty <style> element.
 CONTENT_SECURITY_POLICY = (
@@ -66,9 +69,29 @@ class Refusals(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, RequestDataTooBig | TooManyFilesSent):
             error = too_large()
-        if not isinstance(error, Refused):
-            return None
-        return render(request, "refused.html", {"reason": str(error)}, status=error.status)
+        refusal = refusal_for(error)
+        return _refuse(request, refusal) if refusal else None
+
+
+def _refuse(request: HttpRequest, refusal: Refused) -> HttpResponse:
+    response: HttpResponse
+    if request.path.startswith("/api/"):
+        response = JsonResponse({"detail": str(refusal)}, status=refusal.status)
+    elif isinstance(refusal, Unavailable):
+        context = {"reason": str(refusal), "typed": _typed(request)}
+        response = render(request, "unavailable.html", context, status=refusal.status)
+    else:
+        response = render(request, "refused.html", {"reason": str(refusal)}, status=refusal.status)
+    if refusal.retry_after:
+        response["Retry-After"] = refusal.retry_after
+    return response
+
+
+def _typed(request: HttpRequest) -> list[tuple[str, str]]:
+    """What was posted, to be sent again. It gets no new CSRF token, so a forgery stays one."""
+    if request.path.startswith("/accounts/"):  # passwords and codes
+        return []
+    return [(name, value) for name, values in request.POST.lists() for value in values]
 
 
 def too_large() -> TooLarge:
@@ -84,11 +107,17 @@ def too_large() -> TooLarge:
 
 def viewer(get_response: Next) -> Next:
     def middleware(request: Request) -> HttpResponse:
-        user = request.user
-        request.viewer = actor_for(user) if isinstance(user, User) else PUBLIC
-        response = get_response(request)
-        for watch in watchers:
-            watch(request, response)
+        try:
+            user = request.user
+            request.viewer = actor_for(user) if isinstance(user, User) else PUBLIC
+            response = get_response(request)
+            for watch in watchers:
+                watch(request, response)
+        except DatabaseError as error:  # `Refusals` sees only what a view raises
+            if (refusal := refusal_for(error)) is None:
+                raise
+            request.user, request.viewer = AnonymousUser(), PUBLIC
+            return _refuse(request, refusal)
         return response
 
     return middleware

@@ -5,6 +5,9 @@ import os
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
+
+from django.db import OperationalError, connection
 
 from incidents.models import Attachment, Report
 from incidents.uploads import CleanFile
@@ -34,8 +37,21 @@ def stored(files: Sequence[CleanFile]) -> Iterator[Callable[[Report], list[Attac
                 output.write(file.content)
                 output.flush()
                 os.fsync(output.fileno())
+            _sync(attachment.path.parent)
         yield attach
-    except BaseException:
-        for attachment in written:
-            attachment.path.unlink(missing_ok=True)
+    except BaseException as error:
+        # A commit whose answer was lost may have happened, and a retry then gets that report.
+        is_lost = isinstance(error, OperationalError) and connection.vendor != "sqlite"
+        if not (is_lost and any(attachment.pk for attachment in written)):
+            for attachment in written:
+                attachment.path.unlink(missing_ok=True)
         raise
+
+
+def _sync(folder: Path) -> None:
+    """A new file's name outlasts a power cut only once its folder is written too."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

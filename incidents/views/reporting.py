@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods
 
 from core import rates
 from core.actors import PUBLIC
+from core.errors import Unavailable
 from core.web.pages import ids_in
 from incidents import uploads
 from incidents.drafts import compose
@@ -43,13 +44,18 @@ def _advance(request: HttpRequest) -> HttpResponse:
     form, step = ReportForm(request.POST, request.FILES), request.POST.get("step")
     if step == "tell":
         return _tell(request, ReportForm(initial=request.POST.dict()))
-    if not form.is_valid():
-        return _tell(request, form)
+    if form.is_valid():
+        with form.refusals():  # the second screen needs the database, and the first does not
+            return _check_or_send(request, form, is_sending=step == "send")
+    return _tell(request, form)
+
+
+def _check_or_send(request: HttpRequest, form: ReportForm, *, is_sending: bool) -> HttpResponse:
     preview = None
     with form.refusals():
         draft = form.draft()
         preview = compose(draft, Report.Channel.FIRST_HAND)
-        if step == "send":
+        if is_sending:
             key = form.cleaned_data["key"]
             files = uploads.clean(form.cleaned_data["files"])
             # Never the signed-in user: staff who report their own employer stay anonymous.
@@ -70,7 +76,8 @@ def _advance(request: HttpRequest) -> HttpResponse:
                 "files": len(files),
             }
             return visit.remember(request, render(request, "reporter/sent.html", context), receipt)
-    if preview is None and not set(form.errors) <= set(SECOND_SCREEN):
+    is_down = form.status == Unavailable.status
+    if is_down or (preview is None and not set(form.errors) <= set(SECOND_SCREEN)):
         return _tell(request, form)
     similar = form.offer_choices(is_masked=bool(preview and preview.masked_only))
     context = {"form": form, "preview": preview, "similar": similar, **_notices()}
@@ -82,7 +89,8 @@ def _notices() -> dict[str, Any]:
 
 
 def _tell(request: HttpRequest, form: ReportForm) -> HttpResponse:
-    context = {"form": form, "products": deployments()[:PRODUCTS_LISTED], **_notices()}
+    products = [] if form.status == Unavailable.status else deployments()[:PRODUCTS_LISTED]
+    context = {"form": form, "products": products, **_notices()}
     return render(request, "reporter/tell.html", context, status=form.status)
 
 
