@@ -1,6 +1,9 @@
 """The Celery app. A message only says "look at this queue": the job table holds what is owed."""
 
+import logging
 import os
+import sys
+import time
 from typing import Any
 
 from celery import Celery, signals
@@ -8,9 +11,12 @@ from kombu import Queue
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "harmtrace.settings")
 
+from core.errors import Refused
 from core.jobs import QUEUES
+from core.jobs.waking import Coalescer
 
 SWEEP_SECONDS = 2
+TURN_SECONDS = 1  # after which a worker starts no further job of one queue, and looks at the next
 TIME_LIMIT = 3000  # seconds; under Redis's visibility timeout of an hour
 
 app = Celery("harmtrace", broker=os.environ.get("REDIS_URL"))
@@ -19,12 +25,15 @@ app.conf.update(
     task_default_queue="default",
     task_ignore_result=True,
     task_time_limit=TIME_LIMIT,
-    task_publish_retry=False,  # a dead broker must not hold up a request
+    task_acks_late=True,  # or a busy worker reserves a message that an idle one could take
+    task_publish_retry=False,
     broker_transport_options={"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5},
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     worker_concurrency=1,
     worker_prefetch_multiplier=1,
+    worker_cancel_long_running_tasks_on_connection_loss=False,  # a job needs no broker to end
+    beat_scheduler="celery.beat:Scheduler",  # it keeps no file
     beat_schedule={
         "sweep": {
             "task": "harmtrace.sweep",
@@ -35,21 +44,38 @@ app.conf.update(
 )
 
 
-def wake(queue: str) -> None:
-    work.apply_async([queue], queue=queue)
+def publish(queue: str) -> None:
+    """Have a worker look at the queue. A message that still waits in Redis will see to that."""
+    with app.producer_or_acquire() as producer:
+        if not producer.channel.client.llen(queue):
+            work.apply_async([queue], queue=queue, producer=producer)
+
+
+wake = Coalescer(publish)
 
 
 @app.task(name="harmtrace.work")
 def work(queue: str) -> None:
-    """Run one job, so that a worker of several queues takes them in turn."""
+    """Give one queue its turn."""
     from core.jobs import runner
 
-    if runner.run_next([queue]):
-        sweep()
+    if runner.due([queue])[1:].exists():
+        wake(queue)  # there is enough for another worker
+    ends = time.monotonic() + TURN_SECONDS
+    while runner.run_next([queue]):
+        if time.monotonic() > ends:
+            wake(queue)
+            return
 
 
 @app.task(name="harmtrace.sweep")
 def sweep() -> None:
+    """Beat sends this to `default`, where it may stand in for a message: so it does that work."""
+    _wake_for_all_that_is_due()
+    work("default")
+
+
+def _wake_for_all_that_is_due() -> None:
     from core.jobs import runner
 
     runner.sweep()
@@ -58,10 +84,26 @@ def sweep() -> None:
             wake(queue)
 
 
+@signals.setup_logging.connect
+def keep_the_sites_logging(loglevel: int, **kwargs: Any) -> None:
+    """Celery's own handlers would print exceptions' messages, which can quote a report."""
+    logging.getLogger("celery").setLevel(loglevel)
+
+
 @signals.celeryd_init.connect
 def use_one_thread(**kwargs: Any) -> None:
     """Workers are added one to a core, and would slow each other down with more threads."""
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@signals.celeryd_init.connect
+def refuse_unsafe_settings(**kwargs: Any) -> None:
+    from harmtrace import safety
+
+    try:
+        safety.require()
+    except Refused as error:
+        sys.exit(str(error))  # Celery would log any other exception, and go on
 
 
 @signals.worker_ready.connect
@@ -72,5 +114,5 @@ def resume(**kwargs: Any) -> None:
     from core.jobs import runner
 
     runner.hurry(runner.troubled())
-    sweep()
+    _wake_for_all_that_is_due()
     connection.close()

@@ -6,12 +6,14 @@ import secrets
 from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
 PACKAGE = Path(__file__).resolve().parent
 IN_CHECKOUT = (PACKAGE.parent / "manage.py").exists()
 DEMO_MARK = "DEMO"
+MOVED_MARK = "MOVED"
 
 
 def data_folder() -> Path:
@@ -38,6 +40,28 @@ def site_secret(folder: Path) -> str:
         return path.read_text().strip()
     except OSError as error:
         raise ImproperlyConfigured(f"HARMTRACE_DATA: cannot use {folder}: {error}") from None
+
+
+def require_unmoved(folder: Path) -> None:
+    """Reports taken into the database that was left behind would never reach the real one."""
+    if (folder / MOVED_MARK).exists():
+        raise ImproperlyConfigured(f"The site in {folder} moved to PostgreSQL. Set DATABASE_URL.")
+
+
+def address(name: str, default: str) -> str:
+    text = (os.environ.get(name, "").strip() or default).rstrip("/")
+    with suppress(ValueError):
+        parts = urlsplit(text)
+        if parts.hostname and parts.port != 0 and re.fullmatch(r"https?://[^/?#@\s]+", text):
+            return text
+    raise ImproperlyConfigured(f"{name} is “{text}”. Write https://host, with no path.")
+
+
+def choice(name: str, choices: list[str], default: str) -> str:
+    text = os.environ.get(name, "").strip().lower() or default
+    if text not in choices:
+        raise ImproperlyConfigured(f"{name} is “{text}”. Write one of: {', '.join(choices)}.")
+    return text
 
 
 def rate(name: str, default: str) -> tuple[int, str]:

@@ -45,6 +45,7 @@ def serve(host: str, port: int, workers: int = 1) -> None:
         blocking_threads=THREADS,
         websockets=False,
         log_level=LogLevels.error,
+        log_dictconfig={"loggers": {"_granian": {"handlers": [], "propagate": True}}},
         workers_kill_timeout=5,
         respawn_failed_workers=True,
     ).serve(target_loader=_load, wrap_loader=False)

@@ -17,7 +17,7 @@ SECRET_KEY = environment.site_secret(DATA_DIR)
 IS_DEMO = (DATA_DIR / environment.DEMO_MARK).exists()
 
 SITE_NAME = env("HARMTRACE_SITE_NAME") or "HarmTrace"
-SITE_URL = (env("HARMTRACE_URL") or "http://127.0.0.1:8000").rstrip("/")
+SITE_URL = environment.address("HARMTRACE_URL", "http://127.0.0.1:8000")
 PROXIES = number("HARMTRACE_PROXIES", 0)
 HELP_LINKS = environment.links("HARMTRACE_HELP_LINKS", "Find A Helpline|https://findahelpline.com")
 ANSWER_DAYS = number("HARMTRACE_ANSWER_DAYS", 7)
@@ -26,6 +26,7 @@ WEBHOOK_ALLOW = environment.networks("HARMTRACE_WEBHOOK_ALLOW")
 RETENTION_DAYS = number("HARMTRACE_RETENTION_DAYS", 0)  # 0: until someone erases it
 RETENTION_WARNING_DAYS = max(number("HARMTRACE_RETENTION_WARNING_DAYS", 30), 1)
 ERASURE_LIST = env("HARMTRACE_ERASURE_LIST", "")
+METRICS_TOKEN = env("HARMTRACE_METRICS_TOKEN", "")
 
 INTAKE_RATE = environment.rate("HARMTRACE_INTAKE_RATE", "60/hour")
 RECEIPT_RATE = environment.rate("HARMTRACE_RECEIPT_RATE", "120/hour")
@@ -48,6 +49,7 @@ LLM_SECONDS = number("HARMTRACE_LLM_SECONDS", 60)
 if env("DATABASE_URL"):
     DATABASES = {"default": environ.Env.db_url_config(os.environ["DATABASE_URL"])}
 else:
+    environment.require_unmoved(DATA_DIR)
     DATABASES = {
         "default": {
             "ENGINE": "core.sqlite",
@@ -86,6 +88,13 @@ CSRF_TRUSTED_ORIGINS = [SITE_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
 if PROXIES:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+if PROXIES and SESSION_COOKIE_SECURE:
+    SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]  # probes come from beside the proxy
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+# Joining the browsers' preload list is all but final, and is for the domain's owner to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 INSTALLED_APPS = [
     "harmtrace",
@@ -217,12 +226,15 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
+_LOG_FORMAT = environment.choice(
+    "HARMTRACE_LOG_FORMAT", ["text", "json"], "json" if env("DATABASE_URL") else "text"
+)
+_LOG_LEVEL = environment.choice("HARMTRACE_LOG_LEVEL", ["info", "warning", "error"], "warning")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Refused requests are not logged: their paths can hold one-time tokens.
-    "loggers": {"django": {"level": "ERROR", "handlers": []}},
+    "formatters": {"text": {"()": "harmtrace.logs.Text"}, "json": {"()": "harmtrace.logs.Json"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _LOG_FORMAT}},
+    "root": {"handlers": ["stderr"], "level": _LOG_LEVEL.upper()},
+    "loggers": {"django": {"level": "ERROR", "handlers": []}},  # a refused request is no fault
 }

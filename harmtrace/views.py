@@ -1,7 +1,6 @@
 """The pages that belong to no one app."""
 
 from django.contrib.auth.decorators import login_required
-from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.csrf import csrf_exempt
@@ -36,11 +35,6 @@ def start(request: Request) -> HttpResponse:
     if viewer.is_researcher:
         return redirect("explore")
     return redirect("dashboard" if viewer.rights else "claim")
-
-
-def health(request: HttpRequest) -> HttpResponse:
-    connection.ensure_connection()
-    return HttpResponse("ok\n", content_type="text/plain")
 
 
 @csrf_exempt

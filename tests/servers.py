@@ -17,8 +17,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+import yaml
 
 BIN = Path(sys.executable).parent
+DOCKER = Path(__file__).parents[1] / "docker"
 
 
 def free_port():
@@ -76,9 +78,11 @@ class Site:
 
     def serve(self, command="serve"):
         process = self.start(command, self.program, command, "--port", str(self.port))
+        return self.await_health(command, process)
 
+    def await_health(self, name, process):
         def is_up():
-            assert process.poll() is None, self.log(command)
+            assert process.poll() is None, self.log(name)
             try:
                 return self.request("/healthz")[0] == 200
             except OSError:
@@ -153,33 +157,49 @@ def served(tmp_path_factory):
         yield site
 
 
-@pytest.fixture(scope="session")
-def production(tmp_path_factory):
-    """A served site on PostgreSQL and Redis, with two Celery workers and beat."""
-    import psycopg
-
-    postgres, redis = (os.environ.get(f"HARMTRACE_TEST_{name}") for name in ("POSTGRES", "REDIS"))
-    if not (postgres and redis):
+def server_url(name):
+    """Of POSTGRES or REDIS."""
+    if not (url := os.environ.get(f"HARMTRACE_TEST_{name}")):
         pytest.skip(
             "Install and start PostgreSQL and Redis (apt install postgresql redis-server). Set "
             "HARMTRACE_TEST_POSTGRES=postgres://USER@127.0.0.1/postgres and "
             "HARMTRACE_TEST_REDIS=redis://127.0.0.1:6379/9."
         )
-    name = f"harmtrace_{uuid.uuid4().hex}"
-    database = f"{postgres.rpartition('/')[0]}/{name}"
-    site = Site(tmp_path_factory.mktemp("production"), DATABASE_URL=database, REDIS_URL=redis)
+    return url
+
+
+@contextmanager
+def new_database():
+    """Gives the address of an empty PostgreSQL database, and drops it afterwards."""
+    import psycopg
+
+    postgres, name = server_url("POSTGRES"), f"harmtrace_{uuid.uuid4().hex}"
     with psycopg.connect(postgres, autocommit=True) as admin:
         admin.execute(f"CREATE DATABASE {name}")
         try:
-            with running(site):
-                site.serve()
-                celery = (BIN / "celery", "-A", "harmtrace")
-                for worker in ("one", "two"):
-                    site.start(worker, *celery, "worker", "-n", worker, "--loglevel", "INFO")
-                site.start("beat", *celery, "beat")
-                yield site
+            yield f"{postgres.rpartition('/')[0]}/{name}"
         finally:
             admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def compose_command(service, port):
+    """A service's command in the Compose file, with its defaults, and on loopback."""
+    given = yaml.safe_load((DOCKER / "compose.yaml").read_text())["services"][service]["command"]
+    program, *arguments = (re.sub(r"\$\{\w+:-(.*)\}", r"\1", word) for word in given)
+    local = {"0.0.0.0": "127.0.0.1", "8000": str(port)}
+    return [BIN / program, *(local.get(word, word) for word in arguments)]
+
+
+@pytest.fixture(scope="session")
+def production(tmp_path_factory):
+    """The Compose file's web, two workers and beat, as plain processes on PostgreSQL and Redis."""
+    folder, redis = tmp_path_factory.mktemp("production"), server_url("REDIS")
+    with new_database() as url, running(Site(folder, DATABASE_URL=url, REDIS_URL=redis)) as site:
+        site.await_health("serve", site.start("serve", *compose_command("web", site.port)))
+        for name in ("one", "two"):
+            site.start(name, *compose_command("worker", site.port), "-n", name, "-l", "INFO")
+        site.start("beat", *compose_command("beat", site.port))
+        yield site
 
 
 @pytest.fixture(scope="session")

@@ -3,11 +3,12 @@
 import logging
 import secrets
 import threading
+import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
-from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db import DatabaseError, DataError, IntegrityError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -35,17 +36,21 @@ def run_next(queues: Collection[str] = QUEUES) -> bool:
     if job is None:
         return False
     held = Job.objects.filter(pk=job.pk, lease=job.lease, state=RUNNING)
+    about = {"job": job.kind, "key": job.key, "attempt": job.attempts}
+    started = time.monotonic()
     try:
         with _renewing(held):
             kinds[job.kind].handler(job.key)
     except Exception as error:
-        logger.exception("Job %s %s failed on attempt %d.", job.kind, job.key, job.attempts)
-        _release(held, job, f"{type(error).__name__}: {error}")
+        logger.exception("A job failed.", extra={"facts": about})
+        _release(held, job, _cause(error))
     except BaseException:
         held.update(state=PENDING, attempts=F("attempts") - 1)  # stopped, through no fault of its
         raise
     else:
         held.delete()
+        seconds = round(time.monotonic() - started, 3)
+        logger.info("A job is done.", extra={"facts": about | {"seconds": seconds}})
     return True
 
 
@@ -102,6 +107,14 @@ def _claim(queues: Collection[str]) -> Job | None:
         except IntegrityError:
             continue  # another worker has just taken the lane
     return None
+
+
+def _cause(error: Exception) -> str:
+    """What the operator is told, in characters that either database stores."""
+    if isinstance(error, IntegrityError | DataError):  # their messages quote the row
+        return f"The database refused a row ({type(error.__cause__ or error).__name__})."
+    said = f"{type(error).__name__}: {error}".replace("\0", "")
+    return said.encode(errors="replace").decode()
 
 
 def _release(held: QuerySet[Job], job: Job, error: str) -> None:

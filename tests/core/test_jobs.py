@@ -1,10 +1,15 @@
+import subprocess
+import sys
+import threading
 from datetime import timedelta
+from queue import SimpleQueue
 
 import pytest
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from core.jobs import queue, runner
+from core.jobs.waking import Coalescer
 from core.models import Job
 
 
@@ -97,3 +102,54 @@ def test_a_dead_broker_loses_no_job(probe, monkeypatch, django_capture_on_commit
         kind.enqueue("x")
     runner.drain()
     assert (len(callbacks), runs) == (1, ["x"])
+
+
+def test_thousands_of_twins_cost_the_queries_of_one(probe, django_assert_max_num_queries):
+    _, runs, _ = probe
+    Job.objects.bulk_create(Job(kind="probe", key="1", lane="probe:1") for _ in range(5000))
+    with django_assert_max_num_queries(6):
+        assert runner.run_next()
+    assert (runs, Job.objects.count()) == (["1"], 0)
+
+
+def test_a_jobs_error_is_stored_whatever_its_characters_but_never_a_refused_row(probe):
+    kind, _, during = probe
+
+    def garble():
+        raise ValueError("a\0b \ud800")
+
+    def refuse():
+        raise IntegrityError("Failing row contains (my diagnosis)")
+
+    during += [garble, refuse]
+    kind.enqueue(1)
+    kind.enqueue(2)
+    runner.drain()
+    assert list(Job.objects.order_by("key").values_list("error", flat=True)) == [
+        "ValueError: ab ?",
+        "The database refused a row (IntegrityError).",
+    ]
+
+
+def test_calls_to_wake_wait_for_no_broker_and_share_a_message_that_follows_the_last():
+    sent, answered = SimpleQueue(), threading.Event()
+
+    def slow_broker(name):
+        sent.put(name)
+        answered.wait(30)
+
+    wake = Coalescer(slow_broker)
+    wake("grouping")
+    assert sent.get(timeout=30) == "grouping"
+    for _ in range(1000):
+        wake("grouping")
+    answered.set()
+    assert sent.get(timeout=30) == "grouping"
+    wake.flush()
+    assert sent.empty()
+
+
+def test_a_command_that_ends_at_once_still_wakes_a_worker():
+    script = "from core.jobs.waking import Coalescer; w = Coalescer(print); w('a'); w('b')"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert sorted(done.stdout.split()) == [b"a", b"b"]

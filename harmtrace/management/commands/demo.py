@@ -21,6 +21,9 @@ class Command(serve.Command):
             raise CommandError("Run this as `harmtrace demo`, which gives it a site of its own.")
         super().handle(*args, **options)
 
+    def check_safety(self, host: str) -> None:
+        """The demo holds nothing real, and may be shown to a phone on the same network."""
+
     def prepare(self) -> None:
         loaded = settings.DATA_DIR / "loaded"
         if not loaded.exists():  # a load that was cut short starts again

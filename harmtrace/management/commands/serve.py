@@ -6,7 +6,7 @@ from django.core.management.base import CommandParser
 
 from core import commands
 from core.accounts.selectors import has_operator
-from harmtrace import server
+from harmtrace import safety, server
 
 
 class Command(commands.Command):
@@ -19,12 +19,16 @@ class Command(commands.Command):
         parser.add_argument("--workers", type=int, default=1, help="web processes")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        self.check_safety(options["host"])
         server.check_port(options["host"], options["port"])
         server.use_port(options["port"])
         self.prepare()
         self.stdout.write(f"{settings.SITE_NAME} is at {settings.SITE_URL}/ (Ctrl-C stops it)")
         self.stdout.flush()
         server.serve(options["host"], options["port"], options["workers"])
+
+    def check_safety(self, host: str) -> None:
+        safety.require(host)
 
     def prepare(self) -> None:
         call_command("migrate", verbosity=0)
