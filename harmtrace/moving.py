@@ -76,7 +76,7 @@ def _require_empty() -> None:
 @contextmanager
 def _checkpoint_copied(old: Path) -> Iterator[None]:
     """Each database has its own exported checkpoint, and the copy must extend the old one."""
-    new = tree._export_path()
+    new = tree.export_path()
     new.unlink(missing_ok=True)  # of a move that was killed: the database is empty
     if old.exists():
         new.write_bytes(old.read_bytes())
