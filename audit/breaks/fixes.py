@@ -54,7 +54,8 @@ def overdue(history: History) -> Iterator[Break]:
 
 def backdated(history: History) -> Iterator[Break]:
     covered = _covered(history)
-    for step in steps(_fixes(history), "fix.landed"):
+    # Correcting the dates of a release moves the landing of a provider's fix with it.
+    for step in steps(_fixes(history), "fix.landed", "fix.redated"):
         if (gap := step.at.date() - step.claimed_at.date()).days > 0:
             what = (
                 f"Fix {step.record_id} is said to have landed on {on(step.claimed_at)}, but that "

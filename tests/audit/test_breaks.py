@@ -113,6 +113,14 @@ def test_a_backdated_fix_even_after_its_rollback(new, listed):
     assert listed("backdated") == {backdated.pk: ""}
 
 
+def test_a_landing_that_was_moved_back_afterwards(new, listed, deployment):
+    incident, release = new(), deployment.releases.get()
+    fix, earlier = build.fix(incident), clock.now() - timedelta(days=30)
+    assert listed("backdated") == {}
+    fixes.redate_fix(actor=COMMAND, fix=fix, release=release, landed_at=earlier)
+    assert listed("backdated") == {incident.pk: ""}
+
+
 def test_a_fix_never_verified_whether_or_not_the_job_has_run(new, listed):
     silent, confirmed, recent = new(61), new(61), new(61)
     with days_ago(60):

@@ -98,6 +98,14 @@ def test_blanking_a_title_does_not_move_the_day_of_acknowledgement(
     assert "[…]'s case" in story and row(story, "Acknowledged").split()[1] == day(7)
 
 
+def test_the_story_shows_a_landing_that_was_moved_back(deployment, auditor, check):
+    incident = build.incident(build.report(deployment))
+    fix, earlier = build.fix(incident), clock.now() - timedelta(days=30)
+    fixes.redate_fix(actor=COMMAND, fix=fix, release=deployment.releases.get(), landed_at=earlier)
+    story = check(selectors.of_incident(auditor, incident))[1]
+    assert "BACKDATED by 30 days" in row(story, f"Fix {fix.pk} redated")
+
+
 def test_a_grant_too_large_for_one_bundle_is_refused_with_the_limit(
     incident, grant, auditor, browse, monkeypatch
 ):

@@ -1,6 +1,8 @@
 from datetime import timedelta
 
 import pytest
+from django.http import HttpResponse
+from django.urls import resolve
 
 from audit.findings import services as findings
 from audit.grants import services, trail
@@ -97,6 +99,21 @@ def test_what_an_auditor_opens_or_exports_is_logged_without_what_they_typed(
     assert "/reports.csv" in browse(operator).get(grant.get_absolute_url()).text
     assert browse(operator).get(f"/api/v1/grants/{grant.pk}/trail/").json()["count"] == 4
     assert "/reports.csv" not in browse(team).get(grant.get_absolute_url()).text
+
+
+def test_a_read_is_logged_even_if_the_grant_ends_while_it_runs(grant, auditor, operator, rf):
+    request = rf.get("/reports/")
+    request.viewer, request.resolver_match = auditor, resolve("/reports/")
+    services.revoke_grant(actor=operator, grant=grant, reason="Over")
+    trail.watch(request, HttpResponse())
+    assert trail.of(grant).get().data["path"] == "/reports/"
+
+
+def test_a_form_that_is_handed_back_with_a_refusal_is_logged(grant, auditor, deployment, browse):
+    url = f"/audit/grants/{grant.pk}/finding/"
+    given = {"organisation": deployment.deployer_id, "headline": "A", "text": "B", "signed_by": "C"}
+    assert browse(auditor).post(url, given | {"incident": 999}).status_code == 400
+    assert trail.of(grant).get().data["path"] == url
 
 
 def test_the_log_does_not_tie_an_auditor_to_a_report_of_their_own(auditor, deployment, browse):
