@@ -165,11 +165,7 @@ STATICFILES_DIRS = [_ASSETS / "static", ("plotly", _PLOTLY)]
 STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder"]
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = DATA_DIR / "uploads"
-FILE_UPLOAD_HANDLERS = [
-    "incidents.uploads.CappedUpload",
-    "django.core.files.uploadhandler.MemoryFileUploadHandler",
-    "django.core.files.uploadhandler.TemporaryFileUploadHandler",
-]
+FILE_UPLOAD_HANDLERS = ["incidents.uploads.CappedUpload"]
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("es", "Español")]

@@ -1,0 +1,85 @@
+"""Checks, in a process of its own, that the site in HARMTRACE_DATA holds what a JSON file says.
+
+It runs no job, so the site's fictional webhook is never called.
+"""
+
+import hashlib
+import json
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import django
+
+
+def check_rows(stored):
+    from django.apps import apps
+
+    from incidents.models import Attachment, Report
+
+    counts = {label: apps.get_model(label)._base_manager.count() for label in stored["counts"]}
+    assert counts == stored["counts"], counts.items() ^ stored["counts"].items()
+    texts = {str(pk): text for pk, text in Report.objects.values_list("pk", "text")}
+    assert texts == stored["texts"], texts
+    files = {
+        a.name: hashlib.sha256(a.path.read_bytes()).hexdigest() for a in Attachment.objects.all()
+    }
+    assert files == stored["uploads"] != {}, files
+
+
+def check_pages(stored):
+    from django.test import Client
+
+    for pk, receipt in stored["receipts"].items():
+        answer = Client().get("/api/v1/receipt/", headers={"Authorization": f"Receipt {receipt}"})
+        assert (answer.json()["id"], answer.json()["text"]) == (int(pk), stored["texts"][pk])
+    receipt = next(iter(stored["receipts"].values()))
+    clients = {
+        "public": Client(),
+        "key": Client(headers={"Authorization": f"Bearer {stored['api_key']}"}),
+        "reporter": Client(headers={"Authorization": f"Receipt {receipt}"}),
+    }
+    clients["reporter"].post("/receipt/", {"receipt": receipt})
+    for role, url, words in stored["pages"]:
+        if role not in clients:
+            login = {"login": stored["accounts"][role], "password": stored["password"]}
+            clients[role] = Client()
+            clients[role].post("/accounts/login/", login)
+        response = clients[role].get(url)
+        assert response.status_code == 200, (role, url, response.status_code)
+        body = response.getvalue().decode(errors="replace")
+        assert all(word in body for word in words), (role, url, words)
+
+
+def check_it_goes_on(stored):
+    from core.log import guards, tree, verify
+    from core.models import Event
+    from supplychain.selectors import deployment_named
+    from tests import build
+
+    newest = Event.objects.latest("pk").pk
+    assert build.report(deployment_named("helper")).pk > max(map(int, stored["texts"]))
+    assert Event.objects.latest("pk").pk > newest
+    tree.seal()
+    assert not guards.unguarded()
+    assert tree.exported_checkpoint() == tree.latest_checkpoint().note
+    verify.verify()
+
+
+def main():
+    django.setup()
+    from django.test.utils import setup_test_environment
+
+    from core import clock
+
+    setup_test_environment()
+    stored = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
+    check_rows(stored)
+    with clock.at(datetime.fromisoformat(stored["stored_at"])):  # its audit grant has ended since
+        check_pages(stored)
+    check_it_goes_on(stored)
+    print(f"Opened {len(stored['pages'])} pages.")
+
+
+if __name__ == "__main__":
+    main()
