@@ -82,7 +82,7 @@ def start(*, actor: Actor, upload: Upload, options: Mapping[str, Any]) -> None:
 def discard(*, actor: Actor, upload: Upload) -> None:
     """Give up a draft, or delete the rejected rows of an import that has ended."""
     _require(actor, upload, State.DRAFT, State.DONE, State.FAILED, State.DISCARDED)
-    _forget(actor, upload)
+    forget(actor, upload)
 
 
 def _require(actor: Actor, upload: Upload, *states: str) -> None:
@@ -96,7 +96,7 @@ def _require(actor: Actor, upload: Upload, *states: str) -> None:
     upload.state = state
 
 
-def _forget(actor: Actor, upload: Upload) -> None:
+def forget(actor: Actor, upload: Upload) -> None:
     if upload.state in (State.DRAFT, State.RUNNING):
         upload.state, upload.ended_at = State.DISCARDED, clock.now()
     upload.name, upload.options, upload.fault, upload.first_causes = "", {}, "", []
@@ -159,7 +159,7 @@ def prune() -> None:
     stale = Q(ended_at__lt=before) & ~Q(name="") | Q(ended_at=None, uploaded_at__lt=before)
     for upload in Upload.objects.filter(stale):
         with transaction.atomic():
-            _forget(SYSTEM, upload)
+            forget(SYSTEM, upload)
     for path in Upload.folder().glob("*"):
         if path.stat().st_mtime < before.timestamp():
             path.unlink(missing_ok=True)

@@ -27,7 +27,7 @@ def remove_upload(upload_id: int) -> None:
     if upload.state == Upload.State.RUNNING:  # it would write its rejected rows afterwards
         queue.enqueue("shred_upload", upload_id, delay=AGAIN)
     else:
-        uploads._forget(SYSTEM, upload)
+        uploads.forget(SYSTEM, upload)
         owe_compaction()
 
 
@@ -35,7 +35,7 @@ def remove_upload(upload_id: int) -> None:
 def forget_uploads() -> None:
     """A backup holds no uploaded table, but its name and its faults may quote a report."""
     for upload in Upload.objects.exclude(name=""):
-        uploads._forget(SYSTEM, upload)
+        uploads.forget(SYSTEM, upload)
 
 
 def owe_compaction() -> None:
