@@ -58,7 +58,7 @@ class ReadingForm(Form):
         except TableError as error:
             self.fault = str(refusal(error))
             is_table = error.option is not None
-        sheets = self.preview.sheets if self.preview else []
+        sheets: list[str] = self.preview.sheets if self.preview else []
         self.fields["sheet"] = forms.ChoiceField(required=False, choices=[(s, s) for s in sheets])
         for name, is_useful in {
             "sheet": len(sheets) > 1,

@@ -115,6 +115,12 @@ def _repeats(cells: list[str], keys: list[str]) -> bool:
 
 def _match(names: list[str], columns: Sequence[Column]) -> dict[str, list[int]]:
     keys = [_key(name) for name in names]
+    # A database's own `_id` gives way to the `id` beside it.
+    plain = {key for name, key in zip(names, keys, strict=True) if not name.startswith("_")}
+    keys = [
+        "" if name.startswith("_") and key in plain else key
+        for name, key in zip(names, keys, strict=True)
+    ]
     exact = {_key(column.name) for column in columns}
     matches = {}
     for column in columns:

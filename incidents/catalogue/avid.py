@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ def is_json(head: bytes) -> bool:
     return bool(re.match(rb"\s*(?:(?://|```).*\s*)?(\{|\[\s*[{\]])", text))
 
 
-def items(path: Path) -> Iterator[Item]:
+def items(path: Path, date_order: str | None = None) -> Iterator[Item]:
     """From one report, a list of them, or one to a line."""
     with path.open("rb") as file:
         text = documents.read_text(file)
@@ -46,16 +47,16 @@ def items(path: Path) -> Iterator[Item]:
             raise
         for number, one in enumerate(text.split("\n"), 1):
             if one.strip():
-                yield _item(f"Line {number}", one)
+                yield _item(f"Line {number}", one, date_order)
     else:
         for number, report in enumerate(whole if isinstance(whole, list) else [whole], 1):
-            yield _item(f"Report {number}", json.dumps(report))
+            yield _item(f"Report {number}", json.dumps(report), date_order)
 
 
-def _item(where: str, text: str) -> Item:
+def _item(where: str, text: str, date_order: str | None) -> Item:
     try:
         report = documents.parse_json(text)
-        return Item(where, Catalogue.AVID, *_read(report))
+        return Item(where, Catalogue.AVID, *_read(report, date_order))
     except Refused as error:
         return Item(where, problem=str(error))
 
@@ -71,7 +72,20 @@ def _texts(value: Any, *keys: str) -> list[str]:
     return [value.strip()] if isinstance(value, str) and value.strip() and is_wanted else []
 
 
-def _read(report: Any) -> tuple[str, dict[str, Any]]:
+def _day(text: str, date_order: str | None) -> date | None:
+    days = set()
+    for order in [date_order] if date_order else ORDERS:
+        with suppress(ValueError):
+            days.add(read_date(text, order))
+    if len(days) > 1:
+        raise Refused(
+            f"The date {quoted(text)} is ambiguous. Say whether the day or the month comes first "
+            "with --date-order dmy|mdy, or write it as YYYY-MM-DD."
+        )
+    return next(iter(days), None)
+
+
+def _read(report: Any, date_order: str | None) -> tuple[str, dict[str, Any]]:
     def first(*keys: str) -> str:
         return next(iter(_texts(report, *keys)), "")
 
@@ -83,11 +97,8 @@ def _read(report: Any) -> tuple[str, dict[str, Any]]:
         raise Refused("It has no description.")
     if number and not re.fullmatch(r"[A-Z0-9][A-Z0-9._-]{0,59}", number):
         raise Refused(f"{quoted(number)} is no id like AVID-2025-R0002.")
-    dated, days = first("reported_date") or first("published_date"), set()
-    for order in ORDERS:
-        with suppress(ValueError):
-            days.add(read_date(dated, order))
-    day = days.pop() if len(days) == 1 else None  # 03/04/2025 gives only its year
+    dated = first("reported_date") or first("published_date")
+    day = _day(dated, date_order)
     authors = "; ".join(labels(_texts(report, "credit")))
     harms = _texts(report, "impact", "avid", "risk_domain")
     harms += [re.sub(r"/ ", "/", view) for view in _texts(report, "impact", "avid", "sep_view")]

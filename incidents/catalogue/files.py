@@ -49,19 +49,24 @@ def items(
             with TemporaryDirectory() as scratch:
                 yield from _of_many(archives.unpack(path, Path(scratch)), on_note, options)
         else:
-            yield from _of_one(path, options)
+            yield from _of_one(path, on_note, options)
 
 
-def _of_one(path: Path, options: dict[str, Any]) -> Iterator[Item]:
+def _of_one(path: Path, on_note: Callable[[str], None], options: dict[str, Any]) -> Iterator[Item]:
     if avid.is_json(_head(path)):
         check_size(path.stat().st_size, settings.MAX_IMPORT_BYTES, "The file")
-        found = list(avid.items(path))
+        found = list(avid.items(path, options.get("date_order")))
         if all(item.problem == avid.NOT_AVID for item in found):
             raise UnknownTableError(avid.NOT_AVID)
         return iter(found)
     kind, sheet = recognise(path, encoding=options.get("encoding"), sheet=options.get("sheet"))
     limit = settings.MAX_IMPORT_BYTES
     table = open_table(path, kind.columns, max_bytes=limit, **options | {"sheet": sheet})
+    if lacking := [name for name in kind.usual if name not in table.found]:
+        on_note(
+            f"No column was found for: {', '.join(lacking)}. If the file has one under another "
+            "name, rename it or map it on the upload page, and import it again."
+        )
     return table_items(kind, table, table.found)
 
 
@@ -72,8 +77,11 @@ def _of_many(
     is_any = False
     for raw_name, path in files:
         name = line("".join(filter(str.isprintable, storable(raw_name))))
+        if not path.stat().st_size:
+            on_note(f"Passed over {name}: it is empty.")
+            continue
         try:
-            for item in _of_one(path, options):
+            for item in _of_one(path, on_note, options):
                 where = f"line {item.where}" if isinstance(item.where, int) else item.where.lower()
                 yield replace(item, where=f"{name}, {where}")
         except UnknownTableError:

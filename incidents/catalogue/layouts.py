@@ -19,6 +19,7 @@ class Kind:
     columns: tuple[Column, ...]
     read: Callable[[Row, set[str]], Item]  # given the names of the columns that the file has
     fits: Callable[[Preview], bool] = lambda preview: True
+    usual: tuple[str, ...] = ()  # every edition has these columns, so one that lacks is renamed
 
 
 class UnknownTableError(TableError):
@@ -41,13 +42,14 @@ def _is_aiid(preview: Preview) -> bool:
     )
 
 
+_ID = "(incident|entry|case|record)?(id|no\\.?|number|ref(erence)?)"
 _INCIDENT = Column(
     "incident id", ("incident number", "aiid id"), required=True, like="^(incident|incidentno|id)$"
 )
 _TITLE = Column("title", ("headline",), required=True, like="headline|title|^(incident)?name$")
 _DATE = Column("date", ("occurred",), is_date=True, is_rough=True, like="occur|^year|incidentdate")
-_DEPLOYERS = Column("deployers", ("deployer",), like="deployer|operator")
-_DEVELOPERS = Column("developers", ("developer",), like="developer")
+_DEPLOYERS = Column("deployers", ("deployer",), like="deploye[rd]|operat(or|edby)")
+_DEVELOPERS = Column("developers", ("developer",), like="develope[rd]|vendor")
 _SYSTEMS = Column("systems", ("system name", "system"), like="^(ai|implicated)?system")
 _SECTORS = Column("sectors", ("sector",), like="sector|industr")
 _SUBDOMAIN = Column("risk subdomain", like="subdomain")
@@ -57,9 +59,12 @@ KINDS = {
     "aiaaic": Kind(
         "AIAAIC Repository",
         (
-            Column("entry id", ("aiaaic id",), required=True, like="^aiaaic(id|no|ref)?|^id$"),
-            *(_TITLE, _DATE, _DEPLOYERS, _DEVELOPERS, _SYSTEMS, _SECTORS),
-            Column("issues", ("issue", "ethical issue"), like="^(ethical)?issue(?!.*trigger)"),
+            Column("entry id", ("aiaaic id",), required=True, like=f"^aiaaic|^{_ID}$"),
+            replace(_TITLE, like=f"{_TITLE.like}|^incident$"),
+            *(_DATE, _DEPLOYERS, _DEVELOPERS, _SYSTEMS, _SECTORS),
+            Column(
+                "issues", ("issue", "ethical issue"), like="^(ethical)?(issue|risk)(?!.*trigger)"
+            ),
             Column("individual harms", ("individual",), like=r"^ind(\.|ividual)|^externalharm"),
             Column("societal harms", ("societal",), like=r"^soc(\.|ietal)"),
             Column("environmental harms", ("environmental",), like=r"^env(\.|ironmental)"),
@@ -68,6 +73,7 @@ KINDS = {
         ),
         rows.aiaaic,
         _is_aiaaic,
+        ("date", "deployers", "developers", "systems", "sectors", "issues"),
     ),
     "aiid": Kind(
         "AIID incidents",
@@ -77,6 +83,7 @@ KINDS = {
         ),
         rows.aiid,
         _is_aiid,
+        ("date", "description", "deployers", "developers"),
     ),
     "classifications": Kind(
         "AIID's MIT classifications",

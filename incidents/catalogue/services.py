@@ -48,9 +48,7 @@ class Tally:
     @property
     def remark(self) -> str:
         count = len(self.waiting.keys() - self.outcomes.keys())
-        said = (
-            f"{count} rows are about incidents that are not here, and are kept in case they come."
-        )
+        said = f"Rows about incidents that are not here, kept in case they come: {count}."
         return said if count else ""
 
     def note(self, item: Item, outcome: int, *, is_waiting: bool = False) -> None:

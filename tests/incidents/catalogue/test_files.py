@@ -42,6 +42,7 @@ SNAPSHOT = {
     "snapshot/classifications_MIT.csv": saved(MIT),
     "snapshot/duplicates.csv": saved(DUPLICATES),
     "snapshot/classifications_GMF.csv": "Namespace,Incident ID,Known AI Goal\nGMF,1,Chatbot\n",
+    "snapshot/classifications_CSETv0.csv": "",
     "snapshot/reports.csv": "incident_id,title\n77,A news story\n",
     "snapshot/dump/incidents.bson": "\0\1\2",
 }
@@ -152,6 +153,24 @@ def test_a_newer_edition_with_moved_and_renamed_columns_reads_the_same(read):
     below = [*[""] * 6, "Jurisdiction", "Sector", "Individual", "Societal", "", ""]
     rows = [[*row[:3], *row[4:7], "UK", row[3], *row[7:], ""] for row in AIAAIC[3:]]
     assert read(saved([["Incidents"], top, below, *rows])) == read(saved(AIAAIC))
+
+
+def test_columns_are_known_by_other_names_and_beside_a_databases_own_id(read):
+    top = ["Ref", "Incident", "Year", "Industry", "Deployed by", "Developed by", "Risks(s)"]
+    assert read(saved([top + AIAAIC[1][7:], *AIAAIC[2:]])) == read(saved(AIAAIC))
+    assert read(saved([["_id", "id", *AIID[0][2:]], *AIID[1:]])) == read(saved(AIID))
+
+
+def test_a_usual_column_that_is_not_found_is_named(take):
+    assert take(saved([[*AIID[0][:3], "Who", *AIID[0][4:]], *AIID[1:]])).startswith("3 added")
+    assert "No column was found for: deployers." in take.said
+
+
+def test_an_ambiguous_date_in_an_avid_report_is_settled_by_the_option(take):
+    report = json.dumps([avid("AVID-1") | {"reported_date": "03/04/2025"}, avid()])
+    assert take(report).endswith("1 rejected") and "--date-order" in take.said
+    take(report, "--date-order", "dmy")
+    assert entry("AVID-1").occurred_on == date(2025, 4, 3)
 
 
 def test_the_sheet_of_incidents_is_read_even_beside_a_fuller_one(read):
