@@ -35,8 +35,12 @@ def rows(names: Sequence[str], counts: Sequence[int]) -> Figure:
 
 def curves(named: Mapping[str, list[Step]]) -> Figure:
     data: list[dict[str, Any]] = []
-    styles = [("--accent", "solid"), ("--amber", "dash"), ("--blue", "dot")]
-    for (name, steps), (colour, dash) in zip(named.items(), styles, strict=False):
+    styles = [
+        ("--accent", "solid", "rgba(42,157,143,0.18)"),
+        ("--amber", "dash", "rgba(230,159,0,0.18)"),
+        ("--blue", "dot", "rgba(63,127,196,0.18)"),
+    ]
+    for (name, steps), (colour, dash, band) in zip(named.items(), styles, strict=False):
         line = {"x": [0, *(step.days for step in steps)], "mode": "lines", "legendgroup": name}
         edge = line | {"line": {"shape": "hv", "width": 0, "color": colour}, "hoverinfo": "skip"}
         edge |= {"showlegend": False}
@@ -44,7 +48,7 @@ def curves(named: Mapping[str, list[Step]]) -> Figure:
             edge | {"y": [0, *(step.low or step.share for step in steps)]},
             edge
             | {"y": [0, *(step.high or step.share for step in steps)]}
-            | {"fill": "tonexty", "fillcolor": "rgba(128,128,128,0.15)"},
+            | {"fill": "tonexty", "fillcolor": band},
             line
             | {"y": [0, *(step.share for step in steps)], "name": name, "hoverinfo": "x+y"}
             | {"line": {"shape": "hv", "color": colour, "dash": dash}},
@@ -52,6 +56,6 @@ def curves(named: Mapping[str, list[Step]]) -> Figure:
     layout = {
         "height": 340,
         "xaxis": {"title": {"text": "Days since the first report"}, "showgrid": False},
-        "yaxis": {"tickformat": ".0%", "range": [0, 1.02]},
+        "yaxis": {"title": {"text": "Share done"}, "tickformat": ".0%", "range": [0, 1.02]},
     }
     return {"data": data, "layout": layout | (LEGEND if len(named) > 1 else {})}

@@ -1,18 +1,18 @@
 """How far incidents got round the loop, and how long each part took."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import models
-from django.db.models import Exists, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, Min, OuterRef, Q, QuerySet, Subquery
 
 from analytics.statistics import Waits
 from core import clock
 from core.models import Entry
 from incidents import states
-from incidents.models import Coverage, Evidence, Fix, Incident, Report
+from incidents.models import Corroboration, Coverage, Evidence, Fix, Incident, Report
 from incidents.states import State
 
 
@@ -112,3 +112,24 @@ def outcomes(fixes: QuerySet[Fix]) -> dict[int, Outcome]:
 
 def decided(fixes: QuerySet[Fix]) -> Counter[Outcome]:
     return Counter(item for item in outcomes(fixes).values() if item != Outcome.TOO_EARLY)
+
+
+def evidence(fixes: QuerySet[Fix]) -> dict[int, list[str]]:
+    """For each fix that held, the kinds of evidence that it did."""
+    confirmed = Evidence.objects.filter(
+        fix__in=fixes, worked=True, can_confirm=True, is_overruled=False
+    )
+    corroborated = Corroboration.objects.filter(
+        fix__in=fixes, landing_recorded_at=F("fix__landing_recorded_at")
+    )
+    kinds = defaultdict(set)
+    for pk in confirmed.values_list("fix", flat=True).distinct():
+        kinds[pk].add("reporters confirmed")
+    for pk, kind in corroborated.values_list("fix", "kind"):
+        kinds[pk].add(str(Corroboration.Kind(kind).label))
+    return {pk: sorted(kinds[pk]) for pk, item in outcomes(fixes).items() if item == Outcome.HELD}
+
+
+def grounds(fixes: QuerySet[Fix]) -> dict[str, int]:
+    """How many of the fixes that held have each kind of evidence, the commonest first."""
+    return dict(Counter(kind for own in evidence(fixes).values() for kind in own).most_common())

@@ -1,8 +1,10 @@
 """Shares and waiting times, each with its 95% interval. Nothing here imports Django."""
 
 import warnings
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import isnan
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Step:
     share: float
     low: float | None
     high: float | None
+    at_risk: int  # how many had waited this long
 
 
 @dataclass
@@ -58,8 +61,15 @@ class Waits:
             interval = curve.confidence_interval(method="log-log")
         columns = (curve.probabilities, interval.low.probabilities, interval.high.probabilities)
         moments = {*self.ended, curve.quantiles[-1]}
+        everyone = sorted([*self.ended, *self.running])
         return [
-            Step(float(days), float(share), *(float(x) if x == x else None for x in (low, high)))
+            Step(
+                days=float(days),
+                share=float(share),
+                low=None if isnan(low) else float(low),
+                high=None if isnan(high) else float(high),
+                at_risk=len(everyone) - bisect_left(everyone, days),
+            )
             for days, share, low, high in zip(curve.quantiles, *columns, strict=True)
             if days in moments
         ]

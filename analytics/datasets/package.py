@@ -34,7 +34,7 @@ def _file(name: str, path: str, content: bytes) -> Json:
 def table(name: str, rows: Iterable[Iterable[Any]]) -> tuple[Json, bytes]:
     """A table's resource, and its file."""
     book = tables()[name]
-    lines = csv_lines([field[0] for field in book["fields"]], map(list, rows))
+    lines = list(csv_lines([field[0] for field in book["fields"]], map(list, rows)))
     content = "".join(lines).encode()
     schema = {
         "fields": [
@@ -50,6 +50,7 @@ def table(name: str, rows: Iterable[Iterable[Any]]) -> tuple[Json, bytes]:
     }
     resource = _file(name, f"{name}.csv", content) | {
         "type": "table",
+        "rows": len(lines) - 1,
         "description": book["about"],
         "format": "csv",
         "mediatype": "text/csv",

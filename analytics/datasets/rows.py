@@ -94,11 +94,12 @@ def _incidents(incidents: QuerySet[Incident], reports: QuerySet[Report]) -> Iter
 
 
 def _fixes(viewer: Actor) -> Iterator[list[Any]]:
-    outcomes = loop.outcomes(access.fixes(viewer))
+    outcomes, evidence = loop.outcomes(access.fixes(viewer)), loop.evidence(access.fixes(viewer))
     for fix in access.fixes(viewer).order_by("pk").iterator(2000):
         yield [
             *(fix.pk, fix.deployment_id, fix.release_id, fix.kind, fix.recorded_at.date()),
             *(fix.due_on, _day(fix.landed_at), _day(fix.landing_recorded_at), outcomes.get(fix.pk)),
+            "; ".join(evidence.get(fix.pk, ())),
         ]
 
 

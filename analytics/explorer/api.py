@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.urls import path, reverse
+from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers as s
 from rest_framework.request import Request
@@ -12,8 +12,7 @@ from rest_framework.views import APIView
 from analytics.explorer import citing
 from analytics.explorer.answers import VIEWS
 from analytics.explorer.question import Question
-from analytics.explorer.selectors import Selection
-from analytics.explorer.views import view_named
+from analytics.explorer.views import select, view_named
 from core.web.api import viewer_of
 
 PARAMETERS = [
@@ -45,14 +44,13 @@ class Explore(APIView):
         view, question = view_named(name), Question(request.query_params)
         if not question.is_valid():
             return Response(question.errors, 400)
-        selection = Selection(viewer_of(request), question.cleaned_data)
+        selection = select(request, viewer_of(request), name, question)
         answer = view.answer(selection)
-        page = f"{reverse('explore_view', args=[name])}?{request.query_params.urlencode()}"
         found = {
             "columns": answer.columns,
             "rows": [dict(zip(answer.columns, row, strict=True)) for row in answer.rows],
             "notes": [*answer.notes, *citing.notes(view, selection)],
-            "citation": citing.citation(view, page.rstrip("?")),
+            "citation": citing.citation(name, selection),
         }
         return Response(found)
 

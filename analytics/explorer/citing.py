@@ -3,8 +3,9 @@
 from collections import Counter
 
 from django.conf import settings
+from django.urls import reverse
 
-from analytics.explorer.answers import View
+from analytics.explorer.answers import VIEWS, View
 from analytics.explorer.selectors import ONLY_REPORTS_HAVE, SITE, Selection
 from core import clock
 from core.log import tree
@@ -13,7 +14,9 @@ from incidents.models.catalogue import Catalogue
 CAVEAT = "Figures describe what was reported or catalogued, not how common harm is."
 
 
-def citation(view: View, path: str) -> str:
+def citation(name: str, selection: Selection) -> str:
+    view = VIEWS[name]
+    path = reverse("explore_view", args=[name]) + selection.question.query(*view.settings)
     checkpoint = tree.latest_checkpoint()
     return (
         f"{settings.SITE_NAME}, “{view.title}”, {settings.SITE_URL}{path}, retrieved "
@@ -22,9 +25,12 @@ def citation(view: View, path: str) -> str:
 
 
 def notes(view: View, selection: Selection) -> list[str]:
+    said = [view.method]
+    if selection.asked["q"]:
+        said.append("Words also match inside longer ones, and only in texts that you may read.")
     if not view.has_entries:
-        return [view.method, CAVEAT]
-    cases, said = selection.cases, [view.method]
+        return [*said, CAVEAT]
+    cases = selection.cases
     if cases:
         sources = Counter(case.source for case in cases).most_common()
         said.append(f"Selected: {'; '.join(f'{name}, {count:,}' for name, count in sources)}.")
@@ -33,7 +39,10 @@ def notes(view: View, selection: Selection) -> list[str]:
     if any(selection.asked[name] for name in ONLY_REPORTS_HAVE):
         said.append("Catalogues record no model family, level, severity or state, so are left out.")
     if any(case.source != SITE for case in cases):
-        terms = sorted(set(selection.entries.values_list("source", "licence")))
+        terms = sorted(set(selection.drawn_on.values_list("source", "licence")))
         licences = "; ".join(f"{Catalogue(source).label}, {licence}" for source, licence in terms)
-        said.append(f"An event in several catalogues counts once. Their licences: {licences}.")
+        said.append(
+            "An event that is matched across catalogues counts once, but some matches are missed."
+        )
+        said.append(f"Licences: {licences}.")
     return [*said, CAVEAT]

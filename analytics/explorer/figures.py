@@ -1,16 +1,29 @@
 """The explorer's own Plotly figures, each drawn from its table's rows."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import zip_longest
 from textwrap import shorten, wrap
 from typing import Any
 
 from analytics.charts import LEGEND
+from analytics.explorer.selectors import SITE, UNKNOWN
 from core.web.charts import Figure, label
 
 Rows = list[list[Any]]
-MOST_ROWS = 20
+MOST_ROWS, MOST_YEARS = 20, 16  # drawn; the table has all
 SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross", "x", "star", "circle-open"]
+
+# The theme's colours are made for text, and too alike as areas. These suit light and dark.
+COLOURS = [
+    *("#3f7fc4", "#e69f00", "#c8553d", "#8f6bc2", "#56b4e9", "#d67aa8", "#7a9a2e"),
+    *("#8c6a4a", "#2a9d8f", "#d4c04a", "#5b5f97"),
+]
+FIXED_COLOURS = {SITE: "--accent", UNKNOWN: "#9aa3a6"}
+
+
+def _colour(name: str, place: int) -> str:
+    return FIXED_COLOURS.get(name, COLOURS[place % len(COLOURS)])
 
 
 def _by(rows: Rows, column: int) -> list[tuple[str, Rows]]:
@@ -24,21 +37,36 @@ def _lines(text: str, width: int) -> str:
     return "<br>".join(map(label, wrap(text, width)))
 
 
-def trends(rows: Rows) -> Figure:
-    def bars(source: str, own: Rows) -> dict[str, Any]:
-        return {"type": "bar", "name": source, "x": [r[0] for r in own], "y": [r[2] for r in own]}
-
+def trends(rows: Rows, links: list[str]) -> Figure:
+    """Of rows that have the newest first."""
+    linked = [[*row[:3], link] for row, link in zip_longest(rows, links)]
+    data = [
+        {
+            "type": "bar",
+            "name": name,
+            "x": [row[0] for row in own],
+            "y": [row[2] for row in own],
+            "customdata": [row[3] for row in own],
+            "marker": {"color": _colour(name, place)},
+        }
+        for place, (name, own) in enumerate(_by(linked, 1))
+    ]
     is_yearly = all(len(row[0]) == 4 for row in rows)
+    years: dict[str, Any] = {"type": "linear", "tickformat": "d"}
+    if is_yearly and rows:
+        first, last = int(rows[-1][0]), int(rows[0][0])
+        years |= {"range": [max(first, last - MOST_YEARS + 1) - 0.5, last + 0.5]}
+        years |= {"dtick": 1 if last - first < 6 else 3, "tick0": last}
     layout = {
-        "height": 380,
+        "height": 420,
         "barmode": "stack",
-        "xaxis": {"type": "date", "showgrid": False, "tickformat": "%Y" if is_yearly else "%b %Y"},
+        "xaxis": {"showgrid": False} | (years if is_yearly else {"tickformat": "%b %Y"}),
         "yaxis": {"title": {"text": "Incidents"}},
     }
-    return {"data": [bars(*group) for group in _by(rows, 1)], "layout": layout | LEGEND}
+    return {"data": data, "layout": layout | LEGEND}
 
 
-def heatmap(columns: list[str], rows: Rows) -> Figure:
+def heatmap(columns: list[str], rows: Rows, behind: Callable[[str, str], str]) -> Figure:
     rows = rows[:MOST_ROWS]
     counts = [row[1:-1] for row in rows]
     trace = {
@@ -49,7 +77,8 @@ def heatmap(columns: list[str], rows: Rows) -> Figure:
         "colorscale": [[0, "--surface"], [1, "--accent"]],
         "zmin": 0,
         "showscale": False,
-        "hoverinfo": "skip",
+        "customdata": [[behind(row[0], column) for column in columns] for row in rows],
+        "hoverinfo": "none",
         "xgap": 2,
         "ygap": 2,
     }
@@ -58,7 +87,7 @@ def heatmap(columns: list[str], rows: Rows) -> Figure:
         return {"tickvals": list(range(len(names))), "ticktext": names, "showgrid": False, **more}
 
     layout = {
-        "height": 170 + 38 * len(rows),
+        "height": 90 + 34 * len(rows),
         "xaxis": axis([_lines(name, 18) for name in columns], side="top", ticks=""),
         "yaxis": axis([_lines(row[0][:40], 20) for row in rows], autorange="reversed", ticks=""),
     }
@@ -76,9 +105,14 @@ def scatter(rows: Rows) -> Figure:
             "text": [_lines(f"{shorten(row[0], 160)} ({row[1]})", 40) for row in own],
             "customdata": [row[5] for row in own],
             "hoverinfo": "text",
-            "marker": {"symbol": symbol, "size": 6 if len(rows) > 300 else 11, "opacity": 0.8},
+            "marker": {
+                "symbol": SYMBOLS[place],
+                "color": _colour(harm, place),
+                "size": 7 if len(rows) > 300 else 11,
+                "opacity": 0.85,
+            },
         }
-        for (harm, own), symbol in zip(_by(rows, 2), SYMBOLS, strict=False)
+        for place, (harm, own) in enumerate(_by(rows, 2))
     ]
     hidden = {"visible": False, "fixedrange": False}
     layout = {"height": 640, "xaxis": hidden, "yaxis": hidden, "hovermode": "closest"}
@@ -90,7 +124,7 @@ def funnel(counts: Mapping[str, int]) -> Figure:
         "type": "funnel",
         "y": list(counts),
         "x": list(counts.values()),
-        "textinfo": "value",
+        "textinfo": "value+percent initial",
         "hoverinfo": "skip",
         "connector": {"fillcolor": "--tint"},
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 
@@ -11,6 +12,7 @@ from core.web.forms import Day, Form
 from incidents.choices import Domain, Reach, Severity
 from incidents.models import Report
 from incidents.models.catalogue import Catalogue
+from incidents.selectors.search import LONGEST
 from incidents.states import State
 from supplychain.models import AIModel, Sector
 from supplychain.selectors import ai_models
@@ -31,8 +33,18 @@ DIMENSIONS = {
     "harm": "Harm",
     "severity": "Severity",
     "state": "State",
+    "source": "Source",
+    "year": "Year",
 }
-SETTINGS = {"period": "", "rows": "model", "columns": "harm"}  # with their defaults
+# With their defaults. They shape one view, where a filter holds for all.
+SETTINGS = {
+    "period": "",
+    "split": "source",
+    "rows": "model",
+    "columns": "harm",
+    "row": "",
+    "column": "",
+}
 
 
 def _choice(label: str, choices: Iterable[Any], blank: str | None = "Any") -> forms.ChoiceField:
@@ -46,6 +58,7 @@ def _name(label: str, suggestions: str) -> forms.CharField:
 
 
 class Question(Form):
+    q = forms.CharField(label="Words", required=False, max_length=LONGEST)
     since = Day(label="From", required=False)
     until = Day(label="Until", required=False)
     source = _choice("Source", SOURCES)
@@ -62,8 +75,11 @@ class Question(Form):
     )
 
     period = _choice("Count by", [("month", "Month"), ("year", "Year")], "What fits")
+    split = _choice("Split by", [(n, DIMENSIONS[n]) for n in ("source", "harm", "sector")], None)
     rows = _choice("Rows", DIMENSIONS.items(), None)
     columns = _choice("Columns", list(DIMENSIONS.items())[4:], None)
+    row = forms.CharField(label="List only this row", required=False, widget=forms.HiddenInput)
+    column = forms.CharField(label="And this column", required=False, widget=forms.HiddenInput)
 
     def __init__(self, given: Any) -> None:
         super().__init__(SETTINGS | {name: value for name, value in given.items() if value})
@@ -96,6 +112,13 @@ class Question(Form):
     @property
     def filters(self) -> list[forms.BoundField]:
         return [field for field in self if field.name not in SETTINGS]
+
+    def query(self, *settings: str, **more: str) -> str:
+        """The end of an address that keeps these filters, and the settings named."""
+        kept = {field.name: field.data for field in self.filters}
+        kept |= {name: self.data[name] for name in settings if self.data[name] != SETTINGS[name]}
+        spelt = urlencode({name: value for name, value in (kept | more).items() if value})
+        return spelt and f"?{spelt}"
 
     @property
     def chosen(self) -> list[str]:

@@ -1,7 +1,9 @@
 """The incidents and catalogue entries that a viewer's question is about."""
 
+import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -9,30 +11,38 @@ from typing import Any
 from django.db.models import Count, Min, Q, QuerySet
 from django.db.models.functions import Coalesce, TruncDate
 
+from analytics.explorer.question import Question
 from core.actors import Actor
 from core.models import Organisation
+from incidents.catalogue import selectors as catalogue
 from incidents.choices import Domain
 from incidents.models import Incident, Report
 from incidents.models.catalogue import Catalogue, CatalogueEntry
-from incidents.selectors import access
+from incidents.selectors import access, search
 from supplychain import selectors as registry
 from supplychain.models import Sector
 
-SITE = "This site"
+SITE, UNKNOWN = "This site", "Unknown"
 DAY = Coalesce("occurred_on", TruncDate("received_at"))  # or an import would be one spike
 ONLY_REPORTS_HAVE = ("family", "level", "severity", "state")
 
 
 @dataclass
 class Case:
-    """An incident, or a catalogue's entry."""
+    """An incident, or an event with all that the selected catalogues say of it."""
 
     record: Incident | CatalogueEntry
     source: str
     title: str
     year: int | None
     day: date | None
-    facts: dict[str, set[str]] = field(default_factory=dict)  # by dimension; empty where unknown
+    facts: dict[str, set[str]]  # by dimension; empty where unknown
+
+    def __post_init__(self) -> None:
+        self.facts |= {"source": {self.source}, "year": {str(self.year)} if self.year else set()}
+
+    def values(self, dimension: str) -> list[str]:
+        return sorted(self.facts.get(dimension) or [UNKNOWN])
 
 
 def _labels(choices: Any, value: object) -> set[str]:
@@ -50,7 +60,12 @@ def _harm(asked: dict[str, Any], prefix: str = "") -> Q:
 @dataclass
 class Selection:
     viewer: Actor
-    asked: dict[str, Any]  # a valid `Question`'s cleaned data
+    question: Question  # a valid one
+    cell: Sequence[tuple[str, str]] = ()  # dimensions, and the value that a case must have in each
+
+    @property
+    def asked(self) -> dict[str, Any]:
+        return self.question.cleaned_data
 
     @cached_property
     def reports(self) -> QuerySet[Report]:
@@ -77,33 +92,56 @@ class Selection:
             found = found.filter(release__in=registry.releases_supplied_by([provider.pk]))
         if family := asked["family"]:
             found = found.filter(release__in=registry.releases_on([family.pk]))
+        if asked["q"]:  # or a count would tell what a report that is not shared says
+            found = found.filter(pk__in=search.by_words(access.reports(self.viewer), asked["q"]))
         return found
 
     @cached_property
-    def entries(self) -> QuerySet[CatalogueEntry]:
-        """An event that several of the selected catalogues record counts once."""
-        asked, source = self.asked, self.asked["source"]
-        found = CatalogueEntry.objects.filter(_harm(asked), duplicate_of=None)
+    def histories(self) -> QuerySet[Report]:
+        """All the reports of the selected incidents, since a wait runs from the very first."""
+        found = Report.objects.filter(incident__in=self.reports.values("incident"))
+        source = self.asked["source"]
+        return found.filter(channel=source) if source in Report.Channel.values else found
+
+    @cached_property
+    def _catalogued(self) -> QuerySet[CatalogueEntry]:
+        found, source = CatalogueEntry.objects.filter(duplicate_of=None), self.asked["source"]
         if source not in ("", "catalogues", *Catalogue.values) or any(
-            asked[name] for name in ONLY_REPORTS_HAVE
+            self.asked[name] for name in ONLY_REPORTS_HAVE
         ):
             return found.none()
-        wanted = {
-            "source": source if source in Catalogue.values else None,
-            "sector": asked["sector"],
-            "deployers": asked["deployer"],
-            "developers": asked["provider"],
-        }
-        found = found.filter(**{name: value for name, value in wanted.items() if value})
+        return found.filter(source=source) if source in Catalogue.values else found
+
+    @cached_property
+    def entries(self) -> QuerySet[CatalogueEntry]:
+        """The first entry of each event. It gives the date and harm; any may give the rest."""
+        asked, within = self.asked, self._catalogued
+        found = within.exclude(same_as__in=within).filter(_harm(asked))
         for bound, day in ("gte", asked["since"]), ("lte", asked["until"]):
             if day:
                 by_year = Q(**{"occurred_on": None, f"year__{bound}": day.year})
                 found = found.filter(Q(**{f"occurred_on__{bound}": day}) | by_year)
-        return found.exclude(same_as__in=found)
+        wanted = {
+            "sector": asked["sector"],
+            "deployers": asked["deployer"],
+            "developers": asked["provider"],
+        }
+        tests = [within.filter(**{name: value}) for name, value in wanted.items() if value]
+        if asked["q"]:
+            tests.append(catalogue.by_words(within, asked["q"]))
+        for fitting in tests:
+            found = found.filter(Q(pk__in=fitting) | Q(pk__in=fitting.values("same_as")))
+        return found
+
+    @cached_property
+    def drawn_on(self) -> QuerySet[CatalogueEntry]:
+        """Those, and the other entries of their events."""
+        return self._catalogued.filter(Q(pk__in=self.entries) | Q(same_as__in=self.entries))
 
     @cached_property
     def cases(self) -> list[Case]:
-        return [*self._incidents(), *self._entries()]
+        found = [*self._incidents(), *self._entries()]
+        return [case for case in found if all(v in case.values(name) for name, v in self.cell)]
 
     def _incidents(self) -> list[Case]:
         days: dict[int, list[date]] = defaultdict(list)
@@ -131,37 +169,31 @@ class Selection:
                 "severity": {str(incident.level.label)},
                 "state": {incident.get_state_display()},
             }
-            day, title = min(days[incident.pk]), access.title(self.viewer, incident)
+            day = min(days[incident.pk])
+            title = f"{incident.deployment.name}: {access.title(self.viewer, incident)}"
             cases.append(Case(incident, SITE, title, day.year, day, facts))
         return cases
 
     def _entries(self) -> list[Case]:
-        named: dict[str, dict[int, set[str]]] = {}
-        for role in ("deployers", "developers"):
-            named[role] = defaultdict(set)
-            links = getattr(CatalogueEntry, role).through.objects
-            for pk, name in links.filter(catalogueentry__in=self.entries).values_list(
-                "catalogueentry", "organisation__name"
-            ):
-                named[role][pk].add(name)
-        found = self.entries.defer("description", "words", "vector", "references")
-        return [
-            Case(
-                entry,
-                entry.get_source_display(),
-                entry.title,
-                entry.year,
-                entry.occurred_on,
-                {
-                    "model": set(entry.systems),
-                    "developer": named["developers"][entry.pk],
-                    "deployer": named["deployers"][entry.pk],
-                    "sector": _labels(Sector, entry.sector),
-                    "harm": _labels(Domain, entry.domain or entry.suggested_domain),
-                },
-            )
-            for entry in found.order_by("pk")
-        ]
+        cases = {}
+        for entry in self.entries.defer("description", "words", "vector").order_by("pk"):
+            facts: dict[str, set[str]] = defaultdict(set)
+            facts["harm"] = _labels(Domain, entry.domain or entry.suggested_domain)
+            said = (entry.get_source_display(), entry.title, entry.year, entry.occurred_on)
+            cases[entry.pk] = Case(entry, *said, facts)
+        spelt: dict[str, str] = {}  # "Character AI" and "Character.ai" are one system
+        rows = self.drawn_on.order_by("pk").values_list(
+            "pk", "same_as", "sector", "systems", "deployers__name", "developers__name"
+        )
+        for pk, first, sector, systems, deployer, developer in rows:
+            if case := cases.get(pk) or cases.get(first):
+                case.facts["sector"] |= _labels(Sector, sector)
+                case.facts["deployer"] |= {deployer} - {None}
+                case.facts["developer"] |= {developer} - {None}
+                for name in systems:
+                    key = re.sub(r"[\s.-]", "", name.casefold())
+                    case.facts["model"].add(spelt.setdefault(key, name))
+        return list(cases.values())
 
 
 def suggestions(most: int = 200) -> dict[str, list[str]]:

@@ -20,6 +20,7 @@ class ScoreSerializer(s.Serializer[Any]):
     value = s.FloatField(allow_null=True)
     low = s.FloatField(allow_null=True, help_text="With `high`, the 95% interval.")
     high = s.FloatField(allow_null=True)
+    evidence = s.CharField(help_text="What shows that fixes held, in words.")
 
 
 class ScorecardReplySerializer(s.Serializer[Any]):

@@ -1,9 +1,10 @@
 """An organisation's conduct, as anyone may see it. No count of reports leaves this module."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Lower
 
 from analytics import loop
 from analytics.models.scorecards import ScorecardReply
@@ -16,7 +17,7 @@ from incidents.states import State
 from supplychain.duties.selectors import Disclosed, disclosed
 from supplychain.models import AIModel, Deployment
 
-FEWEST = 5
+FEWEST, FEWEST_ENDED = 5, 3
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Score:
     value: float | None = None
     low: float | None = None
     high: float | None = None
+    evidence: str = ""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,11 @@ class Scorecard:
     disclosures: Disclosed
     reply: ScorecardReply | None
 
+    @property
+    def roles(self) -> list[tuple[str, list[Score]]]:
+        both = [("deployer", self.as_deployer), ("provider", self.as_provider)]
+        return [(role, scores) for role, scores in both if scores]
+
 
 def organisations(query: str = "") -> QuerySet[Organisation]:
     """Deployers and providers of the registry, those that have joined first."""
@@ -49,7 +56,7 @@ def organisations(query: str = "") -> QuerySet[Organisation]:
         name__icontains=query,
     )
     joined = Exists(Membership.objects.filter(organisation=own))
-    return found.annotate(has_joined=joined).order_by("-has_joined", "name")
+    return found.annotate(has_joined=joined).order_by("-has_joined", Lower("name"))
 
 
 def scorecard(organisation: Organisation) -> Scorecard:
@@ -74,6 +81,8 @@ def _wait(name: str, label: str, waits: Waits) -> Score:
         return Score(name, label, "days", "too_few")
     if waits.median is None:
         return Score(name, label, "days", "under_half")
+    if len(waits.ended) < FEWEST_ENDED:  # the end of the one longest wait lifts a curve to 100%
+        return Score(name, label, "days", "too_few")
     return Score(name, label, "days", "measured", waits.median, *waits.median_interval)
 
 
@@ -88,8 +97,12 @@ def _share(name: str, label: str, part: int, whole: int) -> Score:
 
 def _fixes(fixes: QuerySet[Fix]) -> list[Score]:
     counts = loop.decided(fixes)
+    held = _share("held", "Fixes shown to hold", counts[loop.Outcome.HELD], counts.total())
+    if held.value:
+        said = (f"{kind} ({n / counts.total():.0%})" for kind, n in loop.grounds(fixes).items())
+        held = replace(held, evidence="; ".join(said))
     return [
-        _share("held", "Fixes shown to hold", counts[loop.Outcome.HELD], counts.total()),
+        held,
         _share("failed", "Fixes that failed", counts[loop.Outcome.FAILED], counts.total()),
     ]
 
@@ -121,6 +134,8 @@ def _as_provider(organisation: Organisation) -> list[Score]:
         Q(withdrawn_at=None) | ~Q(answer=""), ai_model__provider=organisation
     ).exclude(incident__deployment__deployer=organisation)
     rows = list(referrals.select_related("upstream_fix"))
+    if not rows and organisation.deployments.exists():
+        return []  # it only tunes models for its own products
     answers = Counter(row.answer for row in rows if row.answer)
     to_fix = loop.waits(
         (row.referred_at, row.upstream_fix and row.upstream_fix.announced_at)

@@ -36,13 +36,17 @@ class Reply(actions.Action):
 @require_safe
 def index(request: Request) -> HttpResponse:
     query = request.GET.get("q", "").replace("\0", "")
-    context = {"query": query, "page": paginate(request, selectors.organisations(query), 30)}
+    page = paginate(request, selectors.organisations(query), 20)
+    cards = [selectors.scorecard(item) for item in page if item.has_joined]
+    absent = [item for item in page if not item.has_joined]
+    context = {"query": query, "page": page, "cards": cards, "absent": absent}
     return render(request, "research/scorecards.html", context)
 
 
 @require_safe
 def method(request: Request) -> HttpResponse:
-    return render(request, "research/scoring.html", {"fewest": selectors.FEWEST})
+    context = {"fewest": selectors.FEWEST, "fewest_ended": selectors.FEWEST_ENDED}
+    return render(request, "research/scoring.html", context)
 
 
 @require_safe
@@ -60,7 +64,7 @@ def table(request: Request, slug: str) -> HttpResponseBase:
     card = selectors.scorecard(get_object_or_404(selectors.organisations(), slug=slug))
     rows: list[list[Any]] = [
         [role, item.name, item.unit, item.status, item.value, item.low, item.high]
-        for role, scores in [("deployer", card.as_deployer), ("provider", card.as_provider)]
+        for role, scores in card.roles
         for item in scores
     ]
     status = "measured" if card.has_joined else "never_joined"

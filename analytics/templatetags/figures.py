@@ -11,5 +11,10 @@ def is_number(value: object) -> bool:
 
 
 @register.filter
+def in_words(name: str) -> str:
+    return {"low": "95% low", "high": "95% high"}.get(name, name.replace("_", " "))
+
+
+@register.filter
 def percent(share: float | None) -> str:
     return "" if share is None else f"{share:.0%}"

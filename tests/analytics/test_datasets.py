@@ -59,6 +59,7 @@ def test_a_dataset_validates_loads_and_links_reports_to_models_and_fixes(history
     }
     fixed = frame(files, "incidents").merge(frame(files, "fixes"), left_on="fix", right_on="id")
     assert list(fixed.outcome) == ["held", "failed"]
+    assert list(fixed.evidence.fillna("")) == ["reporters confirmed", ""]
     assert list(fixed.days_to_fix.fillna(-1)) == [10, -1]
     assert list(frame(files, "deployments").deployer) == ["Acme", "'=Rival, céleri"]
 

@@ -78,6 +78,40 @@ def test_a_failed_fix_stays_failed_when_it_is_replaced_or_rolled_back(ask, histo
     ]
 
 
+def test_a_filter_does_not_shorten_a_wait(ask, history):
+    with build.days_ago(5):
+        late = build.report(history[0].deployment, reach="community")
+        build.join(build.fresh(history[0].incident), late)
+    assert ask("times", level="community")[0][:3] == ["answer", 2, 1]
+
+
+def test_words_are_sought_only_in_masked_text_that_the_viewer_may_read(ask):
+    assert len(ask("list", q="CÉLERI")) == 2
+    assert ask("list", q="lets") == ask("list", q="900111") == []
+
+
+def test_each_count_leads_to_the_incidents_that_it_counts(ask):
+    asked = {"rows": "developer", "since": "2025-02-01"}
+    [chart] = ask.client.get("/explore/harms/", asked).context["answer"].figure["data"]
+    for counts, links in zip(chart["z"], chart["customdata"], strict=True):
+        assert [len(ask.client.get(link).context["answer"].rows) for link in links] == counts
+    assert chart["z"][0] == [1, 1, 1]
+    assert "Titlewords" not in str(ask("list"))
+
+
+def test_trends_split_by_sector(ask):
+    assert ask("trends", period="year", split="sector") == [
+        ["2025", "Housing", 2],
+        ["2025", "Hiring and work", 2],
+    ]
+
+
+def test_the_public_cannot_ask_for_maps_without_end(site, monkeypatch):
+    monkeypatch.setattr("analytics.explorer.views.MAP_RATE", (1, "day"))
+    paths = ("/explore/map/", "/explore/map.csv", "/api/v1/explore/map/")
+    assert [Client().get(path).status_code for path in paths] == [200, 429, 429]
+
+
 def test_the_map_places_only_text_that_the_viewer_may_read(ask, history, operator, browse):
     build.group()
     placed = ask("map")
@@ -142,8 +176,8 @@ def test_anyone_explores_the_catalogues_where_one_event_counts_once(ask):
 
     items = [
         item("aiid", "1", year=2024, occurred_on=date(2024, 5, 1), domain=2),
-        item("aiaaic", "same", year=2024),
-        item("aiaaic", "other", year=2019),
+        item("aiaaic", "same", year=2024, systems=["Wick 2"], sectors=["Health"]),
+        item("aiaaic", "other", year=2019, systems=["wick-2"]),
     ]
     import_catalogue(actor=COMMAND, items=items, on_rejected=pytest.fail)
     first = CatalogueEntry.objects.get(source="aiid")
@@ -153,9 +187,11 @@ def test_anyone_explores_the_catalogues_where_one_event_counts_once(ask):
         return [(row[0], row[2]) for row in ask("trends", Client(), period="year", **asked)]
 
     assert (
-        years() == years(source="aiaaic") == years(provider="basis") == [("2019", 1), ("2024", 1)]
+        years() == years(source="aiaaic") == years(provider="basis") == [("2024", 1), ("2019", 1)]
     )
-    assert years(since="2019-06-01", until="2024-04-30") == years()
+    assert years(since="2019-06-01", until="2024-04-30") == [("2019", 1)]
+    assert years(sector="health") == years(q="SAME") == [("2024", 1)]
+    assert ask("harms", Client()) == [["Wick 2", 1, 1, 2]]
     assert years(since="2020-01-01", harm="2") == [("2024", 1)]
     assert years(state="new") == years(source="site") == []
     assert ask("harms", rows="developer")[0] == ["basis", 2, 2, 2, 6]

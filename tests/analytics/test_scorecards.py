@@ -41,6 +41,8 @@ def test_a_deployer_is_scored_on_its_conduct(conduct):
     assert scores() == wanted | {"dismissed": "measured"}
     page = Client().get("/scorecards/acme/").text
     assert "95% interval: 23% to 88%" in page and "/scorecards/about/method/" in page
+    assert "Evidence: reporters confirmed (60%)" in page
+    assert "95% interval: 23% to 88%" in Client().get("/scorecards/").text
 
 
 def test_more_reports_copies_quarantine_and_the_deployers_own_change_nothing(conduct, deployment):
@@ -57,6 +59,15 @@ def test_a_few_incidents_are_too_few_to_say(deployment, team):
         triage.triage(actor=COMMAND, incident=build.incident(build.report(deployment)))
     assert set(scores().values()) == {"too_few"}
     assert "Too few to say" in Client().get("/scorecards/acme/").text
+
+
+def test_one_finished_wait_among_young_ones_is_no_median(deployment, team):
+    with build.days_ago(20):
+        oldest = build.incident(build.report(deployment))
+    triage.triage(actor=team, incident=oldest)
+    for _ in range(5):
+        build.incident(build.report(deployment))
+    assert scores()["answer"] == "too_few"
 
 
 def test_an_organisation_that_never_joined_is_marked_and_not_scored(deployment):

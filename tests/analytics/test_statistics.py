@@ -21,6 +21,7 @@ def test_kaplan_meier_agrees_with_scipy_and_with_its_definition(ended, running):
     waiting, median = Fraction(1), None
     for step in waits.curve:
         at_risk = sum(days >= step.days for days in ended + running)
+        assert step.at_risk == at_risk
         waiting *= 1 - Fraction(ended.count(step.days), at_risk)
         assert step.share == pytest.approx(1 - waiting) == 1 - scipys.evaluate(step.days)
         if median is None and waiting <= Fraction(1, 2):
