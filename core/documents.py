@@ -1,6 +1,5 @@
 """Reading JSON and YAML that strangers wrote, within limits of size, depth and expansion."""
 
-import codecs
 import json
 import math
 import re
@@ -15,14 +14,8 @@ MAX_YAML = 500_000  # characters: YAML is read a hundred times slower than JSON
 MAX_VALUES = 200_000  # of a YAML document, with its aliases written out
 MAX_DEPTH = 64
 
-_TOO_DEEP = f"The document is nested more than {MAX_DEPTH} levels deep."
+TOO_DEEP = f"The document is nested more than {MAX_DEPTH} levels deep."
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_MARKS = [  # UTF-32's first, since one of them begins like UTF-16's
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
 
 
 def read_text(file: IO[bytes], *, limit: int = MAX_BYTES) -> str:
@@ -30,11 +23,8 @@ def read_text(file: IO[bytes], *, limit: int = MAX_BYTES) -> str:
     data = file.read(limit + 1)
     if len(data) > limit:
         raise TooLarge(f"The file may be at most {limit:,} bytes.")
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and b"\0" in data[:2]:
-        encoding = json.detect_encoding(data)
     try:
-        text = data.decode(encoding)
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
         text = data.decode("cp1252", "replace")
     text = text.lstrip("\ufeff").rstrip("\0\x1a")
@@ -43,10 +33,6 @@ def read_text(file: IO[bytes], *, limit: int = MAX_BYTES) -> str:
     if not text.strip():
         raise Refused("The file is empty.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def load(file: IO[bytes], *, limit: int = MAX_BYTES) -> Any:
-    return parse(read_text(file, limit=limit))
 
 
 def is_json(text: str) -> bool:
@@ -65,7 +51,7 @@ def parse_json(text: str) -> Any:
         where = f"line {error.lineno}, column {error.colno}"
         raise Refused(f"This is not valid JSON ({where}): {error.msg}.") from None
     except RecursionError:
-        raise Refused(_TOO_DEEP) from None
+        raise Refused(TOO_DEEP) from None
     except ValueError:
         raise Refused("The document holds a number that is too long.") from None
 
@@ -74,7 +60,7 @@ class _Loader(yaml.SafeLoader):
     """Leaves dates as the text that they were written in."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct_yaml_str)
 
 
 def parse_yaml(text: str) -> Any:
@@ -110,14 +96,14 @@ def _measure(text: str) -> None:
             anchor, before = unclosed.pop()
             sizes[anchor] = count - before
         if len(unclosed) > MAX_DEPTH:
-            raise Refused(_TOO_DEEP)
+            raise Refused(TOO_DEEP)
         if count > MAX_VALUES:
             raise TooLarge(f"The YAML and its aliases expand to more than {MAX_VALUES:,} values.")
 
 
 def _plain(value: Any, depth: int = 0) -> Any:
     if depth > MAX_DEPTH:
-        raise Refused(_TOO_DEEP)
+        raise Refused(TOO_DEEP)
     if isinstance(value, dict):
         return {str(_plain(key)): _plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):

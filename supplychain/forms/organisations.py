@@ -67,7 +67,7 @@ class ImportModels(Action):
     result_page = "registry/imported.html"
     file = forms.FileField(
         label="File",
-        help_text="A CycloneDX 1.5 to 1.7 BOM in JSON, or a Hugging Face model card (README.md).",
+        help_text="A CycloneDX 1.5 to 1.7 BOM, or a Hugging Face model card (README.md).",
     )
     name = forms.CharField(
         label="The model's name",

@@ -12,7 +12,7 @@ from core.actors import Actor, Right
 from core.errors import Refused, TooLarge
 from core.models import Organisation
 from supplychain import selectors
-from supplychain.imports import boms, cards, naming
+from supplychain.imports import boms, cards, naming, xml_boms
 from supplychain.models import AIModel, Lineage, LinkNote, Party
 from supplychain.selectors.links import notes, speaks_for
 from supplychain.services import ai_models
@@ -37,7 +37,7 @@ def import_models(
     *, actor: Actor, file: IO[bytes], name: str = "", organisation: Organisation | None = None
 ) -> Outcome:
     """Take in a file, for the operator or in the name of the actor's organisation."""
-    actor.require(Right.RELEASE, organisation and organisation.pk)
+    actor.require(Right.RELEASE, organisation.pk if organisation else None)
     name = name.strip() and ai_models.checked_name(naming.hub_id(name) or name, "name")
     findings = _read(documents.read_text(file, limit=MAX_BYTES), name)
     if max(len(set(findings.models)), len(findings.links)) > MOST:
@@ -47,13 +47,13 @@ def import_models(
 
 
 def _read(text: str, name: str) -> naming.Findings:
-    if documents.is_json(text):
+    if text.lstrip().startswith("{"):
         document = documents.parse_json(text)
-        if not isinstance(document, dict) or not {"bomFormat", "specVersion"} & document.keys():
+        if not {"bomFormat", "specVersion"} & document.keys():
             raise Refused(cards.NEITHER)
         return boms.read(document, name)
-    if text.lstrip().startswith(("<?xml", "<bom")):
-        raise Refused("A BOM in XML cannot be read. Export it as CycloneDX JSON.")
+    if xml_boms.is_xml(text):
+        return boms.read(xml_boms.parse(text), name)
     return cards.read(cards.front_matter(text), name)
 
 
@@ -70,7 +70,7 @@ def _refuse_cycles(findings: naming.Findings) -> None:
 
 @transaction.atomic
 def _store(actor: Actor, findings: naming.Findings, uploader: Organisation | None) -> Outcome:
-    outcome, models = Outcome([], findings.warnings), {}
+    outcome, models = Outcome([], list(dict.fromkeys(findings.warnings))), {}
     for name in dict.fromkeys(map(ai_models.checked_name, findings.models)):
         outcome.models_added += selectors.model_named(name) is None
         if name in findings.providers:

@@ -5,23 +5,30 @@ from typing import Any
 
 from core import documents
 from core.errors import Refused
-from supplychain.imports.naming import Findings, Relation, full_name, relation_named
+from supplychain.imports.naming import Findings, Relation, relation_named
 
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(---|\.\.\.)[ \t]*$", re.MULTILINE)
 _QUANTISED = re.compile(r"\b(gguf|gptq|awq|exl2|[48]-?bit|int[48]|fp8)\b", re.IGNORECASE)
 _CARD_KEYS = {"base_model", "license", "tags", "library_name", "pipeline_tag", "model-index"}
-NEITHER = "This is neither a CycloneDX BOM in JSON nor a Hugging Face model card."
+_MARKDOWN = re.compile(r"^(#+ |===|\[?!\[|<(div|p|h1|img|a)\b)", re.MULTILINE)
+_SCORES = re.compile(r"^model-index:.*(?:\n(?:[ -].*)?$)*+", re.MULTILINE)
+NEITHER = "This is neither a CycloneDX BOM, in JSON or XML, nor a Hugging Face model card."
 
 
 def front_matter(text: str) -> Any:
     """The YAML at the top of a card. A file may also be that YAML alone, or a card with none."""
     if opening := _OPENING.match(text):
         closing = _CLOSING.search(text, opening.end())
-        return documents.parse_yaml(text[: closing.start() if closing else None]) or {}
+        top = text[: closing.start() if closing else None]
+        if len(top) > documents.MAX_YAML:  # an embedding model lists thousands of benchmark scores
+            top = _SCORES.sub("", top)
+        return documents.parse_yaml(top) or {}
     first = next((line for line in text.splitlines() if line.strip() and line[0] != "#"), "")
     is_yaml = re.match(r"[a-z][\w-]*:(\s|$)", first)
-    if not is_yaml and re.match(r"\s*(#+ |<(div|p|h1|img|a)\b)", text):
+    if not is_yaml and _MARKDOWN.search(text):
+        if re.search(r"^---\n(?:.+\n){0,200}?base_model:", text, re.MULTILINE):
+            raise Refused("The card's YAML must come first. Remove what is above its first ---.")
         return {}
     found = documents.parse_yaml(text) if is_yaml else None
     if not isinstance(found, dict) or not _CARD_KEYS & found.keys():
@@ -40,10 +47,11 @@ def read(card: Any, name: str) -> Findings:
     if not all(isinstance(base, str) for base in bases):
         raise Refused("The card's base_model must be a model's id, or a list of ids.")
     findings = Findings(models=[name])
-    named = {base: full_name(base) for base in bases}
+    listed = [part.strip() for base in bases for part in base.split(",") if part.strip()]
+    named = {base: findings.identify(base, child=name) for base in listed}
     relation = _relation(card, name, len({found.lower() for found in named.values() if found}))
     for base, found in named.items():
-        if found and ("/" in base or found.lower() != name.lower()):  # a folder may bear its name
+        if found and ("/" in base or found.lower() != name.lower()):  # its own old id is no cycle
             findings.derive(name, found, relation)
         else:
             findings.leave_out(base)
@@ -56,7 +64,8 @@ def _relation(card: dict[str, Any], name: str, parents: int) -> str:
     """As the card says. Where it is silent, the Hub guesses from much the same signs."""
     if card.get("base_model_relation"):
         return relation_named(card["base_model_relation"])
-    if card.get("library_name") in ("peft", "adapter-transformers"):
+    tags = card["tags"] if isinstance(card.get("tags"), list) else []
+    if card.get("library_name") in ("peft", "adapter-transformers") or "lora" in tags:
         return Relation.ADAPTER
     if card.get("quantized_by") or _QUANTISED.search(name.partition("/")[2]):
         return Relation.QUANTISED

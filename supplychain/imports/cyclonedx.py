@@ -9,6 +9,24 @@ from typing import Any
 from core.errors import Refused
 
 VERSIONS = ("1.5", "1.6", "1.7")
+# Real tools fill these with whatever the Hub gave them, and they say nothing of who made what.
+_LOOSE = {"modelCard", "annotations"}
+
+
+def tidied(value: Any) -> Any:
+    """Without two habits of tools that the schema forbids, though their meaning is plain.
+
+    They write null for a field that is absent, and the Hub's lower-case tag for a licence's id.
+    """
+    if isinstance(value, list):
+        return [tidied(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    fields = {key: tidied(item) for key, item in value.items() if item is not None}
+    licence = fields.get("license")
+    if isinstance(licence, dict) and str(licence.get("id")).islower():
+        licence["name"] = licence.pop("id")
+    return fields
 
 
 def check(bom: dict[str, Any]) -> list[str]:
@@ -17,16 +35,18 @@ def check(bom: dict[str, Any]) -> list[str]:
     if version not in VERSIONS:
         given = str(version)[:20]
         raise Refused(f"CycloneDX {', '.join(VERSIONS)} can be read, but specVersion is {given!r}.")
+    from jsonschema.exceptions import best_match  # slow
+
     warnings = []
-    for fault in _validator(version).iter_errors(bom):
+    for broad in _validator(version).iter_errors(bom):
+        fault = best_match([broad])
         # The message may quote a whole component, or every licence that there is.
         said = fault.message
         said = said if len(said) < 200 else f"{said[:120]} … {said[-60:]}"
         message = f"at {fault.json_path[:200]}, {said}"
-        # Tools fill a model card with whatever the Hub gave them, and it holds no identity.
-        if "modelCard" not in fault.absolute_path:
+        if _LOOSE.isdisjoint(fault.absolute_path):
             raise Refused(f"This is not valid CycloneDX {version}: {message}.")
-        warnings.append(f"A model card in the BOM breaks the schema: {message}.")
+        warnings.append(f"The BOM breaks its schema, in a part that names no model: {message}.")
     _check_references(bom)
     return warnings[:3]
 

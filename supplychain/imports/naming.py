@@ -15,6 +15,7 @@ _HUB_PAGE = re.compile(
     rf"(?!(?:datasets|spaces|papers|docs|blog|collections|organizations)/){_ID}(?:[/?#].*)?",
     re.IGNORECASE,
 )
+_HUB_ACCOUNT = re.compile(r"https?://(?:www\.)?(?:huggingface|hf)\.co/(\w[\w.-]*)/?")
 _HUB_PACKAGE = re.compile(rf"pkg:/*huggingface/{_ID}(?:[@?#].*)?", re.IGNORECASE)
 # The Hub's first models had no owner in their ids, and many cards still name them so.
 _FORMER_IDS = {
@@ -29,8 +30,8 @@ _FORMER_IDS = {
 _RELATIONS = {
     **dict.fromkeys(("finetune", "finetuned", "finetuning"), Relation.FINETUNE),
     **dict.fromkeys(("quantized", "quantised", "quantization"), Relation.QUANTISED),
-    "adapter": Relation.ADAPTER,
-    "merge": Relation.MERGE,
+    **dict.fromkeys(("adapter", "lora"), Relation.ADAPTER),
+    **dict.fromkeys(("merge", "merged"), Relation.MERGE),
 }
 
 
@@ -48,6 +49,22 @@ class Findings:
         if self.links.get((child, parent), Relation.UNSTATED) == Relation.UNSTATED:
             self.links[child, parent] = relation
 
+    def identify(self, text: str, *, child: str = "") -> str | None:
+        """A bare name counts if it fits one model of this file, or else one of the registry."""
+        if (found := full_name(text)) or "/" in text:
+            return found
+        ending = f"/{without_commit(text)[:200].lower()}"
+        stored = AIModel.objects.filter(name__iendswith=ending).values_list("name", flat=True)
+        for names in (self.models, stored[:3]):
+            fitting = {name.lower(): name for name in names if name.lower().endswith(ending)}
+            fitting.pop(child.lower(), None)  # a fine-tune may keep its parent's name
+            if len(fitting) > 1:
+                break
+            for name in fitting.values():
+                self.warnings.append(f"{text[:100]!r} has no provider, and was read as {name}.")
+                return name
+        return None
+
     def leave_out(self, what: str) -> None:
         self.warnings.append(f"{what[:100]!r} was left out, since the file gives it no provider.")
 
@@ -63,12 +80,17 @@ def hub_id(address: str) -> str | None:
     return found[1].removesuffix(".git") if found else None
 
 
+def hub_account(address: str) -> str | None:
+    found = _HUB_ACCOUNT.fullmatch(address.strip())
+    return found[1] if found else None
+
+
 def without_commit(name: str) -> str:
     return re.sub(r"[@:]([0-9a-f]{7,64}|main)$", "", name.strip())
 
 
 def full_name(text: str) -> str | None:
-    """`provider/name`, from an id, an address, or a bare name that can mean one model only."""
+    """`provider/name`, from an id, an address, or one of the Hub's old ids."""
     text = without_commit(text)
     if found := hub_id(text):
         return found
@@ -77,8 +99,7 @@ def full_name(text: str) -> str | None:
     for pattern, provider in _FORMER_IDS.items():
         if re.fullmatch(pattern, text):
             return f"{provider}/{text}"
-    known = [] if "/" in text else AIModel.objects.filter(name__iendswith=f"/{text[:200]}")[:2]
-    return known[0].name if len(known) == 1 else None
+    return None
 
 
 def handle(provider: str) -> str:

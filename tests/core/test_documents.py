@@ -11,7 +11,8 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
 
 
 def load(data):
-    return documents.load(io.BytesIO(data.encode() if isinstance(data, str) else data))
+    file = io.BytesIO(data.encode() if isinstance(data, str) else data)
+    return documents.parse(documents.read_text(file))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])

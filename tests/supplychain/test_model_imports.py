@@ -81,6 +81,10 @@ def test_the_cyclonedx_vectors_are_accepted_or_refused_as_named(site, public_dat
         model("Hoot-7B", supplier={"name": "Hugging Face"}, author="Tin Owl <ml@example.org>"),
         model("Hoot-7B", authors=[{"name": "tin-owl"}]),
         model("Hoot-7B", publisher="Tin Owl"),
+        model("models/Hoot-7B", group="tin-owl"),
+        model("Hoot-7B", supplier={"name": "Owl Works", "url": ["https://huggingface.co/tin-owl"]}),
+        model("Hoot-7B", author="https://huggingface.co/tin-owl"),
+        model("Hoot-7B", group=None, author="tin-owl", licenses=[{"license": {"id": "llama3"}}]),
         model("Hoot", purl=f"pkg:huggingface/tin-owl/hoot-7b@{COMMIT}"),
         model("Hoot-7B", purl="pkg:generic/tin-owl%2FHoot-7B@1.0"),
         model("Hoot-7B", author="A. Person", externalReferences=PAGE),
@@ -99,6 +103,69 @@ def test_a_base_models_page_does_not_rename_its_fine_tune(site):
     assert found.name == "acme/tuned"
 
 
+def test_whoever_made_or_supplied_the_bom_does_not_take_the_model(site):
+    makers = {"manufacturer": {"name": "Scanner"}, "supplier": {"name": "Shop"}}
+    take(bom(metadata={"component": model("Hoot-7B", author="tin-owl"), **makers}))
+    take(bom(model("Hoot-7B", supplier={"name": "Shop"}, author="Tin Owl")))
+    assert [item.name for item in AIModel.objects.all()] == ["tin-owl/Hoot-7B"]
+
+
+def test_faults_in_annotations_are_only_warnings(site):
+    outcome = take(bom(model("a/x"), annotations=[{"timestamp": "24-11-08_15:52:23"}]))
+    assert outcome.models_added == 1 and "$.annotations[0]" in outcome.warnings[0]
+
+
+def test_a_bare_ancestor_is_found_in_the_file_and_is_never_the_model_itself(site):
+    file = bom(model("me/mine", model("base"), model("mine")), model("base", group="a"))
+    for _ in range(2):
+        assert take(file).warnings == [
+            "'base' has no provider, and was read as a/base.",
+            "'mine' was left out, since the file gives it no provider.",
+        ]
+        assert lineage() == {("me/mine", "a/base", "unstated")}
+
+
+def test_the_hubs_tags_give_the_relation_and_stand_in_for_a_pedigree(site):
+    tags = [{"name": "tags", "value": "en, base_model:a/old, base_model:quantized:a/old, chat"}]
+    take(bom(model("me/one", model("a/new"), properties=tags), model("me/two", properties=tags)))
+    assert lineage() == {("me/one", "a/new", "quantised"), ("me/two", "a/old", "quantised")}
+
+
+def test_depending_on_a_model_is_no_lineage_and_the_import_says_so(site):
+    [warning] = take(bom(A, B, dependencies=[{"ref": "a", "dependsOn": ["b"]}])).warnings
+    assert warning.startswith("a/a depends on b/b, which was not taken") and not lineage()
+
+
+XML = """<?xml version="1.0" encoding="UTF-16"?>
+<bom xmlns="http://cyclonedx.org/schema/bom/1.5" version="1">
+  <metadata><component type="machine-learning-model" bom-ref="top">
+    <supplier><name>Tin Owl, Inc.</name></supplier><name>Hoot-7B</name>
+    <pedigree><ancestors><component type="machine-learning-model">
+      <group>basis</group><name>one</name>
+    </component></ancestors></pedigree>
+    <properties><property name="base_model_relation">adapter</property></properties>
+  </component></metadata>
+  <services><service bom-ref="api"><name>API</name></service></services>
+  <dependencies><dependency ref="api"><dependency ref="top"/></dependency></dependencies>
+</bom>"""
+
+
+def test_a_bom_in_xml_is_read_like_one_in_json(site):
+    assert not take(XML.encode("utf-16")).warnings
+    assert lineage() == {("tin-owl/Hoot-7B", "basis/one", "adapter")}
+
+
+@pytest.mark.parametrize("top", ["[![Badge](b.svg)](x)\n", "<!-- Generated -->\n", "Hello.\n\n"])
+def test_a_card_with_no_yaml_still_adds_its_model(site, top):
+    assert take(f"{top}# Hoot\n", "me/mine").warnings == ["The card names no base_model."]
+
+
+def test_a_card_with_thousands_of_scores_is_read(site):
+    scores = "- name: mine\n  results:\n" + "  - {type: ndcg, value: 0.5}\n" * 30_000
+    take(f"---\nmodel-index:\n{scores}base_model: a/x\n---\n", "me/mine")
+    assert lineage() == {("me/mine", "a/x", "finetune")}
+
+
 def test_nested_ancestors_of_the_boms_subject_are_traced(site):
     older = model("a/mid", model("root", group="b"), version="1")
     top = model("top", model("a/mid", older, version="2"), {"type": "data", "name": "c/texts"})
@@ -113,6 +180,8 @@ def test_nested_ancestors_of_the_boms_subject_are_traced(site):
         ("base_model: [a/x, A/X, b/y]", {"a/x", "b/y"}, "merge"),
         ("base_model: a/x\nbase_model_relation: quantized", {"a/x"}, "quantised"),
         ("base_model:\n- gpt2\n- ./out\nlibrary_name: peft", {"openai-community/gpt2"}, "adapter"),
+        ("base_model: a/x, b/y", {"a/x", "b/y"}, "merge"),
+        ("base_model: a/x\ntags: [diffusers, lora]", {"a/x"}, "adapter"),
         ("base_model: []", set(), ""),
     ],
 )
@@ -154,7 +223,12 @@ REFUSED = {
     "old version": (bom(specVersion="1.4"), "", "specVersion is '1.4'"),
     "twice": (bom(A, A), "", "same item twice"),
     "table": ("id,text\n1,hello\n", "a/a", "neither"),
-    "xml": ("<?xml version='1.0'?><bom/>", "", "XML"),
+    "other xml": ("<?xml version='1.0'?><bom/>", "", "no CycloneDX BOM"),
+    "cut xml": (XML[:200], "", "not valid XML"),
+    "dangling xml": (XML.replace('ref="top"/', 'ref="gone"/'), "", "dangling.*gone"),
+    "xml entities": ('<?xml version="1.0"?><!DOCTYPE b [<!ENTITY a "x">]><bom/>', "", "entities"),
+    "late yaml": ("# Hoot\n---\nlicense: mit\nbase_model: a/x\n---\n", "a/a", "must come first"),
+    "licence": (bom(model("a/a", licenses=[{"license": {"id": "Apache-2"}}])), "", "licenses"),
 }
 
 
