@@ -1,5 +1,11 @@
-"""The jobs of this app's topics."""
+"""What this app's topics register at start-up."""
 
-import supplychain.duties.tasks
+import supplychain.duties.panels
 import supplychain.imports.tasks
 import supplychain.standards.tasks  # noqa: F401
+from core import erasure
+from supplychain.models import LinkNote
+from supplychain.models.duties import Assessment
+
+erasure.may_quote(LinkNote, "text")
+erasure.may_quote(Assessment, "reason", deployment="deployment")

@@ -14,7 +14,7 @@ from incidents.drafts import EARLIEST
 from incidents.models import Fix
 from incidents.models.referrals import UpstreamFix
 from supplychain import selectors as registry
-from supplychain.landscape.running import live_on
+from supplychain.landscape.running import live_now, live_on
 from supplychain.models import AIModel, Deployment, Release
 
 EXPOSED, ADOPTED, LEFT = STATES = ("exposed", "adopted", "left")
@@ -97,8 +97,7 @@ class Reach:
 
     def _standing(self, deployment: Deployment, history: Sequence[Release]) -> Standing:
         today, told_at = clock.today(), self._told.get(deployment.pk)
-        is_retired = deployment.stage == Deployment.Stage.RETIRED
-        release, adopted_on = None if is_retired else live_on(history, today), None
+        release, adopted_on = live_now(deployment, history), None
         state = EXPOSED if self.lacking(release) else LEFT
         if self.is_carried_by(release):
             state, (release, adopted_on) = ADOPTED, self._first_carrier(history, today)

@@ -22,11 +22,11 @@ from incidents.referrals import adoption, document, selectors, services, upstrea
 from incidents.referrals import serializers as shapes
 from incidents.selectors import access, patterns
 from supplychain.models import AIModel
-from supplychain.selectors import ai_models
+from supplychain.selectors import model_named
 
 
 def _model_named(name: str, field: str) -> AIModel:
-    if model := ai_models().filter(name__iexact=name).first():
+    if model := model_named(name):
         return model
     raise Refused(f"The registry has no model named “{name}”.", field=field)
 
@@ -148,7 +148,8 @@ class UpstreamFixes(Collection):
     @action(detail=True)
     def adoption(self, request: Request, pk: str) -> Response:
         """Who is still exposed, who has adopted it, and how long each took."""
-        page = self.paginate_queryset(adoption.Reach(self.get_object()).standings())
+        standings: Any = adoption.Reach(self.get_object()).standings()
+        page = self.paginate_queryset(standings)
         return self.get_paginated_response(shapes.AdoptionSerializer(page, many=True).data)
 
     @operation(shapes.TakeUpSerializer, shapes.AdoptionSerializer)

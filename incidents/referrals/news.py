@@ -8,7 +8,7 @@ from django.conf import settings
 
 from core import clock
 from core.accounts.selectors import triagers
-from core.models import Organisation
+from core.models import Organisation, User
 from core.teams import notices
 from core.webhooks import services as webhooks
 from incidents.models.referrals import Referral, UpstreamFix
@@ -39,7 +39,7 @@ def referred(referrals: Sequence[Referral], kind: str = "referral.made") -> None
 
 
 def decided(referral: Referral, kind: str, parties: Iterable[Organisation]) -> None:
-    users = set()
+    users: set[User] = set()
     for party in parties:
         users.update(triagers(party))
         webhooks.publish(party.pk, kind, [_payload(referral)], clock.now())

@@ -91,6 +91,7 @@ class Uses(Links):
         return self.show(self._describe(self.get_object()))
 
     def _describe(self, use: ModelUse) -> ModelUse:
-        kept = {name: getattr(use, name) for name in shapes.SetupSerializer().fields}
+        names = shapes.SetupSerializer().get_fields()
+        kept: dict[str, Any] = {name: getattr(use, name) for name in names}
         setup = kept | {"host": use.host and use.host.name} | self.given(shapes.SetupSerializer)
         return services.describe_use(actor=self.viewer, use=use, **setup)

@@ -85,5 +85,6 @@ class Organisations(Registry):
     def doubts(self, request: Request) -> Response:
         """For the operator: pairs that may be one organisation, likeliest first."""
         self.viewer.require_operator()
-        page = self.paginate_queryset(merging.doubts(self.viewer))
+        found: Any = merging.doubts(self.viewer)
+        page = self.paginate_queryset(found)
         return self.get_paginated_response(DoubtSerializer(page, many=True).data)

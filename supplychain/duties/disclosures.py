@@ -71,13 +71,14 @@ def _read(viewer: Actor, subject: Subject, rows: list[Disclosure]) -> list[list[
 
 
 def _nothing() -> Disclosure:
-    return Disclosure(version=0, recorded_at=None, by_operator=False, texts={}, audiences={})
+    return Disclosure(version=0, by_operator=False, texts={}, audiences={})
 
 
 def current(viewer: Actor, subject: Subject) -> Version:
     row = subject.disclosures.last() or _nothing()
     [answers] = _read(viewer, subject, [row])
-    return Version(row.version, row.recorded_at, row.by_operator, answers, [])
+    recorded_at = row.recorded_at if row.version else None
+    return Version(row.version, recorded_at, row.by_operator, answers, [])
 
 
 def history(viewer: Actor, subject: Subject) -> list[Version]:

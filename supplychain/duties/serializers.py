@@ -14,7 +14,7 @@ class TierField(s.ChoiceField):
     def to_internal_value(self, data: Any) -> Any:
         return Tier[super().to_internal_value(data).upper()]
 
-    def to_representation(self, value: int) -> str:
+    def to_representation(self, value: Any) -> str:
         return Tier(value).name.lower()
 
 

@@ -35,6 +35,8 @@ def table(request: HttpRequest) -> HttpResponseBase:
     found, today, rows = concentration.landscape(), clock.today(), []
     for market in [found.overall, *found.sectors]:
         sector = (today, market.sector, market.deployments, market.known, market.herfindahl)
-        roots = [(s.root, s.root.provider, s.deployments, s.weight, s.share) for s in market.shares]
+        roots: list[tuple[object, ...]] = [
+            (s.root, s.root.provider, s.deployments, s.weight, s.share) for s in market.shares
+        ]
         rows += [(*sector, *root) for root in roots or [(None,) * 5]]
     return download(csv_lines(COLUMNS, rows), f"concentration-{today}.csv")

@@ -71,7 +71,7 @@ def _take_stance(actor: Actor, link: AnyLink, kind: str, reason: str) -> AnyLink
     require_side(actor, link)
     link = fresh(link)
     author = speaks_for(actor, *link.sides)
-    if stances(link).get(author and author.pk) == kind:
+    if stances(link).get(author.pk if author else None) == kind:
         raise Conflict(f"You have already {kind} this link.")
     note = add_note(actor, link, kind, _reason(reason, required=kind == Kind.DISPUTED))
     link.standing = _standing(link)

@@ -53,7 +53,7 @@ class Propose(Form):
 
     def __init__(self, standard: Standard | None, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        choices = [("new", _("Something else should count as harm"))]
+        choices: list[tuple[str, Any]] = [("new", _("Something else should count as harm"))]
         if standard:
             choices.append((str(Proposal.AFFECTED), _("Whom it affects")))
             choices += [

@@ -1,5 +1,7 @@
 """The public pages of standards of harm, and of proposals to change them."""
 
+from typing import Any
+
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpResponse
@@ -23,7 +25,7 @@ def standard(request: Request, slug: str, version: int | None = None) -> HttpRes
     deployment = deployment_at(slug)
     versions, latest = deployment.standards.all(), selectors.in_force(deployment)
     shown = latest if version is None else get_object_or_404(versions, version=version)
-    context = {
+    context: dict[str, Any] = {
         "deployment": deployment,
         "standard": shown,
         "is_in_force": shown == latest,

@@ -12,6 +12,7 @@ from core.actors import Right
 from core.web.middleware import Request
 from core.web.pages import ids_in, paginate
 from supplychain import selectors
+from supplychain.landscape import running
 from supplychain.models import Lineage, Link, LinkNote, Sector
 from supplychain.selectors import links
 
@@ -75,11 +76,15 @@ def profile(request: Request, slug: str) -> HttpResponse:
 def deployment(request: Request, slug: str) -> HttpResponse:
     found = get_object_or_404(selectors.deployments(), slug=slug)
     page = paginate(request, selectors.releases().filter(deployment=found).reverse(), 10)
-    newest = page[0].ai_models.all() if page else []
+    live = running.live_now(found, list(found.releases.all()))
+    traced = live or found.releases.last()
+    used = traced.ai_models.all() if traced else []
     context = {
         "deployment": found,
         "page": page,
-        "lineage": _with_asserters(selectors.ancestry(model.pk for model in newest)),
+        "live": live,
+        "traced": traced,
+        "lineage": _with_asserters(selectors.ancestry(model.pk for model in used)),
         "site_url": settings.SITE_URL,
         "may_edit": request.viewer.may(Right.RELEASE, found.deployer_id),
     }
@@ -107,14 +112,11 @@ def release(request: Request, pk: int) -> HttpResponse:
 @require_safe
 def model(request: Request, pk: int) -> HttpResponse:
     found = get_object_or_404(selectors.ai_models(), pk=pk)
-    running = selectors.deployments().filter(
-        pk__in=selectors.releases_on([pk]).values("deployment")
-    )
     context = {
         "model": found,
         "ancestry": _with_asserters(selectors.ancestry([pk])),
         "descent": _with_asserters(selectors.descent([pk])),
-        "deployments": running[: SHOWN + 1],
+        "runs": running.runs_of(found)[: SHOWN + 1],
         "removals": links.notes(child=found, kind=LinkNote.Kind.REMOVED).reverse()[:SHOWN],
         "may_edit": request.viewer.may(Right.RELEASE, found.provider_id),
     }

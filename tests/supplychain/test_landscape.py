@@ -10,6 +10,7 @@ from core import clock
 from core.actors import COMMAND
 from supplychain import services as registry
 from supplychain.landscape import concentration, diagram
+from supplychain.selectors import ai_models
 from tests import build
 
 
@@ -81,6 +82,21 @@ def test_the_diagram_keeps_every_deployment_and_shows_names_as_text(site, monkey
         "a/&lt;b&gt;big": 2,
         "Other models": 2,
     }
+
+
+def test_pages_tell_the_live_release_from_past_and_planned_ones(site, client):
+    moved, today = deploy("moved", "hiring", "a/old"), clock.today()
+    for version, model, days in ("2", "x/tuned", -1), ("3", "c/next", 5):
+        starts_on = today + timedelta(days=days)
+        registry.record_release(
+            actor=COMMAND, deployment=moved, version=version, models=[model], starts_on=starts_on
+        )
+    registry.add_model(actor=COMMAND, name="x/tuned", parents=[("b/base", "finetune")])
+    pages = {model.name: client.get(model.get_absolute_url()).text for model in ai_models()}
+    running = {name for name, page in pages.items() if "Runs it now, in version 2" in page}
+    assert running == {"x/tuned", "b/base"}
+    assert "Does not run it now" in pages["a/old"] and "Does not run it now" in pages["c/next"]
+    assert "What Moved 2 is built on" in client.get("/products/moved/").text
 
 
 def test_an_empty_registry_says_what_is_missing(site, client):

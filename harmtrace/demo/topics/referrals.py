@@ -8,7 +8,8 @@ from core.accounts.selectors import actor_for
 from core.actors import Actor
 from core.models import User
 from harmtrace.demo.topics import Steps
-from incidents.models import Incident
+from harmtrace.demo.topics.signals import EMBER
+from incidents.models import Incident, Pattern, Report
 from incidents.models.referrals import Referral
 from incidents.referrals import services, upstream
 from supplychain import services as registry
@@ -36,6 +37,15 @@ def _refer(who: str, title: str, model: str, note: str) -> None:
     incident = Incident.objects.get(title=title, merged_into=None)
     suspect = AIModel.objects.get(name=model)
     services.refer(actor=_as(who), incident=incident, model=suspect, note=note)
+
+
+def _refer_a_pattern() -> None:
+    """Five deployers meet one fault. Their provider has not joined, so the operator sends it on."""
+    ember = AIModel.objects.get(name=EMBER)
+    reports = Report.objects.filter(release__ai_models=ember)
+    for pattern in Pattern.objects.filter(pk__in=reports.values("incident__pattern")):
+        note = "Unrelated products report this, and share nothing but your model."
+        services.refer_pattern(actor=_as("operator"), pattern=pattern, model=ember, note=note)
 
 
 def _answer(titles: list[str], answer: str, cause: str, reason: str) -> None:
@@ -89,4 +99,5 @@ def steps(start: datetime) -> Steps:
         (2, partial(_refer, "larkspur", MEDICINES, QUILL, "Our fine-tune has no drug data.")),
         (1, _adopt),
         (0.015, services.remind_overdue),
+        (0.012, _refer_a_pattern),
     ]

@@ -1,3 +1,0 @@
-"""What this topic registers at start-up."""
-
-import supplychain.duties.panels  # noqa: F401
