@@ -1,5 +1,7 @@
 """The two kinds of link: a model's lineage, and a release's use of a model."""
 
+from typing import Any
+
 import django_filters as filters
 from django.db import transaction
 from drf_spectacular.utils import extend_schema

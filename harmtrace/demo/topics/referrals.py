@@ -40,7 +40,7 @@ def _refer(who: str, title: str, model: str, note: str) -> None:
 
 
 def _refer_a_pattern() -> None:
-    """Five deployers meet one fault. Their provider has not joined, so the operator sends it on."""
+    """Five deployers meet one fault. Only the operator sees them all, and hands them over."""
     ember = AIModel.objects.get(name=EMBER)
     reports = Report.objects.filter(release__ai_models=ember)
     for pattern in Pattern.objects.filter(pk__in=reports.values("incident__pattern")):
