@@ -43,5 +43,5 @@ def rivals(site):
 
 @pytest.fixture
 def pattern(incident, rivals):
-    patterns._store([[incident.pk, rivals.pk]])
+    patterns._store([[incident.pk, rivals.pk]], {incident.pk, rivals.pk})
     return Incident.objects.get(pk=incident.pk).pattern

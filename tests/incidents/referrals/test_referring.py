@@ -107,8 +107,9 @@ def test_a_deployer_refers_only_its_own_part_of_a_pattern_and_the_operator_the_r
 def test_a_merged_pattern_keeps_its_referrals(pattern, team, incident, rivals, deployment, base):
     [referral] = services.refer_pattern(actor=team, pattern=pattern, model=base)
     more = [build.incident(build.report(deployment)).pk for _ in range(3)]
-    patterns._store([more, [incident.pk, rivals.pk]])
-    patterns._store([[*more, rivals.pk]])
+    seen = {*more, incident.pk, rivals.pk}
+    patterns._store([more, [incident.pk, rivals.pk]], seen)
+    patterns._store([[*more, rivals.pk]], seen)
     heir = build.fresh(pattern).merged_into
     assert list(selectors.of_pattern(team, heir.pk)) == [referral]
     assert len(services.refer_pattern(actor=team, pattern=pattern, model=base)) == 3
