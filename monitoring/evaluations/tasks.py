@@ -5,7 +5,7 @@ from typing import Any
 from core import erasure
 from incidents.selectors import timeline
 from monitoring.evaluations import grid
-from monitoring.models.evaluations import Evaluation, Retest
+from monitoring.models.evaluations import Evaluation, Protocol, Retest
 from supplychain.duties.selectors import owed_sources
 
 
@@ -16,4 +16,5 @@ def _retested(data: dict[str, Any]) -> str:
 
 timeline.sentences["incident.retested"] = _retested
 owed_sources.append(grid.owed)
-erasure.may_quote(Evaluation, "summary")
+erasure.may_quote(Evaluation, "title", "summary", "retraction")
+erasure.may_quote(Protocol, "title", "plan")

@@ -61,9 +61,8 @@ def of_surges(hearing: Hearing, incident: Incident | None = None) -> Readiness:
     return found
 
 
-def of_subgroups(viewer: Actor, hearing: Hearing) -> Readiness:
+def of_subgroups(viewer: Actor, deployment: Deployment) -> Readiness:
     """It says nothing of attributes, but for the leads, which are not for the deployer."""
-    deployment = hearing.deployment
     ends = deployment.batches.order_by().values("domain", "channel").annotate(last=Max("pk"))
     batches = list(deployment.batches.filter(pk__in=ends.values("last")))
     rates = base_rates(SYSTEM, deployment)
@@ -78,9 +77,10 @@ def of_subgroups(viewer: Actor, hearing: Hearing) -> Readiness:
             f"by {rates.get_source_display()} on {day_name(rates.recorded_at)}."
             + (" Evidence from before a change is kept." if rates.version > 1 else "")
         )
-    if not batches and not subgroups.full(hearing).exists():
+    if not batches:
         found.lacks.append(
-            f"It needs {subgroups.SMALLEST_BATCH} reporters who chose the same kind of harm."
+            f"No batch has closed. One needs {subgroups.SMALLEST_BATCH} reporters who chose the "
+            "same kind of harm."
         )
     for last in batches:
         stream = f"{Domain(last.domain).label}, {CHANNELS[last.channel]}"

@@ -1,6 +1,6 @@
 """The bare subgroup test on two files, report by report, with no batches and no floor."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from math import nan
 from pathlib import Path
@@ -18,7 +18,13 @@ SEQ = Column("seq", required=True)
 
 
 def replay(
-    reports: Path, base_rates: Path, *, alpha: float, beta: float, max_bytes: int
+    reports: Path,
+    base_rates: Path,
+    *,
+    alpha: float,
+    beta: float,
+    max_bytes: int,
+    warn: Callable[[str], None],
 ) -> list[tuple[str, str]]:
     """Each group that alarms, with the `seq` of the report at which it does, earliest first.
 
@@ -40,6 +46,12 @@ def replay(
     rows = _rows(reports, [SEQ, *traits], max_bytes)
     rows.sort(key=lambda row: _number(reports, row, SEQ))
     values = {c.name: np.array([_value(row, c) for row in rows], dtype=object) for c in traits}
+    for trait in traits:
+        named = {_value(group, trait) for group in groups} - {""}
+        if named and named.isdisjoint(values[trait.name]):
+            warn(
+                f"No report's {trait.name} is one that {base_rates.name} names. Check the spelling."
+            )
     threshold, alarms = subgroup.log_threshold(len(groups), alpha), []
     for group in groups:
         rate = _number(base_rates, group, RATE)

@@ -62,7 +62,7 @@ class Group:
         return self.members >= FEWEST_MEMBERS and bool(log_mean(ratios) >= threshold)
 
 
-def full(hearing: Hearing) -> QuerySet[Report, Any]:
+def _full(hearing: Hearing) -> QuerySet[Report, Any]:
     """The batches that can close. Channels are apart, so a deployer cannot pad one by relaying."""
     waiting = hearing.voices().exclude(domain=None)
     ends = hearing.deployment.batches.order_by().values_list("domain", "channel")
@@ -80,7 +80,7 @@ def look(deployment: Deployment) -> None:
         return
     hearing = Hearing(deployment)
     closed = list(deployment.batches.prefetch_related("base_rates"))
-    for row in full(hearing):
+    for row in _full(hearing):
         stream = {"domain": row["domain"], "channel": row["channel"]}
         earlier = [b for b in closed if (b.domain, b.channel) == (row["domain"], row["channel"])]
         # The base rates are those from before its reports, so none can be chosen to fit them.

@@ -102,4 +102,5 @@ timeline.sentences |= {
     "signal.dismissed": "Dismissed signal {signal}.",
 }
 notices.kinds["signals"] = "A signal, or the verdict on a fix"
-erasure.may_quote(Signal, "reason")
+erasure.may_quote(Signal, "reason")  # an upstream signal has no deployment
+erasure.may_quote(Signal, "reason", deployment="deployment")

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, timedelta
+from decimal import Decimal
+from unicodedata import normalize
 
 import numpy as np
 from django.db import transaction
@@ -26,7 +28,8 @@ COLUMNS = (
     Column("count", ("usage", "requests", "sessions", "conversations", "users"), required=True),
 )
 # Thousands may be set apart in any way. A count is whole, so "1.234" is no fraction.
-_WHOLE = re.compile(r"([0-9]+|[1-9][0-9]{0,2}([,.'’ \u202f])[0-9]{3}(?:\2[0-9]{3})*)([.,]00?)?")
+_WHOLE = re.compile(r"([0-9]+|[1-9][0-9]{0,2}([,.'’ ])[0-9]{3}(?:\2[0-9]{3})*)([.,]00?)?")
+_EXPONENT = re.compile(r"[0-9]([.,][0-9]+)?[eE]\+?[0-9]{1,2}")  # as spreadsheets show large ones
 
 
 def _check(day: date, count: int) -> None:
@@ -94,12 +97,20 @@ def _day(row: Row) -> tuple[date, int]:
     day, text = row.dates["day"], row.values["count"]
     if row.problem or day is None:
         raise Refused(row.problem or "The day is missing.")
-    whole = _WHOLE.fullmatch(text) if len(text) < 30 else None
-    if whole is None:
+    count = _whole(normalize("NFKC", text)) if len(text) < 30 else None
+    if count is None:
         raise Refused(f"The count {quoted(text)} is not a whole number of 0 or more.")
-    count = int(re.sub(r"\D", "", whole[1]))
     _check(day, count)
     return day, count
+
+
+def _whole(text: str) -> int | None:
+    if grouped := _WHOLE.fullmatch(text):
+        return int(re.sub(r"\D", "", grouped[1]))
+    if _EXPONENT.fullmatch(text):
+        number = Decimal(text.replace(",", "."))
+        return int(number) if number == int(number) else None
+    return None
 
 
 def known(deployment: Deployment, days: Sequence[date]) -> dict[date, int]:

@@ -107,7 +107,7 @@ def of_deployment(request: Request, slug: str) -> HttpResponse:
         "since": hearing.listed_on,
         "signals": worded(viewer, waiting[:5]),
         "surges": readiness.of_surges(hearing),
-        "subgroups": readiness.of_subgroups(viewer, hearing),
+        "subgroups": readiness.of_subgroups(viewer, deployment),
         "upstream": readiness.of_upstream(deployment),
         "fixes": readiness.of_fixes((clock.today() - hearing.listed_on).days, verdicts),
         "verdicts": worded(viewer, verdicts),

@@ -1,6 +1,7 @@
 """What people call the columns of a table of cases, and how they write an outcome."""
 
 import re
+from unicodedata import normalize
 
 from core.tables import Column
 from monitoring.engine.outcomes import HARM, RATIO
@@ -51,10 +52,14 @@ _BAD = (
 GOOD = {*_GOOD.split(), *(f"not {word}" for word in _BAD.split())}
 BAD = {*_BAD.split(), *(f"not {word}" for word in _GOOD.split())}
 _DECIMAL = re.compile(r"(\d+)[.,](\d{1,2})")
+_EXPONENT = re.compile(r"\d([.,]\d+)?[eE][+-]\d{1,2}")
 
 
 def plain(value: str) -> str:
-    """One spelling for 1, 1.0 and 1,00, for 0.7 and 0,70, and for any spacing."""
+    """One spelling for 1, 1.0 and 1,00, for 0.7, 0,70 and 7E-1, and for any spacing or width."""
+    value = normalize("NFKC", value)
+    if _EXPONENT.fullmatch(value):
+        return f"{float(value.replace(',', '.')):.15g}"
     if number := _DECIMAL.fullmatch(value):
         return f"{number[1]}.{number[2]}".rstrip("0").removesuffix(".")
     return " ".join(value.split())

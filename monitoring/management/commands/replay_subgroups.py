@@ -22,5 +22,5 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         given = {name: options[name] for name in ("reports", "base_rates", "alpha", "beta")}
-        alarms = replay(**given, max_bytes=settings.MAX_IMPORT_BYTES)
+        alarms = replay(**given, max_bytes=settings.MAX_IMPORT_BYTES, warn=self.stderr.write)
         csv.writer(self.stdout, lineterminator="\n").writerows([("group", "seq"), *alarms])

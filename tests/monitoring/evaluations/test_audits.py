@@ -29,6 +29,7 @@ def counted(text, measure="ratio", **layout):
     [
         PLAIN.replace("\n", "\r\n").encode("utf-16"),
         PLAIN.replace(",", ";").replace("0.7", "0,70").encode("cp1252"),
+        PLAIN.replace("0.7", "7.0E-01", 1).replace("b,1,1", "ｂ,１,1.0E+00"),
         "Gender,Decision,Temp\nFrançais,Hired,0.7\n français ,not_selected,0.7\n"
         "b,Refusal,1.0\nb,TRUE,1\n",
         "race,selected,temp,refused\nFrançais,1.0,0.7,\nFrançais,0.0,0.7,0\nb,,1,yes\nb,Y,1,no\n",

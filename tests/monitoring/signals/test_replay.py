@@ -40,6 +40,12 @@ def test_any_attributes_will_do_and_the_order_and_dialect_of_the_files_do_not_ma
     assert replay(*files("\r\n".join([header, *rows[::-1]]), rates, "utf-16")) == clean
 
 
+def test_an_attribute_that_the_files_spell_differently_gets_a_warning(files):
+    for reports, is_warned in (REPORTS, False), (REPORTS.replace(",N", ",North"), True):
+        call_command("replay_subgroups", *files(reports), stderr=(err := StringIO()))
+        assert ("No report's region is one that rates.csv names" in err.getvalue()) == is_warned
+
+
 @pytest.mark.parametrize(
     ("change", "options", "cause"),
     [

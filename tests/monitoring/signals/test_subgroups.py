@@ -66,6 +66,15 @@ def test_copies_other_harms_and_relayed_or_erased_reports_do_not_fill_a_batch(de
     assert not watch("subgroup") and not Batch.objects.exists()
 
 
+def test_a_report_erased_after_its_batch_closed_leaves_the_evidence(deployment, operator):
+    set_base_rates(operator, deployment, {"age=50-64": 0.01})
+    first = file(deployment, 10, 10)[0]
+    watch("subgroup")
+    privacy.erase_report(actor=reporter(first.pk))
+    file(deployment, 1, 19)
+    assert not watch("subgroup") and Batch.objects.count() == 2
+
+
 def test_blanks_are_non_members_and_the_answered_only_result_is_a_lead_for_the_operator(
     deployment, team, operator, browse
 ):

@@ -47,12 +47,14 @@ def test_a_table_as_people_save_it_is_read_and_its_bad_rows_are_named(
     deployment, tmp_path, encoding
 ):
     rows = ["Date;Requests", "13.05.2024;1.234", "14.05.2024;", "15.05.2024;2,5", "16.05.2024;7.0"]
+    rows += ["17.05.2024;1,25E+06", "18.05.2024;１２"]
     (path := tmp_path / "usage.csv").write_text("\r\n".join(rows), encoding=encoding)
     out, err = StringIO(), StringIO()
     call_command("import_usage", path, deployment="helper", stdout=out, stderr=err)
-    assert out.getvalue() == "2 added, 0 revised, 0 unchanged, 1 rejected\n"
+    assert out.getvalue() == "4 added, 0 revised, 0 unchanged, 1 rejected\n"
     assert "line 4: The count '2,5' is not a whole number" in err.getvalue()
-    assert stored(deployment) == {date(2024, 5, 13): 1234, date(2024, 5, 16): 7}
+    counts = {13: 1234, 16: 7, 17: 1_250_000, 18: 12}
+    assert stored(deployment) == {date(2024, 5, day): count for day, count in counts.items()}
 
 
 def test_a_deployer_uploads_usage_on_the_page(deployment, team, browse):
