@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 from django.apps import apps
-from django.core.management import call_command
+from django.core.management.color import no_style
+from django.core.serializers import deserialize
+from django.db import connection
 
 from audit.bundles import selectors as bundles
 from audit.offline import evidence, story
@@ -34,7 +36,11 @@ def test_no_released_aspect_has_changed():
 
 def test_a_stored_log_still_verifies_and_grows(site, settings):
     settings.SECRET_KEY = SECRET
-    call_command("loaddata", RELEASED / "site.json", verbosity=0)
+    rows = [row.object for row in deserialize("json", (RELEASED / "site.json").read_bytes())]
+    for row in rows:
+        row.save_base(raw=True, force_insert=True)  # `loaddata` would try an update first
+    for statement in connection.ops.sequence_reset_sql(no_style(), {type(row) for row in rows}):
+        connection.cursor().execute(statement)
     assert tree.verifier_key() == (RELEASED / "key.txt").read_text().strip()
     before = verify.verify()
     assert 0 < before.sealed < before.events and Report.objects.exists()
