@@ -1,6 +1,7 @@
 """Limits on how often a client may do something, shared by all processes."""
 
 import ipaddress
+from collections import deque
 from datetime import UTC, datetime
 
 from django.conf import settings
@@ -20,6 +21,7 @@ PERIODS = {
     gettext_noop("hour"): 3600,
     gettext_noop("day"): 86400,
 }
+_spent: deque[tuple[str, int]] = deque(maxlen=200)
 
 
 def client_of(request: HttpRequest) -> str:
@@ -37,12 +39,15 @@ def client_of(request: HttpRequest) -> str:
     return str(address)
 
 
+def check(action: str, client: str, rate: tuple[int, str]) -> None:
+    """Refuse, without the database, a client that this process has seen over the limit."""
+    if _spent and (window := _window(action, client, rate)) in _spent:
+        raise _too_many(rate, window[1])
+
+
 def spend(action: str, client: str, rate: tuple[int, str]) -> None:
     """Count one request, or refuse it. The stored key differs in each window."""
-    limit, period = rate
-    now, seconds = int(timezone.now().timestamp()), PERIODS[period]
-    ends = now - now % seconds + seconds
-    key = keys.fingerprint("rate", f"{action} {client} {ends}")
+    key, ends = _window(action, client, rate)
     expires_at = connection.ops.adapt_datetimefield_value(datetime.fromtimestamp(ends, UTC))
     with connection.cursor() as cursor:  # the ORM cannot insert-or-increment in one statement
         cursor.execute(
@@ -51,9 +56,21 @@ def spend(action: str, client: str, rate: tuple[int, str]) -> None:
             [key, expires_at],
         )
         [(count,)] = cursor.fetchall()
-    if count > limit:
-        message = _("The limit is %(limit)d per %(period)s from one connection. Try again later.")
-        raise TooMany(message % {"limit": limit, "period": _(period)}, retry_after=ends - now)
+    if count > rate[0]:
+        _spent.append((key, ends))
+        raise _too_many(rate, ends)
+
+
+def _window(action: str, client: str, rate: tuple[int, str]) -> tuple[str, int]:
+    now, seconds = int(timezone.now().timestamp()), PERIODS[rate[1]]
+    ends = now - now % seconds + seconds
+    return keys.fingerprint("rate", f"{action} {client} {rate[0]} {ends}"), ends
+
+
+def _too_many(rate: tuple[int, str], ends: int) -> TooMany:
+    message = _("The limit is %(limit)d per %(period)s from one connection. Try again later.")
+    wait = max(ends - int(timezone.now().timestamp()), 1)
+    return TooMany(message % {"limit": rate[0], "period": _(rate[1])}, retry_after=wait)
 
 
 def forget_expired() -> None:

@@ -8,6 +8,7 @@ from django.test import Client
 from hypothesis import settings as hypothesis
 from rest_framework.test import APIClient
 
+from core import rates
 from core.log import tree, verify
 from tests import build
 
@@ -27,6 +28,7 @@ def pytest_runtest_makereport():
 def site(db, settings, tmp_path, request):
     """An empty site. Afterwards its log must verify: no change may take a side door."""
     settings.DATA_DIR, settings.MEDIA_ROOT = tmp_path, tmp_path / "uploads"
+    rates._spent.clear()
     yield
     if not request.node.get_closest_marker("tampers"):
         tree.seal()

@@ -11,7 +11,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from core import clock, keys
 from core.actors import Actor
+from core.inserts import insert
 from core.jobs import queue
+from core.log import canonical
 from core.models import Audited, Entry, Event, Unsealed
 from core.models.audited import plain
 
@@ -56,9 +58,13 @@ def record(
         for (model, pk), digests in said.items()
     ]
     event.mac = _mac(secrets.token_hex(NONCE // 2), body(event, entries))
-    event.save()
-    Entry.objects.bulk_create(entries, batch_size=1000)
-    Unsealed.objects.create(event=event)
+    insert(event)
+    if len(entries) == 1:
+        entries[0].event = event
+        insert(entries[0])
+    else:
+        Entry.objects.bulk_create(entries, batch_size=1000)
+    insert(Unsealed(event_id=event.pk))
     queue.notify(event)
     return event
 
@@ -88,7 +94,7 @@ def body(event: Event, entries: Iterable[Entry]) -> dict[str, Any]:
 
 
 def _mac(nonce: str, content: dict[str, Any]) -> str:
-    return nonce + keys.derive("event", rfc8785.dumps([nonce, content])).hex()[NONCE:]
+    return nonce + keys.derive("event", canonical.dumps([nonce, content])).hex()[NONCE:]
 
 
 def is_authentic(event: Event) -> bool:
@@ -111,4 +117,4 @@ def replayed() -> QuerySet[Event]:
 
 def leaf(event: Event) -> bytes:
     """The event as the tree holds it: canonical JSON, by RFC 8785."""
-    return rfc8785.dumps({"id": event.pk, **body(event, event.entries.all())})
+    return canonical.dumps({"id": event.pk, **body(event, event.entries.all())})

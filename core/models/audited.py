@@ -15,6 +15,8 @@ def new_salt() -> str:
 
 def plain(value: Any) -> Any:
     """A value as the log spells it, the same from either database."""
+    if value is None or type(value) in (str, int, bool):
+        return value
     if isinstance(value, datetime):
         return value.astimezone(UTC).isoformat(timespec="microseconds")
     if isinstance(value, date):

@@ -22,7 +22,7 @@ from incidents.filters import ReportFilter
 from incidents.models import Report
 from incidents.selectors import access, readings, search
 from incidents.services import corrections, dialogue, intake
-from supplychain.selectors import deployment_named
+from supplychain.selectors import deployment_for_intake
 
 IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key",
@@ -30,6 +30,7 @@ IDEMPOTENCY_KEY = OpenApiParameter(
     OpenApiParameter.HEADER,
     description="A random UUID, as secret as the receipt. A retry gets the same id and receipt.",
 )
+_NEW_REPORT = inputs.NewReportSerializer()  # making its fields costs more than checking them
 
 
 class Reports(Collection):
@@ -72,9 +73,10 @@ class Reports(Collection):
         return Response({"id": report.pk, "receipt": receipt}, status=201)
 
     def _draft(self) -> Draft:
-        given = {k: v for k, v in self.given(inputs.NewReportSerializer).items() if v is not None}
+        valid = _NEW_REPORT.to_internal_value(self.request.data)
+        given = {name: value for name, value in valid.items() if value is not None}
         if slug := given.pop("deployment", ""):
-            given["deployment"] = deployment_named(slug)
+            given["deployment"] = deployment_for_intake(slug)
         elif not given.get("product"):
             raise Refused("Give the deployment's slug, or a `product`.", field="deployment")
         # OpenTelemetry's attributes are flat, so they may also stand beside the other fields.

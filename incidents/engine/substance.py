@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,14 +52,16 @@ def _is_empty(text: str, chance: float) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    kept = []
-    for character in unicodedata.normalize("NFKC", text).casefold():
-        kind = unicodedata.category(character)
-        if kind == "Cf" or character in "'’\ufe0f":
-            continue
-        # Marks stay, since they are the vowels of Hindi and Thai.
-        kept.append(character if kind[0] in "LNM" else " ")
-    return "".join(kept).split()
+    return "".join(map(_in_a_word, unicodedata.normalize("NFKC", text).casefold())).split()
+
+
+@lru_cache(20_000)
+def _in_a_word(character: str) -> str:
+    kind = unicodedata.category(character)
+    if kind == "Cf" or character in "'’\ufe0f":
+        return ""
+    # Marks stay, since they are the vowels of Hindi and Thai.
+    return character if kind[0] in "LNM" else " "
 
 
 def _is_mash(word: str) -> bool:

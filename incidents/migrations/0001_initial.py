@@ -1734,6 +1734,13 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="report",
+            index=models.Index(
+                fields=["deployment", "channel", "received_at"],
+                name="incidents_r_deploym_64cf19_idx",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="report",
             index=models.Index(fields=["incident", "id"], name="incidents_r_inciden_cb1dee_idx"),
         ),
         migrations.AddIndex(

@@ -1,7 +1,7 @@
 """Tables of incidents, what is published of them, and the patterns that they form."""
 
 from django.db import models
-from django.db.models import Count, F, Q
+from django.db.models import Count, F, Min, Q
 from django.urls import reverse
 
 from core import clock
@@ -93,10 +93,18 @@ class Incident(Audited):
 
     @classmethod
     def first_fault(cls) -> str:
-        """Lists leave out an incident with no reports, so a false count would hide one."""
-        counted = cls.objects.annotate(actual=Count("reports")).exclude(actual=F("report_count"))
-        wrong = counted.order_by("pk").first()
-        return f"Incident {wrong.pk}: its count differs from its reports." if wrong else ""
+        """Lists leave out an incident with no reports, so a false count would hide one.
+
+        And a false first date would hide that it was answered late.
+        """
+        counted = cls.objects.alias(actual=Count("reports"), first=Min("reports__received_at"))
+        for what, wrong in {
+            "count": counted.exclude(actual=F("report_count")),
+            "first date": counted.filter(actual__gt=0).exclude(first=F("first_report_at")),
+        }.items():
+            if pk := wrong.order_by("pk").values_list("pk", flat=True).first():
+                return f"Incident {pk}: its {what} differs from its reports."
+        return ""
 
     def current(self) -> "Incident":
         """The incident that this one leads to: itself, unless it was merged."""

@@ -101,6 +101,7 @@ class Report(Audited):
         indexes = [
             models.Index(fields=["deployment", "id"]),
             models.Index(fields=["deployment", "status"]),
+            models.Index(fields=["deployment", "channel", "received_at"]),
             models.Index(fields=["incident", "id"]),
             models.Index(fields=["incident", "gravity", "id"]),
             models.Index(fields=["incident", "voice", "id", "release"]),

@@ -11,7 +11,8 @@ from django.db import IntegrityError, models, transaction
 
 from core import keys, rates
 from core.actors import Actor, Right
-from core.errors import Conflict, Refused
+from core.errors import Conflict, Refused, TooMany
+from core.inserts import insert
 from core.jobs import queue
 from core.log import events
 from incidents import attributes, receipts
@@ -45,12 +46,7 @@ def submit_report(
     secret = key or str(uuid.uuid4())
     receipt = receipts.derive(secret)
     request_hash, fingerprint = keys.fingerprint("request", secret), fingerprint_of(draft)
-    if key and (earlier := _earlier(request_hash, fingerprint)):
-        return earlier, receipt
-
     report = compose(draft, Report.Channel.RELAYED if is_relayed else Report.Channel.FIRST_HAND)
-    if client and not is_relayed:
-        rates.spend("intake", client, settings.INTAKE_RATE)
     report.receipt_hash = receipts.hashed(receipt)
     report.request_hash, report.fingerprint = request_hash, fingerprint
     if is_suspect or (not is_relayed and _is_link_spam(report.text)):
@@ -60,16 +56,20 @@ def submit_report(
         report.attribute(releases)
     claimed = datetime.combine(report.occurred_on, time(), UTC) if report.occurred_on else None
     try:
+        if client and not is_relayed:
+            rates.check("intake", client, settings.INTAKE_RATE)
         with attachments.stored(files) as attach, transaction.atomic():
-            report.save()
+            insert(report)
             created = [report, *attach(report)]
             events.record(actor, "report.received", created=created, claimed_at=claimed)
             attributes.store(report, draft.attributes)
             if draft.email:
                 contacts.store(report, draft.email)
             owe_embedding([report.pk])
-    except IntegrityError:
-        if earlier := _earlier(request_hash, fingerprint):  # a retry overtook this request
+            if client and not is_relayed:  # last, since it locks the client's count
+                rates.spend("intake", client, settings.INTAKE_RATE)
+    except (IntegrityError, TooMany):
+        if earlier := _earlier(request_hash, fingerprint):  # a retry costs nothing
             return earlier, receipt
         raise
     return report, receipt
