@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: install demo run test test-slow lint
+.PHONY: install demo run test test-slow test-postgres lint bench
 
 install: .venv/installed
 
@@ -24,6 +24,13 @@ test: install
 
 test-slow: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup -m slow
+
+test-postgres: install
+	scripts/with-services sh -c 'HARMTRACE_TEST_DATABASE_URL=$$HARMTRACE_TEST_POSTGRES \
+	  OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadgroup -m database'
+
+bench: install
+	scripts/with-services $(BIN)/python -m benchmarks.speed $(ONLY)
 
 lint: install
 	$(BIN)/ruff check

@@ -1,4 +1,4 @@
-"""Real texts to encode: all the app reviews, then messages to a bank, then headlines."""
+"""Texts to send: all the real app reviews, then messages to a bank, then headlines."""
 
 import csv
 from pathlib import Path

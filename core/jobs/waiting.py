@@ -24,9 +24,11 @@ def finish(which: Q, tick: Callable[[], None] = lambda: None) -> None:
         queue.wake(name)
     last_claim = time.monotonic()
     # A newer twin that took one of them over counts too, for as long as it runs.
-    while (jobs := owed | Job.objects.filter(which, state=Job.State.RUNNING)).exists():
-        if not jobs.filter(Q(error="") | Q(state=Job.State.RUNNING)).exists():
-            raise Refused(jobs.values_list("error", flat=True).first() or "A job failed.")
+    jobs = owed | Job.objects.filter(which, state=Job.State.RUNNING)
+    # In one query, or a job that ended between two would look like one that failed.
+    while left := list(jobs.values_list("state", "error").distinct()):
+        if all(error and state != Job.State.RUNNING for state, error in left):
+            raise Refused(left[0][1])
         runner.sweep()
         if Job.objects.filter(state=Job.State.RUNNING).exists():
             last_claim = time.monotonic()

@@ -215,7 +215,7 @@ def test_the_operator_works_through_one_inbox(demo, visit):
     desk.get_by_label("Who runs it").fill("Parkwise Ltd")
     button(desk, "Route it").click()
     expect(desk.get_by_role("status")).to_contain_text("Routed")
-    desk.get_by_role("link", name="Rule", exact=True).click()
+    desk.locator("a[href*='?contest=']").click()
     desk.get_by_label("The reporter: reopen it").check()
     desk.get_by_label("Why?").fill("The assistant gave the wrong answer.")
     button(desk, "Give the ruling").click()

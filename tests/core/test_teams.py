@@ -39,7 +39,7 @@ def claim(actor, name="Acme"):
 def test_someone_with_no_role_starts_at_the_claim_page(stranger, browse):
     researcher = build.person("researcher", is_researcher=True)
     assert browse(stranger).get(reverse("start")).url == reverse("claim")
-    assert browse(researcher).get(reverse("start")).url == reverse("dashboard")
+    assert browse(researcher).get(reverse("start")).url == reverse("explore")
 
 
 def test_approved_claim_makes_an_owner_and_mails_them(deployment, stranger, operator, browse, smtp):

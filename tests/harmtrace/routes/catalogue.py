@@ -48,7 +48,7 @@ TABLE = [
     route("upload", "@imported.pk", private=True, get=SENDER),
     route("upload_discard", "@unwanted.pk", private=True, post=SENDER),
     route("upload_rejected", "@imported.pk", private=True, get=SENDER),
-    route("api:imports-list", get=CALLERS, post=TEAM | {"rival"}),
+    route("api:imports-list", get=CALLERS, post=TEAM | {"rival", "provider"}),
     route("api:imports-detail", "@imported.pk", private=True, get=SENDER),
     route("api:imports-rejected", "@imported.pk", private=True, get=SENDER),
 ]
