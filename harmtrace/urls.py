@@ -32,6 +32,7 @@ api: list[URLPattern | URLResolver] = [
 ]
 
 urlpatterns = [
+    path("api/v1/", include((api, "api"))),  # first, so that intake tries no other route
     path("", views.home, name="home"),
     path("start/", views.start, name="start"),
     path("", include("harmtrace.operation.urls")),
@@ -41,5 +42,4 @@ urlpatterns = [
     path("", include("incidents.urls")),
     path("", include("core.urls")),
     path("accounts/", include("allauth.urls")),
-    path("api/v1/", include((api, "api"))),
 ]

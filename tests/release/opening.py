@@ -40,15 +40,17 @@ def check_pages(stored):
         "reporter": Client(headers={"Authorization": f"Receipt {receipt}"}),
     }
     clients["reporter"].post("/receipt/", {"receipt": receipt})
+    faults = []
     for role, url, words in stored["pages"]:
         if role not in clients:
             login = {"login": stored["accounts"][role], "password": stored["password"]}
             clients[role] = Client()
             clients[role].post("/accounts/login/", login)
         response = clients[role].get(url)
-        assert response.status_code == 200, (role, url, response.status_code)
         body = response.getvalue().decode(errors="replace")
-        assert all(word in body for word in words), (role, url, words)
+        if response.status_code != 200 or not all(word in body for word in words):
+            faults.append((role, url, response.status_code, words))
+    assert not faults, faults
 
 
 def check_it_goes_on(stored):
