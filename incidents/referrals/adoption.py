@@ -63,8 +63,12 @@ class Reach:
     def __init__(self, fix: UpstreamFix) -> None:
         self.fix = fix
         named = {model.pk for model in fix.affected.all()}
-        self.mended = with_descendants([fix.fixed_model_id]) - named
-        self.affected = with_descendants(named) - self.mended
+        # The fault passes down every path but through the fix, so a merge with the fix keeps it.
+        links = [link for link in registry.descent(named) if link.child_id != fix.fixed_model_id]
+        self.affected = step = named
+        while step := {link.child_id for link in links if link.parent_id in step} - self.affected:
+            self.affected = self.affected | step
+        self.mended = with_descendants([fix.fixed_model_id]) - self.affected
 
     def lacking(self, release: Release | None) -> list[AIModel]:
         return [m for m in release.ai_models.all() if m.pk in self.affected] if release else []

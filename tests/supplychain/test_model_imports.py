@@ -59,6 +59,13 @@ def test_the_real_boms_import_once_and_their_ancestors_are_exported(site, public
     assert ",Qwen/Qwen2.5-7B" in run("export_reports", "--deployment", "chat")
 
 
+def test_a_deployer_keeps_its_spelling_though_its_model_was_imported_first(site):
+    take(bom(model("tin-owl/Hoot-7B")))
+    for slug, name in ("one", "Tin Owl, Inc."), ("two", "tinowl"):
+        said = run("add_deployment", slug, "--deployer", name, "--model", "tin-owl/Hoot-7B")
+        assert "run by Tin Owl, Inc.," in said
+
+
 def test_the_cyclonedx_vectors_are_accepted_or_refused_as_named(site, public_data):
     for path in sorted((public_data / "vectors/cyclonedx").glob("*.json")):
         if path.name.startswith("valid"):

@@ -5,9 +5,20 @@ from django.core.management.base import CommandError, CommandParser
 from django.db import transaction
 
 from core import commands
+from core.accounts import merging
 from core.accounts.services import ensure_organisation
 from core.actors import COMMAND
+from core.models import Organisation
 from supplychain import services
+
+
+def _deployer(name: str) -> Organisation:
+    """One that is known only from the start of its models' names takes the spelling given here."""
+    found = ensure_organisation(actor=COMMAND, name=name)
+    is_handle = found.ai_models.filter(name__startswith=f"{found.name}/").exists()
+    if is_handle and found.name != name and not (found.is_claimed or found.deployments.exists()):
+        return merging.rename(actor=COMMAND, organisation=found, name=name)
+    return found
 
 
 class Command(commands.Command):
@@ -35,7 +46,7 @@ class Command(commands.Command):
             actor=COMMAND,
             slug=options["slug"],
             name=options["name"],
-            deployer=ensure_organisation(actor=COMMAND, name=options["deployer"]),
+            deployer=_deployer(options["deployer"]),
         )
         release = services.record_release(
             actor=COMMAND,

@@ -64,6 +64,14 @@ def test_each_exposed_deployment_is_told_once_also_one_that_starts_later(fix, te
     assert standings(fix) == {"helper": ("exposed", 10), "late": ("exposed", 0)}
 
 
+def test_a_merge_of_the_fix_with_an_affected_model_is_still_exposed(fix, deployment, incident):
+    parents = [("basis/two", "merge"), ("acme/tuned", "merge")]
+    registry.add_model(actor=COMMAND, name="acme/blend", parents=parents)
+    ship(deployment, "2", "acme/blend")
+    assert standings(fix) == {"helper": ("exposed", 10)}
+    assert build.fresh(incident).fix is None
+
+
 def test_it_lands_with_the_release_and_the_loop_goes_on(fix, deployment, incident, shared, client):
     assert build.fresh(incident).state == "new"
     ship(deployment, "2", "acme/tuned-2", "basis/one", starts=-5)
