@@ -10,6 +10,7 @@ from functools import partial
 from django.db import transaction
 from django.utils import timezone
 
+from core.inserts import insert
 from core.models import Event, Job
 
 logger = logging.getLogger(__name__)
@@ -35,12 +36,8 @@ class Kind:
         Duplicates are dropped when one is claimed, not here: a job that is already waiting could
         start before this transaction commits, and miss its change.
         """
-        Job.objects.create(
-            kind=self.name,
-            key=str(key),
-            lane=f"{self.lane}:{key}",
-            run_after=timezone.now() + delay,
-        )
+        run_after = timezone.now() + delay
+        insert(Job(kind=self.name, key=str(key), lane=f"{self.lane}:{key}", run_after=run_after))
         if not delay:
             transaction.on_commit(partial(wake, self.queue), robust=True)
 
