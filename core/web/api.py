@@ -1,5 +1,6 @@
 """What every API route shares: authentication, paging, size limits and errors."""
 
+import json
 from collections.abc import Mapping
 from io import BytesIO
 from typing import IO, Any
@@ -105,8 +106,15 @@ def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
     # DRF's views import this module through the settings, so it cannot import them at the top.
     from rest_framework.views import exception_handler
 
-    if (refusal := refusal_for(error)) is None:
-        return exception_handler(error, context)
-    body: Any = {refusal.field: [str(refusal)]} if refusal.field else {"detail": str(refusal)}
-    wait = {"Retry-After": str(refusal.retry_after)} if refusal.retry_after else {}
-    return Response(body, status=refusal.status, headers=wait)
+    if refusal := refusal_for(error):
+        body: Any = {refusal.field: [str(refusal)]} if refusal.field else {"detail": str(refusal)}
+        wait = {"Retry-After": str(refusal.retry_after)} if refusal.retry_after else {}
+        return Response(_encodable(body), status=refusal.status, headers=wait)
+    if response := exception_handler(error, context):
+        response.data = _encodable(response.data)
+    return response
+
+
+def _encodable(body: Any) -> Any:
+    """An error may quote what was sent, and JSON can carry a lone surrogate, which UTF-8 cannot."""
+    return json.loads(json.dumps(body, ensure_ascii=False, default=str).encode(errors="replace"))
