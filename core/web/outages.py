@@ -1,10 +1,10 @@
-"""Telling a database or disk that is out of order from a bug, and saying so to the client."""
+"""Telling a database or disk that cannot do as asked from a bug, and saying so to the client."""
 
 import errno
 import logging
 import sqlite3
 
-from django.db import InterfaceError, OperationalError
+from django.db import DataError, InterfaceError, OperationalError
 from django.utils.translation import gettext as _
 
 from core.errors import NoSpace, Refused, Unavailable
@@ -20,6 +20,8 @@ def refusal_for(error: BaseException) -> Refused | None:
     """What the client is told of this error. None for a bug, which must stay a 500."""
     if isinstance(error, Refused):
         return error
+    if isinstance(error, DataError) and "NUL" in str(error):  # PostgreSQL cannot even look one up
+        return Refused(_("This holds a character that is not text."))
     kind = _kind(error)
     if kind is None:
         return None
