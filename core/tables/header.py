@@ -9,6 +9,7 @@ from itertools import islice, zip_longest
 from .shapes import Column, Record, Source, TableError, quoted
 
 _SEARCHED = 100  # rows that are not blank
+_MOST_HELD = 2_000_000  # characters of those rows
 _LONGEST_NAME = 1000
 _SPILLED = "The text runs on past the last named column. Put quotes around it."
 _FIGURE = re.compile(r" *\d[\d ./:-]*")
@@ -138,9 +139,18 @@ def _match(names: list[str], columns: Sequence[Column]) -> dict[str, list[int]]:
     return matches
 
 
+def _first_records(source: Source) -> Iterator[Record]:
+    held = 0
+    for count, record in enumerate(islice(filter(_filled, source.records()), _SEARCHED)):
+        yield record
+        held += sum(map(len, record.cells)) + len(record.cells)
+        if count and held > _MOST_HELD:
+            return
+
+
 def _candidates(source: Source, columns: Sequence[Column]) -> Iterator[_Candidate]:
     exact = {_key(column.name) for column in columns}
-    records = list(islice(filter(_filled, source.records()), _SEARCHED))
+    records = list(_first_records(source))
     widest = 0
     for record, below in zip_longest(records, records[1:]):
         cells = [cell for cell in record.cells if cell.strip()]

@@ -91,11 +91,12 @@ def test_a_row_over_the_limit_is_a_problem_of_its_own(texts):
     assert texts(f"id,text\n1,{'x' * (delimited.MAX_ROW + 9)}\n2,b\n") == [None, "b"]
 
 
-def test_memory_does_not_grow_with_the_file(read):
-    content = b"id,text\n" + (b'1,"' + b"word " * 400 + b'"\n') * 4000
+@pytest.mark.parametrize(("words", "rows"), [(400, 4000), (100_000, 100)])
+def test_memory_does_not_grow_with_the_file(read, words, rows):
+    content = b"id,text\n" + (b'1,"' + b"word " * words + b'"\n') * rows
     tracemalloc.start()
     try:
-        assert sum(1 for _ in read(content)) == 4000
+        assert sum(1 for _ in read(content)) == rows
         assert tracemalloc.get_traced_memory()[1] < len(content) / 4
     finally:
         tracemalloc.stop()

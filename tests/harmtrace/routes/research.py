@@ -14,7 +14,13 @@ PAGES = {
         "/scorecards/larkspur-health/",
         "/scorecards/about/method/",
     ],
-    "researcher@example.org": ["/explore/harms/", "/explore/map/", "/datasets/", "/datasets/1/"],
+    "researcher@example.org": [
+        "/explore/harms/",
+        "/explore/list/",
+        "/explore/map/",
+        "/datasets/",
+        "/datasets/1/",
+    ],
 }
 
 
