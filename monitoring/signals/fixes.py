@@ -39,7 +39,7 @@ class Reliance(models.TextChoices):
 
     USAGE = "usage", "usage that the deployer sent"
     REPORTS = "reports", "reports that the deployer relayed or imported"
-    MOVES = "moves", "earlier reports that were moved into the incident by hand"
+    MOVES = "moves", "earlier reports that a person moved into or out of the incident"
 
 
 def landed(incidents: QuerySet[Incident]) -> QuerySet[Incident]:
@@ -107,11 +107,12 @@ def assess(incident: Incident, hearing: Hearing) -> Signal | None:
     used = days[: engine.DAYS + 7 * weeks]
 
     def falls_without_moves() -> bool:
-        """Old reports from elsewhere swell the count before the fix, and so could buy a fall."""
-        moved = Counter[date]()
+        """Reports moved in swell the count before the fix. Those moved out draw later ones off."""
+        inside = voices.filter(incident=incident)
+        unmoved = _by_day(inside)
         for ids in batches(sorted(_moved_in(incident))):
-            moved += _by_day(voices.filter(pk__in=ids))
-        own = counts - np.array([moved[item] * (item < day) for item in days])
+            unmoved -= _by_day(inside.filter(pk__in=ids))
+        own = np.array([*(unmoved[item] for item in before), *counts[engine.DAYS :]])
         return bool(engine.weigh(own, exposure).fell.any())
 
     reliance = {
@@ -182,7 +183,7 @@ def _offshoots(incident: Incident, fix: Fix) -> Iterator[int]:
 
 
 def _moved_in(incident: Incident) -> set[int]:
-    """Also by a move since undone, since a report stays in the verdict when it leaves."""
+    """Also by a move that was undone, since later moves may have kept its reports here."""
     inward = Correction.objects.filter(target__in=incident.family())
     return {pk for origins in inward.values_list("origins", flat=True) for pk, _ in origins}
 

@@ -3,9 +3,13 @@
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from core.actors import Actor
+from incidents.choices import Domain
+from incidents.models import Incident
 from incidents.selectors import access
+from incidents.selectors.patterns import leads_to
 from monitoring.models.signals import Signal
 from supplychain.models import Deployment
 
@@ -26,9 +30,14 @@ def signals(viewer: Actor) -> QuerySet[Signal]:
     )
 
 
-def dismissed(viewer: Actor, deployment: Deployment) -> QuerySet[Signal]:
-    """The deployment's own dismissed signals, each with `reason` and `answered_at`."""
-    return signals(viewer).filter(deployment=deployment, state=Signal.State.DISMISSED)
+def kind_of_harm(signal: Signal) -> str:
+    """What anyone may know of an upstream signal's problem, by its largest incident."""
+    found = Incident.objects.filter(
+        pattern=leads_to(signal.pattern_id or 0), deployment__in=signal.affected.all()
+    )
+    kinds = found.annotate(kind=Coalesce("domain", "suggested_domain")).exclude(kind=None)
+    kind = kinds.order_by("-voice_count", "pk").values_list("kind", flat=True).first()
+    return str(Domain(kind).label) if kind else ""
 
 
 def of_deployment(viewer: Actor, deployment: Deployment) -> QuerySet[Signal]:

@@ -71,6 +71,7 @@ def _upstream(viewer: Actor, signal: Signal) -> dict[str, Any]:
     own = signal.affected.filter(deployer__in=viewer.organisations(Right.TRIAGE))
     return {
         "pattern": patterns.view(viewer, pattern) if pattern else None,
+        "harm": selectors.kind_of_harm(signal),
         "may_refer": viewer.is_operator or own.exists(),
     }
 

@@ -116,6 +116,18 @@ def test_unrelated_reports_gathered_before_the_fix_is_recorded_buy_no_verificati
     assert state(incident) == "fix_landed"
 
 
+def test_hollowing_out_an_incident_so_that_new_reports_go_elsewhere_buys_no_verification(
+    deployment,
+):
+    incident, reports = fixed(deployment)
+    elsewhere = grouped(file(deployment, AFTER))
+    with build.days_ago(LANDED - 0.5):
+        build.join(elsewhere, *reports[1:])
+    [signal] = watch("fix")
+    assert (signal.facts["outcome"], signal.facts["rests_on"]) == ("fell", ["moves"])
+    assert state(incident) == "fix_landed"
+
+
 def test_a_fall_that_holds_without_the_reports_moved_in_still_verifies(deployment):
     incident, _ = fixed(deployment)
     build.join(incident, *file(deployment, [LANDED + 3, LANDED + 30]))

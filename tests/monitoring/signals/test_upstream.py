@@ -1,5 +1,7 @@
 import pytest
 
+from incidents.choices import Domain
+from incidents.services import triage
 from tests import build
 from tests.monitoring.watching import file, watch
 
@@ -31,6 +33,9 @@ def test_a_planted_upstream_fault_is_found_and_shows_each_party_only_its_part(
     told = [mail.to[0] for mail in mailoutbox if "signal" in mail.subject]
     assert sorted(told) == sorted([provider.user.email, operator.user.email])
 
+    for deployment in users:
+        for incident in deployment.incidents.filter(pattern=signal.pattern):
+            triage.triage(actor=operator, incident=incident, domain=Domain.PRIVACY)
     url, deployer = signal.get_absolute_url(), build.member(users[0].deployer)
     viewers = {"operator": operator, "provider": provider, "deployer": deployer}
     pages = {name: browse(viewer).get(url).text for name, viewer in viewers.items()}
@@ -39,6 +44,7 @@ def test_a_planted_upstream_fault_is_found_and_shows_each_party_only_its_part(
         return {name for name, page in pages.items() if words in page}
 
     assert shown_to("4 deployers that run basis/one") == set(viewers)
+    assert shown_to(str(Domain.PRIVACY.label)) == set(viewers)
     assert shown_to("25 of 33 reports") == {"operator", "provider"}
     assert shown_to("1 of 40 reports") == {"operator"}
     assert shown_to("Chinese") == shown_to("Refer it to") == {"operator", "deployer"}
