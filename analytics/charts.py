@@ -42,7 +42,10 @@ def curves(named: Mapping[str, list[Step]]) -> Figure:
     ]
     for (name, steps), (colour, dash, band) in zip(named.items(), styles, strict=False):
         line = {"x": [0, *(step.days for step in steps)], "mode": "lines", "legendgroup": name}
-        edge = line | {"line": {"shape": "hv", "width": 0, "color": colour}, "hoverinfo": "skip"}
+        edge: dict[str, Any] = line | {
+            "line": {"shape": "hv", "width": 0, "color": colour},
+            "hoverinfo": "skip",
+        }
         edge |= {"showlegend": False}
         data += [
             edge | {"y": [0, *(step.low or step.share for step in steps)]},

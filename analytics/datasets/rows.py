@@ -49,7 +49,7 @@ def tables(viewer: Actor, groups: list[GroupTable]) -> dict[str, Rows]:
 
 def _month(day: date | None) -> str | None:
     """Not the day, which would help to tell whose report a row is."""
-    return day and day.isoformat()[:7]
+    return day.isoformat()[:7] if day else None
 
 
 def _day(moment: datetime | None) -> date | None:

@@ -91,8 +91,8 @@ def _share(name: str, label: str, part: int, whole: int) -> Score:
         return Score(name, label, "share", "too_few")
     share = Share(part, whole)
     # Rounded, or the interval would give the number of incidents away exactly.
-    figures = (round(figure or 0, 2) for figure in (share.value, *share.interval))
-    return Score(name, label, "share", "measured", *figures)
+    value, low, high = (round(figure or 0, 2) for figure in (share.value, *share.interval))
+    return Score(name, label, "share", "measured", value, low, high)
 
 
 def _fixes(fixes: QuerySet[Fix]) -> list[Score]:
@@ -138,7 +138,7 @@ def _as_provider(organisation: Organisation) -> list[Score]:
         return []  # it only tunes models for its own products
     answers = Counter(row.answer for row in rows if row.answer)
     to_fix = loop.waits(
-        (row.referred_at, row.upstream_fix and row.upstream_fix.announced_at)
+        (row.referred_at, row.upstream_fix.announced_at if row.upstream_fix else None)
         for row in rows
         if row.answer != Referral.Answer.DISPUTED
     )

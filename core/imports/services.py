@@ -1,7 +1,7 @@
 """Taking an uploaded file from draft to done, and deleting it as soon as it has served."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 from itertools import islice
 from typing import Any
@@ -72,7 +72,7 @@ def start(*, actor: Actor, upload: Upload, options: Mapping[str, Any]) -> None:
         raise refusal(error) from None
     with transaction.atomic():
         _require(actor, upload, State.DRAFT)
-        upload.state, upload.rows = State.RUNNING, table and table.size
+        upload.state, upload.rows = State.RUNNING, table.size if table else None
         upload.save(update_fields=["options", "rows"])
         events.save(actor, "upload.started", upload, "state")
         queue.enqueue("import_upload", upload.pk)
@@ -135,7 +135,7 @@ def run(upload_id: int) -> None:
     upload.path.unlink(missing_ok=True)
 
 
-def _rejects(work: Work) -> Iterator[list[object]]:
+def _rejects(work: Work) -> Iterator[Sequence[object]]:
     """Rows come back whole, so that the file can be mended and sent again."""
     if work.table is None:
         yield from ([storable(str(at)), storable(cause)] for at, cause in work.causes.items())

@@ -46,7 +46,7 @@ class Table:
     def __iter__(self) -> Iterator[Row]:
         return map(self._row, self._header.records())
 
-    def as_written(self, lines: Container[int]) -> Iterator[tuple[int, list[str]]]:
+    def as_written(self, lines: Container[object]) -> Iterator[tuple[int, list[str]]]:
         """All the cells of the rows that start on these lines."""
         for record in self._header.records():
             if record.line in lines:

@@ -110,7 +110,9 @@ def _classified(ruling: CatalogueRuling | None) -> dict[str, Any]:
 
 
 def _store_entries(actor: Actor, items: Sequence[Item], tally: Tally) -> None:
-    stored, rulings, new, changed = _stored(items), _rulings(items), [], []
+    stored, rulings = _stored(items), _rulings(items)
+    new: list[CatalogueEntry] = []
+    changed: list[CatalogueEntry] = []
     for item in items:
         terms = TERMS[item.source]
         entry = stored.get((item.source, item.source_id)) or CatalogueEntry(
