@@ -60,7 +60,7 @@ class _Loader(yaml.SafeLoader):
     """Leaves dates as the text that they were written in."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
 
 
 def parse_yaml(text: str) -> Any:
