@@ -41,7 +41,7 @@ def journeys(reports: QuerySet[Report]) -> list[Journey]:
         reports.exclude(incident=None).values_list("incident").annotate(Min("received_at"))
     )
     verifications = Entry.objects.filter(
-        model="incidents.incident", record_id=OuterRef("pk"), event__kind="incident.verified"
+        model="incidents.incident", record_id=OuterRef("pk"), kind="incident.verified"
     )
     rows = (
         Incident.objects.filter(pk__in=reports.values("incident"))

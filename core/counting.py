@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.core.exceptions import EmptyResultSet
+from django.db import connection
 from django.db.models import QuerySet
 
 
@@ -15,10 +17,25 @@ class Counted(int):
 
 
 def count(items: QuerySet[Any] | Sequence[Any], most: int) -> Counted:
-    if isinstance(items, QuerySet):
-        found = items.order_by().values("pk")[: most + 1].count()
-    else:
-        found = len(items)
-    counted = Counted(min(found, most))
-    counted.is_more = found > most
-    return counted
+    return count_each([items], most)[0] if isinstance(items, QuerySet) else Counted(len(items))
+
+
+def count_each(querysets: Sequence[QuerySet[Any]], most: int) -> list[Counted]:
+    """In one query."""
+    columns: list[str] = []
+    values: list[Any] = []
+    for items in querysets:
+        try:
+            sql, params = items.order_by().values("pk")[: most + 1].query.sql_with_params()
+        except EmptyResultSet:
+            columns.append("0")
+        else:
+            columns.append(f"(SELECT COUNT(*) FROM ({sql}) AS limited)")
+            values += params
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {', '.join(columns)}", values)
+        found = cursor.fetchone()
+    counts = [Counted(min(number, most)) for number in found]
+    for counted, number in zip(counts, found, strict=True):
+        counted.is_more = number > most
+    return counts

@@ -10,6 +10,7 @@ from incidents.engine.smoothing import Matrix, unit
 Sketches = NDArray[np.uint64]  # a column for each report, so that a scan reads memory in order
 
 WORDS = 6
+AT_ONCE = 8192  # which fit the processor's cache
 
 
 def of(vectors: Matrix, reference: Reference, summaries: Matrix | None = None) -> Sketches:
@@ -34,8 +35,9 @@ def to_bytes(sketches: Sketches) -> list[bytes]:
 def distances(sketches: Sketches, asked: Sketches) -> NDArray[np.uint16]:
     """How many bits of each differ from those of the one that is asked for."""
     found = np.zeros(sketches.shape[1], dtype=np.uint16)
-    for words, word in zip(sketches, asked, strict=True):
-        found += np.bitwise_count(words ^ word)
+    for start in range(0, len(found), AT_ONCE):
+        part = slice(start, start + AT_ONCE)
+        np.bitwise_count(sketches[:, part] ^ asked[:, None]).sum(axis=0, out=found[part])
     return found
 
 
@@ -43,4 +45,8 @@ def least(distances: NDArray[np.uint16], count: int) -> NDArray[np.int64]:
     """The places of the smallest, in no order."""
     if len(distances) <= count:
         return np.arange(len(distances))
-    return np.argpartition(distances, count)[:count].copy()
+    sample = np.sort(distances[::32])  # enough to guess a limit that lets about twice as many by
+    near = np.flatnonzero(distances <= sample[min(count // 16 + 4, len(sample) - 1)])
+    if len(near) < count:
+        near = np.arange(len(distances))
+    return near[np.argsort(distances[near], kind="stable")[:count]]

@@ -100,9 +100,9 @@ def placed_copies(report_ids: Iterable[int]) -> Iterator[int]:
             yield from firsts.values_list("first", flat=True)
 
 
-def newest_of(incident_id: int) -> list[int]:
+def newest_of(incident_id: int, count: int = STAND_FOR_AN_INCIDENT) -> list[int]:
     own = Report.objects.filter(incident=incident_id).order_by("-pk")
-    return list(own.values_list("pk", flat=True)[:STAND_FOR_AN_INCIDENT])
+    return list(own.values_list("pk", flat=True)[:count])
 
 
 def _rows(deployment_id: int, report_ids: Iterable[int] | None) -> Iterator[tuple[Any, ...]]:

@@ -1675,13 +1675,27 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="incident",
             index=models.Index(
-                fields=["deployment", "state", "-priority"], name="incidents_i_deploym_bb7f7a_idx"
+                condition=models.Q(("merged_into", None), ("report_count__gt", 0)),
+                fields=["state", "dismissal", "deployment", "answered_at", "id"],
+                name="live_incidents",
             ),
         ),
         migrations.AddIndex(
             model_name="incident",
             index=models.Index(
                 fields=["-priority", "-last_report_at", "id"], name="incidents_i_priorit_61a11d_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="incident",
+            index=models.Index(
+                fields=["-voice_count", "id"], name="incidents_i_voice_c_fa338b_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="incident",
+            index=models.Index(
+                fields=["-last_report_at", "id"], name="incidents_i_last_re_4cf4e6_idx"
             ),
         ),
         migrations.AddIndex(

@@ -71,8 +71,14 @@ class Incident(Audited):
 
     class Meta:
         indexes = [
-            models.Index(fields=["deployment", "state", "-priority"]),
+            models.Index(
+                fields=["state", "dismissal", "deployment", "answered_at", "id"],
+                condition=Q(merged_into=None, report_count__gt=0),
+                name="live_incidents",
+            ),
             models.Index(fields=["-priority", "-last_report_at", "id"]),
+            models.Index(fields=["-voice_count", "id"]),
+            models.Index(fields=["-last_report_at", "id"]),
             models.Index("deployment", condition=~Q(attention=""), name="incidents_with_news"),
             models.Index("id", condition=Q(domain__isnull=False), name="incidents_with_domain"),
             models.Index(

@@ -17,7 +17,7 @@ def last_decision(incident: Incident) -> Decision | None:
     """Its dismissal while that stands, and otherwise its last triage. The log holds both."""
     is_dismissal = incident.state == State.DISMISSED
     event = Event.objects.filter(
-        kind="incident.dismissed" if is_dismissal else "incident.triaged",
+        entries__kind="incident.dismissed" if is_dismissal else "incident.triaged",
         entries__model="incidents.incident",
         entries__record_id=incident.pk,
     ).last()

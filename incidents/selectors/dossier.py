@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, When
 
 from core.actors import Actor
 from incidents.models import Correction, Evidence, Fix, Incident, Report
@@ -31,12 +31,18 @@ def sources(viewer: Actor, incident: Incident) -> list[Source]:
     return [Source(releases.get(pk), traces[pk], count) for pk, count in counts]
 
 
+def _own(viewer: Actor, incident: Incident) -> QuerySet[Report]:
+    """With no condition but the incident, so that the database goes by its indexes."""
+    is_inside = access.is_insider(viewer, incident.deployment)
+    return incident.reports.all() if is_inside else Report.objects.none()
+
+
 def voices(viewer: Actor, incident: Incident) -> QuerySet[Report]:
     """One report for each text, gravest and newest first."""
-    own = access.inside_reports(viewer).filter(incident=incident)
-    same = Report.objects.filter(incident=incident, voice=OuterRef("voice")).order_by("pk")
-    firsts = own.filter(pk=Subquery(same.values("pk")[:1]))
-    return readings.for_lists(firsts).order_by("-gravity", "-pk")
+    same = Report.objects.filter(incident=incident, voice=OuterRef("voice"))
+    # As a CASE, PostgreSQL checks it for the rows of one page, and does not join all of them.
+    is_first = Case(When(Exists(same.filter(pk__lt=OuterRef("pk"))), then=False), default=True)
+    return readings.for_lists(_own(viewer, incident).filter(is_first)).order_by("-gravity", "-pk")
 
 
 def copies(viewer: Actor, report: Report) -> QuerySet[Report]:
@@ -47,7 +53,7 @@ def copies(viewer: Actor, report: Report) -> QuerySet[Report]:
 def with_copies(
     viewer: Actor, incident: Incident, reports: list[Report]
 ) -> list[tuple[Reading, int]]:
-    own = access.inside_reports(viewer).filter(incident=incident)
+    own = _own(viewer, incident)
     counted = own.filter(voice__in=[report.voice for report in reports]).values_list("voice")
     counts = dict(counted.annotate(Count("pk")))
     return [(readings.read(viewer, report), counts[report.voice] - 1) for report in reports]
@@ -61,8 +67,7 @@ def linked(viewer: Actor, incident: Incident) -> list[Reading]:
 
 
 def unread(viewer: Actor, incident: Incident) -> QuerySet[Report]:
-    own = access.inside_reports(viewer).filter(incident=incident)
-    return own.filter(messages__is_unread=True).distinct().only("pk")
+    return _own(viewer, incident).filter(messages__is_unread=True).distinct().only("pk")
 
 
 def fixes(viewer: Actor, incident: Incident) -> QuerySet[Fix]:

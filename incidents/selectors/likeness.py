@@ -13,12 +13,12 @@ from incidents.engine.reference import Reference
 from incidents.engine.similarity import unit
 from incidents.grouping import encoding, index, voices
 from incidents.grouping.describing import centres, with_centres
-from incidents.models import Correction, EncoderReference, Incident, Report
-from incidents.selectors import access, dossier, readings
+from incidents.models import Correction, Embedding, EncoderReference, Incident, Report
+from incidents.selectors import access, readings
 from incidents.selectors.readings import Reading
 
 LIKELY_DUPLICATE = 0.5
-MOST_SPREAD = 1000  # the newest reports of an incident
+MOST_SPREAD = 500  # the newest reports of an incident
 SHORTLIST = 300  # of a large deployment's reports, to find an incident's duplicates by
 
 
@@ -57,8 +57,11 @@ def _is_ready(viewer: Actor, item: Incident | Report) -> bool:
 
 def spread(viewer: Actor, incident: Incident, count: int = 3) -> Spread:
     """The reports nearest to the incident's centre, and the farthest."""
-    own = dossier.voices(viewer, incident).filter(embedding__encoder=settings.ENCODER)
-    rows = list(own.order_by("-pk").values_list("pk", "embedding__vector")[:MOST_SPREAD])
+    own = Embedding.objects.filter(
+        report__in=voices.newest_of(incident.pk, MOST_SPREAD), encoder=settings.ENCODER
+    )
+    newest_first = own.order_by("-report_id").values_list("report__voice", "report", "vector")
+    rows = list({voice: (pk, vector) for voice, pk, vector in newest_first}.values())
     if len(rows) <= 2 * count or not _is_ready(viewer, incident):
         return Spread([], [])  # so few all fit on the page
     reference = encoding.reference()

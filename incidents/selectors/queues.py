@@ -22,7 +22,7 @@ from django.db.models.lookups import Exact
 
 from core import clock
 from core.actors import Actor
-from core.counting import Counted, count
+from core.counting import Counted, count_each
 from core.models import Entry, Membership
 from incidents import states
 from incidents.choices import Dismissal
@@ -35,6 +35,7 @@ from supplychain.models.duties import Tier
 
 MOST_COUNTED = 2000
 _NOT_AI = Q(state=State.DISMISSED, dismissal=Dismissal.NOT_AI_HARM)
+_OTHER_REASONS = [reason for reason in Dismissal if reason != Dismissal.NOT_AI_HARM]
 _IS_NEW, _HAS_FAILED = Q(state=State.NEW, answered_at=None), Q(state__in=states.FAILED)
 UNANSWERED = _IS_NEW | _HAS_FAILED
 VIEWS = {
@@ -43,7 +44,7 @@ VIEWS = {
     "landed": ("Awaiting evidence", Q(state=State.FIX_LANDED)),
     "verified": ("Verified", Q(state=State.VERIFIED)),
     "unverified": ("Unverified", Q(state=State.UNVERIFIED)),
-    "dismissed": ("Dismissed", Q(state=State.DISMISSED) & ~_NOT_AI),
+    "dismissed": ("Dismissed", Q(state=State.DISMISSED, dismissal__in=_OTHER_REASONS)),
     "not_ai": ("Not from AI", _NOT_AI),
     "all": ("All", Q(pk__isnull=False)),
 }
@@ -79,16 +80,14 @@ def by_priority(incidents: QuerySet[Incident]) -> QuerySet[Any]:
     return ordered.select_related("assignee", "fix").defer("centroid")
 
 
-def view_counts(incidents: QuerySet[Incident]) -> list[tuple[str, str, Counted]]:
-    if count(incidents, MOST_COUNTED).is_more:
-        return [
-            (name, label, count(incidents.filter(which), MOST_COUNTED))
-            for name, (label, which) in VIEWS.items()
-        ]
-    counts = incidents.aggregate(
-        **{f"n_{name}": Count("pk", filter=which) for name, (_, which) in VIEWS.items()}
-    )
-    return [(name, label, Counted(counts[f"n_{name}"])) for name, (label, _) in VIEWS.items()]
+def view_counts(incidents: QuerySet[Incident], *, is_search: bool) -> dict[str, Counted]:
+    """A search is costly, so it is run once and counted in full."""
+    if is_search:
+        filtered = {f"n_{name}": Count("pk", filter=which) for name, (_, which) in VIEWS.items()}
+        counts = list(map(Counted, incidents.aggregate(**filtered).values()))
+    else:
+        counts = count_each([incidents.filter(which) for _, which in VIEWS.values()], MOST_COUNTED)
+    return dict(zip(VIEWS, counts, strict=True))
 
 
 def tray(viewer: Actor) -> QuerySet[Report]:

@@ -32,7 +32,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     if incident.pk != pk:
         return redirect(incident)
     may_triage = viewer.may(Right.TRIAGE, incident.deployment.deployer_id)
-    page = paginate(request, dossier.voices(viewer, incident), 20, most=500)
+    page = paginate(request, dossier.voices(viewer, incident), 20, most=100)
     inline = ("triage", "note", "land") if may_triage else ()
     context = {
         "incident": incident,

@@ -36,12 +36,14 @@ def queue(request: Request) -> HttpResponse:
     incidents = queues.by_priority(access.live_incidents(viewer))
     filters = IncidentFilter(given, incidents, request=request)
     page = paginate(request, filters.qs.filter(queues.VIEWS[view][1]), PAGE, most=MOST_COUNTED)
+    unordered = IncidentFilter(given, access.live_incidents(viewer), request=request).qs
+    counts = queues.view_counts(unordered, is_search=bool(given.get("q")))
     deployers = {incident.deployment.deployer for incident in page}
     own = [deployer for deployer in deployers if viewer.may(Right.TRIAGE, deployer.pk)]
     context = {
         "page": page,
         "view": view,
-        "views": queues.view_counts(filters.qs),
+        "views": [(name, label, counts[name]) for name, (label, _) in queues.VIEWS.items()],
         "filters": filters.form,
         "is_filtered": any(given.get(name) for name in filters.filters),
         "deployments": access.deployments(viewer)[:200],
