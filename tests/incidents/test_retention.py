@@ -3,9 +3,11 @@
 from datetime import timedelta
 
 import pytest
+from django.apps import apps
 from django.core import mail
+from django.db.models import TextField
 
-from core import clock
+from core import clock, erasure
 from core.actors import COMMAND, reporter
 from core.errors import Refused
 from core.log import verify
@@ -64,6 +66,31 @@ def test_outside_the_deployment_a_few_everyday_words_are_no_quote():
     assert found.blank("Sadly it was not for me.") == "Sadly it was not for me."
     assert found.blank("“It was not for me at all and it”") == "“[…]”"
     assert found.blank("See: and it told Zorblatt.") == "See: […]."
+
+
+ERASED_WHOLE = {"report", "contact", "groupattributes"}
+NO_QUOTES = {
+    *("contest.reason", "incident.working_title"),  # these go with the report
+    *("catalogueentry.description", "catalogueentry.words"),  # from other databases
+    *("dataset.descriptor", "checkpoint.note", "delivery.body", "session.session_data"),
+    *("mail.sealed", "webhook.sealed_secret", "upload.fault", "proposal.adopted"),
+    *("application.purpose", "application.answer", "claim.proof", "claim.answer"),
+    *("grant.safe_harbour", "grant.may_publish", "ruleedit.reason", "evaluation.content"),
+    *("deployment.description", "standard.affected", "baserates.basis"),
+}
+
+
+def test_every_long_text_is_blanked_on_erasure_or_known_to_hold_no_quote():
+    declared = {(kind.model, name) for kind in erasure.quoting for name in kind.fields}
+    others = {
+        f"{model._meta.model_name}.{field.name}"
+        for model in apps.get_models()
+        for field in model._meta.fields
+        if isinstance(field, TextField)
+        and (model, field.name) not in declared
+        and model._meta.model_name not in ERASED_WHOLE
+    }
+    assert others - NO_QUOTES == set()
 
 
 def test_a_word_stays_in_a_note_until_the_last_report_with_it_is_erased(report, team):
