@@ -13,6 +13,7 @@ from core.imports.importers import importers
 from core.models import Job
 from core.webhooks.services import add_webhook
 from incidents import uploads
+from incidents.retention import shredding
 from incidents.services import dialogue, privacy, publishing, triage
 from tests import build
 from tests.reporting import photo
@@ -76,6 +77,11 @@ def back_up_then_erase():
     call_command("backup", str(settings.DATA_DIR.parent / "backup.zip"))
     privacy.erase_report(actor=reporter(report.pk))
     build.run_jobs()
+
+
+def compact_impatiently():
+    shredding.PATIENCE_SECONDS = 1
+    print(shredding.compact_fully())
 
 
 def found_in(content):

@@ -80,9 +80,10 @@ def check_staged(lists: Sequence[Path], *, accept_faults: bool) -> str:
     fault = _first_fault()
     if fault and not accept_faults:
         raise Refused(f"{fault} To restore it as it is, add --accept-faults.")
-    shredding.compact(fully=True)
+    obstacle = shredding.compact_fully()
     connection.close()
-    return f"Restored. Reports erased again: {erased}. {fault or 'The log and files verify.'}"
+    found = fault or "The log and files verify."
+    return f"Restored. Reports erased again: {erased}. {found} {obstacle}".rstrip()
 
 
 def _first_fault() -> str:

@@ -1,5 +1,6 @@
 """Removing what an erasure leaves on disk once its transaction has committed."""
 
+import time
 from datetime import timedelta
 from pathlib import Path
 
@@ -14,6 +15,11 @@ from core.sqlite import compacting
 
 AGAIN = timedelta(seconds=5)
 BYTES_A_SECOND = 2**20  # of waiting, so that erasures cannot keep a large file busy
+PATIENCE_SECONDS = 120
+STILL_OPEN = (
+    "An open transaction keeps erased bytes in the database's files. "
+    "When it has ended, run `harmtrace erasures --compact`."
+)
 
 
 def remove_file(name: str) -> None:
@@ -45,8 +51,7 @@ def owe_compaction() -> None:
     queue.enqueue("compact", delay=timedelta(seconds=seconds))
 
 
-def compact(*, fully: bool = False) -> None:
-    """On PostgreSQL only a full vacuum drops the bytes, and it locks each table while it runs."""
+def compact() -> None:
     if connection.in_atomic_block:  # neither database can vacuum there
         queue.enqueue("compact", delay=AGAIN)
     elif connection.vendor == "sqlite":
@@ -54,7 +59,35 @@ def compact(*, fully: bool = False) -> None:
         empty_log()
     else:
         # The planner's statistics hold samples of each column, so they are renewed too.
-        connection.cursor().execute("VACUUM (FULL, ANALYZE)" if fully else "VACUUM (ANALYZE)")
+        connection.cursor().execute("VACUUM (ANALYZE)")
+
+
+def compact_fully() -> str:
+    """On PostgreSQL only a full vacuum drops the bytes. Gives what stopped it, if anything."""
+    if connection.vendor == "sqlite":
+        compacting.rebuild()
+        is_done = compacting.empty_log()
+    elif is_done := _outlast_transactions():
+        connection.cursor().execute("VACUUM (FULL, ANALYZE)")
+    return "" if is_done else STILL_OPEN
+
+
+def _outlast_transactions() -> bool:
+    """A vacuum silently keeps the rows that an older transaction, in any database, might see."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_snapshot_xmax(pg_current_snapshot())::text")
+        now = {"xid": cursor.fetchone()[0]}
+        for _ in range(PATIENCE_SECONDS):
+            cursor.execute(
+                "SELECT pg_snapshot_xmin(pg_current_snapshot()) >= %(xid)s::xid8 AND NOT EXISTS ("
+                "SELECT FROM pg_stat_activity WHERE datname = current_database() "
+                "AND pid <> pg_backend_pid() AND age(backend_xmin) > age(xid(%(xid)s::xid8)))",
+                now,
+            )
+            if cursor.fetchone()[0]:
+                return True
+            time.sleep(1)
+    return False
 
 
 def empty_log() -> None:

@@ -10,6 +10,7 @@ import zipfile
 from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
 from django.contrib.sessions.backends.db import SessionStore
 from django.core import signing
@@ -88,8 +89,6 @@ def test_a_served_site_keeps_no_byte_of_an_erased_report_and_nor_does_its_restor
 
 @pytest.fixture
 def new_database():
-    import psycopg
-
     if not (server := os.environ.get("HARMTRACE_TEST_POSTGRES")):
         pytest.skip("Set HARMTRACE_TEST_POSTGRES=postgres://USER@127.0.0.1/postgres.")
     names = []
@@ -107,8 +106,6 @@ def new_database():
 
 def stored(url):
     """The database's rows as text, and the bytes of its tables and indexes."""
-    import psycopg
-
     with psycopg.connect(url, autocommit=True) as database:
         tables = database.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
         names = [name for (name,) in tables.fetchall()]
@@ -129,6 +126,11 @@ def test_on_postgresql_rows_go_at_once_bytes_on_compacting_and_a_restore_erases_
     text, files = stored(url)
     assert not found_in(text) and traces(tmp_path / "data") == {}
     assert found_in(files)  # dead rows, which is why there is a command
+    with psycopg.connect(url) as reader:
+        reader.execute("SELECT pg_current_xact_id()")
+        with psycopg.connect(url) as writer:  # a later one ends first
+            writer.execute("SELECT pg_current_xact_id()")
+        assert "open transaction" in play(site, "compact_impatiently()")
     site.run("erasures", "--compact")
     assert not found_in(stored(url)[1])
 

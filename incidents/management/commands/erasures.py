@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 
 from core import commands
 from core.actors import COMMAND
+from core.errors import Refused
 from incidents.retention import ledger, shredding
 
 
@@ -23,7 +24,8 @@ class Command(commands.Command):
             count = ledger.apply(actor=COMMAND, files=[options["apply"]])
             self.stdout.write(f"Reports erased again: {count}.")
         if options["compact"]:
-            shredding.compact(fully=True)
+            if obstacle := shredding.compact_fully():
+                raise Refused(obstacle)
         elif not options["apply"]:
             for row in ledger.rows():
                 self.stdout.write(row)
