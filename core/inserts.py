@@ -1,33 +1,47 @@
-"""Inserting one record with a statement that is written once, where the ORM's cost would show."""
+"""Inserting records with statements that are written once, where the ORM's cost would show."""
 
+import json
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from django.db import connections, models
 
+from core.batches import batches
+
 _AS_THEY_ARE = (str, int, bool)
+_ENCODER = json.JSONEncoder(default=lambda moment: moment.isoformat())
 
 
-def insert(record: models.Model) -> None:
-    """Like `save` of a new record, without signals, `auto_now` or `db_default`."""
+def insert(records: Sequence[models.Model]) -> None:
+    """Like `bulk_create`, for one model. Each value must be given, and none may be binary."""
     connection = connections["default"]
-    statement, fields = _statement(type(record))
-    values = []
-    for field in fields:
-        value = getattr(record, field.attname)
-        is_ready = type(value) in _AS_THEY_ARE and not isinstance(field, models.JSONField)
-        values.append(value if is_ready else field.get_db_prep_save(value, connection))
-    with connection.cursor() as cursor:
-        cursor.execute(statement, values)
-        [(record.pk,)] = cursor.fetchall()
-    record._state.adding, record._state.db = False, "default"
+    for batch in batches(records, 250):
+        start, end, fields = _statement(type(batch[0]))
+        rows = [{field.column: getattr(item, field.attname) for field in fields} for item in batch]
+        if connection.vendor == "postgresql":  # one parameter costs far less than hundreds
+            table = batch[0]._meta.db_table
+            columns = ", ".join(f'"{column}"' for column in rows[0])
+            source = f"SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s)"
+            values = [_ENCODER.encode(rows)]
+        else:
+            source = "VALUES " + ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(batch))
+            values = [
+                value
+                if type(value) in _AS_THEY_ARE and not isinstance(field, models.JSONField)
+                else field.get_db_prep_save(value, connection)
+                for row in rows
+                for field, value in zip(fields, row.values(), strict=True)
+            ]
+        with connection.cursor() as cursor:
+            cursor.execute(f"{start} {source} {end}", values)
+            for record, (pk,) in zip(batch, cursor.fetchall(), strict=True):
+                record.pk, record._state.adding, record._state.db = pk, False, "default"
 
 
 @cache
-def _statement(model: type[models.Model]) -> tuple[str, list[Any]]:
-    meta, quote = model._meta, connections["default"].ops.quote_name
+def _statement(model: type[models.Model]) -> tuple[str, str, list[Any]]:
+    meta = model._meta
     fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
-    columns = ", ".join(quote(str(field.column)) for field in fields)
-    blanks = ", ".join(["%s"] * len(fields))
-    table, key = quote(meta.db_table), quote(str(meta.pk.column))
-    return f"INSERT INTO {table} ({columns}) VALUES ({blanks}) RETURNING {key}", fields
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    return f"INSERT INTO {meta.db_table} ({columns})", f'RETURNING "{meta.pk.column}"', fields

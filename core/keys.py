@@ -8,8 +8,9 @@ from django.conf import settings
 
 
 def derive(purpose: str, message: bytes = b"") -> bytes:
-    key = hmac.digest(settings.SECRET_KEY.encode(), purpose.encode(), "sha256")
-    return hmac.digest(key, message, "sha256")
+    # Not `hmac.digest`, which hands the interpreter to another thread however short its input.
+    key = hmac.new(settings.SECRET_KEY.encode(), purpose.encode(), "sha256").digest()
+    return hmac.new(key, message, "sha256").digest()
 
 
 def fingerprint(purpose: str, text: str) -> str:

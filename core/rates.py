@@ -1,8 +1,8 @@
 """Limits on how often a client may do something, shared by all processes."""
 
 import ipaddress
-from collections import deque
 from datetime import UTC, datetime
+from threading import Lock
 
 from django.conf import settings
 from django.db import connection
@@ -21,7 +21,9 @@ PERIODS = {
     gettext_noop("hour"): 3600,
     gettext_noop("day"): 86400,
 }
-_spent: deque[tuple[str, int]] = deque(maxlen=200)
+MOST_KEPT = 10_000
+_drawn: dict[str, int] = {}  # requests that are counted, but not yet made
+_drawing = Lock()
 
 
 def client_of(request: HttpRequest) -> str:
@@ -39,32 +41,46 @@ def client_of(request: HttpRequest) -> str:
     return str(address)
 
 
-def check(action: str, client: str, rate: tuple[int, str]) -> None:
-    """Refuse, without the database, a client that this process has seen over the limit."""
-    if _spent and (window := _window(action, client, rate)) in _spent:
-        raise _too_many(rate, window[1])
-
-
 def spend(action: str, client: str, rate: tuple[int, str]) -> None:
-    """Count one request, or refuse it. The stored key differs in each window."""
-    key, ends = _window(action, client, rate)
+    """Count one request, or refuse it. The stored key differs in each window.
+
+    Of a high limit a process draws a fiftieth at once, so that requests do not queue on one row.
+    """
+    limit, (key, ends) = rate[0], _window(action, client, rate)
+    with _drawing:
+        if _drawn.get(key):
+            _drawn[key] -= 1
+            return
+    draw = max(limit // 50, 1)
     expires_at = connection.ops.adapt_datetimefield_value(datetime.fromtimestamp(ends, UTC))
     with connection.cursor() as cursor:  # the ORM cannot insert-or-increment in one statement
         cursor.execute(
-            "INSERT INTO core_ratecount (key, count, expires_at) VALUES (%s, 1, %s) "
-            "ON CONFLICT (key) DO UPDATE SET count = core_ratecount.count + 1 RETURNING count",
-            [key, expires_at],
+            "INSERT INTO core_ratecount (key, count, expires_at) VALUES (%s, %s, %s) ON CONFLICT "
+            "(key) DO UPDATE SET count = core_ratecount.count + excluded.count RETURNING count",
+            [key, draw, expires_at],
         )
         [(count,)] = cursor.fetchall()
-    if count > rate[0]:
-        _spent.append((key, ends))
+    if (granted := min(draw, limit - (count - draw))) < 1:
         raise _too_many(rate, ends)
+    _keep(key, granted - 1)
+
+
+def refund(action: str, client: str, rate: tuple[int, str]) -> None:
+    _keep(_window(action, client, rate)[0], 1)
+
+
+def _keep(key: str, count: int) -> None:
+    with _drawing:
+        if count:
+            _drawn[key] = _drawn.get(key, 0) + count
+        if len(_drawn) > MOST_KEPT:
+            del _drawn[next(iter(_drawn))]
 
 
 def _window(action: str, client: str, rate: tuple[int, str]) -> tuple[str, int]:
     now, seconds = int(timezone.now().timestamp()), PERIODS[rate[1]]
     ends = now - now % seconds + seconds
-    return keys.fingerprint("rate", f"{action} {client} {rate[0]} {ends}"), ends
+    return keys.fingerprint("rate", f"{action} {client} {ends}"), ends
 
 
 def _too_many(rate: tuple[int, str], ends: int) -> TooMany:

@@ -17,7 +17,7 @@ from core.errors import Refused
 from core.jobs import queue, runner, threads
 from supplychain.selectors import deployments
 
-THREADS = 8
+THREADS = 16
 
 
 def check_port(host: str, port: int) -> None:

@@ -28,7 +28,7 @@ def pytest_runtest_makereport():
 def site(db, settings, tmp_path, request):
     """An empty site. Afterwards its log must verify: no change may take a side door."""
     settings.DATA_DIR, settings.MEDIA_ROOT = tmp_path, tmp_path / "uploads"
-    rates._spent.clear()
+    rates._drawn.clear()
     yield
     if not request.node.get_closest_marker("tampers"):
         tree.seal()

@@ -11,11 +11,12 @@ from uuid import uuid4
 from benchmarks.speed import sites, texts
 from benchmarks.speed.results import Result
 
-CLIENTS, EACH, ROUNDS = 16, 100, 5
+CLIENTS, EACH, ROUNDS = 16, 40, 9
 
 
 def measure() -> Iterator[Result]:
-    bodies = [json.dumps({"deployment": "app", "text": t}) for t in texts.real(CLIENTS * EACH)]
+    sample = texts.real(5 * CLIENTS * EACH)[::5]
+    bodies = [json.dumps({"deployment": "app", "text": t}) for t in sample]
     for name, production in ("PostgreSQL", True), ("SQLite", False):
         with sites.scratch(production=production, HARMTRACE_INTAKE_RATE="100000/second") as site:
             site.run("migrate")
@@ -27,7 +28,8 @@ def measure() -> Iterator[Result]:
             ][1:]
         ours, bare = map(median, zip(*rounds, strict=True))
         detail = f"{ours:.0f} : {bare:.0f} requests/s"
-        yield Result(f"Intake on {name}, rate", ours / bare, detail, least=0.4)
+        ratio = median(ours / bare for ours, bare in rounds)
+        yield Result(f"Intake on {name}, rate", ratio, detail, least=0.4)
 
 
 def rate(port: int, path: str, bodies: list[str]) -> float:

@@ -37,7 +37,7 @@ class Kind:
         start before this transaction commits, and miss its change.
         """
         run_after = timezone.now() + delay
-        insert(Job(kind=self.name, key=str(key), lane=f"{self.lane}:{key}", run_after=run_after))
+        insert([Job(kind=self.name, key=str(key), lane=f"{self.lane}:{key}", run_after=run_after)])
         if not delay:
             transaction.on_commit(partial(wake, self.queue), robust=True)
 

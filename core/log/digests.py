@@ -11,7 +11,7 @@ VERSION = "v1"
 
 def aspect_salt(record_salt: str, aspect: str) -> str:
     """Each aspect has a salt of its own, so that opening one lets nobody guess at another."""
-    return hmac.digest(record_salt.encode(), aspect.encode(), "sha256")[:16].hex()
+    return hmac.new(record_salt.encode(), aspect.encode(), "sha256").digest()[:16].hex()
 
 
 def digest(salt: str, aspect: str, fields: dict[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """Writing events, in the transaction of the change that they describe."""
 
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -21,7 +21,14 @@ Digests = dict[str, str] | None
 NONCE = 16  # characters at the head of a MAC, which tell a replayed event from an equal one
 
 
-def record(
+def record(actor: Actor, kind: str, **details: Any) -> Event:
+    """Log one change, as `compose` describes it."""
+    composed = compose(actor, kind, **details)
+    store([composed])
+    return composed[0]
+
+
+def compose(
     actor: Actor,
     kind: str,
     *,
@@ -31,14 +38,12 @@ def record(
     about: Iterable[Audited] = (),
     data: Mapping[str, Any] | None = None,
     claimed_at: datetime | None = None,
-) -> Event:
-    """Log one change, and queue the jobs that subscribe to its kind.
+) -> tuple[Event, list[Entry]]:
+    """An event that is not yet stored.
 
     `changed` pairs a record with the aspect that changed. Records in `about` did not change, but
     show the event in their timelines. Call this before deleting the records in `deleted`.
     """
-    if not connection.in_atomic_block:
-        raise RuntimeError("An event must share a transaction with its change.")
     said: dict[tuple[str, int], Digests] = {_name(item): {} for item in about}
     new = [(item, aspect) for item in created for aspect in item.aspects]
     for item, aspect in [*new, *changed]:
@@ -54,19 +59,25 @@ def record(
         data=plain(dict(data or {})),
     )
     entries = [
-        Entry(event=event, kind=kind, model=model, record_id=pk, digests=digests)
+        Entry(kind=kind, model=model, record_id=pk, digests=digests)
         for (model, pk), digests in said.items()
     ]
     event.mac = _mac(secrets.token_hex(NONCE // 2), body(event, entries))
-    insert(event)
-    if len(entries) == 1:
-        entries[0].event = event
-        insert(entries[0])
-    else:
-        Entry.objects.bulk_create(entries, batch_size=1000)
-    insert(Unsealed(event_id=event.pk))
-    queue.notify(event)
-    return event
+    return event, entries
+
+
+def store(composed: Sequence[tuple[Event, list[Entry]]]) -> None:
+    """Log events, and queue the jobs that subscribe to their kinds."""
+    if not connection.in_atomic_block:
+        raise RuntimeError("An event must share a transaction with its change.")
+    insert([event for event, _ in composed])
+    for event, entries in composed:
+        for entry in entries:
+            entry.event_id = event.pk
+    insert([entry for _, entries in composed for entry in entries])
+    insert([Unsealed(event_id=event.pk) for event, _ in composed])
+    for event, _ in composed:
+        queue.notify(event)
 
 
 def save(actor: Actor, kind: str, item: Audited, *aspects: str, **more: Any) -> Event:

@@ -1,8 +1,11 @@
 """Filing and reading reports."""
 
+import time
 import uuid
+from functools import lru_cache
 from typing import Any
 
+from django.db import connection
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -22,7 +25,8 @@ from incidents.filters import ReportFilter
 from incidents.models import Report
 from incidents.selectors import access, readings, search
 from incidents.services import corrections, dialogue, intake
-from supplychain.selectors import deployment_for_intake
+from supplychain.models import Deployment
+from supplychain.selectors import deployment_named
 
 IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key",
@@ -31,6 +35,11 @@ IDEMPOTENCY_KEY = OpenApiParameter(
     description="A random UUID, as secret as the receipt. A retry gets the same id and receipt.",
 )
 _NEW_REPORT = inputs.NewReportSerializer()  # making its fields costs more than checking them
+
+
+@lru_cache(256)
+def _remembered(slug: str, second: int) -> Deployment:
+    return deployment_named(slug)
 
 
 class Reports(Collection):
@@ -76,7 +85,11 @@ class Reports(Collection):
         valid = _NEW_REPORT.to_internal_value(self.request.data)
         given = {name: value for name, value in valid.items() if value is not None}
         if slug := given.pop("deployment", ""):
-            given["deployment"] = deployment_for_intake(slug)
+            # A key's rights hang on who the deployer is now. And a transaction may be undone.
+            is_exact = self.viewer.rights or connection.in_atomic_block
+            given["deployment"] = (
+                deployment_named(slug) if is_exact else _remembered(slug, int(time.monotonic()))
+            )
         elif not given.get("product"):
             raise Refused("Give the deployment's slug, or a `product`.", field="deployment")
         # OpenTelemetry's attributes are flat, so they may also stand beside the other fields.

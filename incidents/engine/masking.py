@@ -197,6 +197,8 @@ _COMPILED = [(re.compile(hint), re.compile(pattern), result) for hint, pattern, 
 
 def mask(text: str, also: Sequence[str] = ()) -> str:
     """Mask the personal details in a text, and the phrases in `also` whatever their case."""
+    if not text:
+        return text
     phrases = sorted({" ".join(p.split()) for p in also if re.search(r"\w", p)}, key=len)[::-1]
     # A new label can bring a cue next to a detail, so masking repeats until nothing changes.
     for _ in range(MOST_PASSES):
@@ -215,7 +217,9 @@ def _apply_rules(text: str) -> str:
         if not hint.search(text):
             continue
         if result == _CUED_NAME:
-            for match in pattern.finditer(text):
+            if not (matches := list(pattern.finditer(text))):
+                continue
+            for match in matches:
                 names += re.findall(_PROPER, match[0][len(match[1]) :])
         text = pattern.sub(result, text)
     # A name given once with a cue is still a name where it comes again without one.

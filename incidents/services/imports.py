@@ -10,6 +10,7 @@ from django.db.models import Count
 from core.actors import Actor, Right
 from core.batches import batches
 from core.errors import Refused
+from core.inserts import insert
 from core.log import events
 from core.tables import Column, Row
 from incidents.drafts import Draft, compose
@@ -122,7 +123,7 @@ def _store(
         report.attribute(releases)
         new.append(report)
     if new:
-        Report.objects.bulk_create(new)
+        insert(new)
         data = {"deployment": deployment.pk, "count": len(new)}
         events.record(actor, "reports.imported", created=new, data=data)
         owe_embedding(report.pk for report in new)

@@ -2,9 +2,9 @@
 
 import re
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
-from datetime import UTC, datetime, time
+from datetime import UTC, date, datetime, time
 
 from django.conf import settings
 from django.db import IntegrityError, models, transaction
@@ -15,9 +15,10 @@ from core.errors import Conflict, Refused, TooMany
 from core.inserts import insert
 from core.jobs import queue
 from core.log import events
+from core.together import Together
 from incidents import attributes, receipts
 from incidents.drafts import Draft, compose
-from incidents.models import Report
+from incidents.models import Attachment, Report
 from incidents.services import attachments, contacts
 from incidents.uploads import CleanFile
 
@@ -51,28 +52,56 @@ def submit_report(
     report.request_hash, report.fingerprint = request_hash, fingerprint
     if is_suspect or (not is_relayed and _is_link_spam(report.text)):
         report.status = Report.Status.QUARANTINED
-    if draft.deployment:
-        releases = list(draft.deployment.releases.all())
-        report.attribute(releases)
-    claimed = datetime.combine(report.occurred_on, time(), UTC) if report.occurred_on else None
     try:
         if client and not is_relayed:
-            rates.check("intake", client, settings.INTAKE_RATE)
-        with attachments.stored(files) as attach, transaction.atomic():
-            insert(report)
-            created = [report, *attach(report)]
-            events.record(actor, "report.received", created=created, claimed_at=claimed)
-            attributes.store(report, draft.attributes)
-            if draft.email:
-                contacts.store(report, draft.email)
-            owe_embedding([report.pk])
-            if client and not is_relayed:  # last, since it locks the client's count
-                rates.spend("intake", client, settings.INTAKE_RATE)
-    except (IntegrityError, TooMany):
-        if earlier := _earlier(request_hash, fingerprint):  # a retry costs nothing
-            return earlier, receipt
-        raise
+            rates.spend("intake", client, settings.INTAKE_RATE)
+        if files or draft.attributes or draft.email:
+            with attachments.stored(files) as attach, transaction.atomic():
+                _store([(actor, report)], attach)
+                attributes.store(report, draft.attributes)
+                if draft.email:
+                    contacts.store(report, draft.email)
+        else:
+            _store_with_others((actor, report))
+    except (IntegrityError, TooMany) as error:
+        if not (earlier := _earlier(request_hash, fingerprint)):
+            raise
+        if client and not is_relayed and isinstance(error, IntegrityError):
+            rates.refund("intake", client, settings.INTAKE_RATE)  # a retry costs nothing
+        return earlier, receipt
     return report, receipt
+
+
+@transaction.atomic
+def _store(
+    arrivals: list[tuple[Actor, Report]],
+    attach: Callable[[Report], list[Attachment]] = lambda report: [],
+) -> None:
+    reports = [report for _, report in arrivals]
+    routed = {report.deployment for report in reports if report.deployment}
+    releases = {deployment.pk: list(deployment.releases.all()) for deployment in routed}
+    for report in reports:
+        if report.deployment_id:
+            report.attribute(releases[report.deployment_id])
+    insert(reports)
+    composed = [
+        events.compose(
+            actor,
+            "report.received",
+            created=[report, *attach(report)],
+            claimed_at=_start_of(report.occurred_on),
+        )
+        for actor, report in arrivals
+    ]
+    events.store(composed)
+    owe_embedding(report.pk for report in reports)
+
+
+_store_with_others = Together(_store)
+
+
+def _start_of(day: date | None) -> datetime | None:
+    return datetime.combine(day, time(), UTC) if day else None
 
 
 def owe_embedding(report_ids: Iterable[int]) -> None:

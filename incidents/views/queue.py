@@ -127,5 +127,5 @@ def tray(request: Request) -> HttpResponse:
 def inbox(request: Request) -> HttpResponse:
     if not request.viewer.is_operator:
         raise Http404
-    context = {"inbox": queues.inbox(request.viewer), "troubled": troubled()[:10]}
+    context = {"inbox": queues.inbox(request.viewer), "troubled": troubled().exists()}
     return render(request, "team/inbox.html", context)

@@ -24,14 +24,12 @@ from supplychain.selectors.records import (
     providing_uses,
     releases,
 )
-from supplychain.selectors.remembered import deployment_for_intake
 
 __all__ = [
     "Trace",
     "Traces",
     "ai_models",
     "ancestry",
-    "deployment_for_intake",
     "deployment_named",
     "deployments",
     "deployments_matching",

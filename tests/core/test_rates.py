@@ -29,3 +29,11 @@ def test_the_limit_is_named_is_per_client_and_stores_no_address(site):
     with pytest.raises(TooMany, match="2 per day"):
         rates.spend("intake", "198.51.100.7", (2, "day"))
     assert "198.51" not in repr(list(RateCount.objects.values()))
+
+
+def test_a_high_limit_is_drawn_in_lots_and_is_still_exact(site, django_assert_num_queries):
+    with django_assert_num_queries(52):
+        for _ in range(103):
+            rates.spend("lots", "198.51.100.7", (103, "day"))
+    with pytest.raises(TooMany):
+        rates.spend("lots", "198.51.100.7", (103, "day"))
