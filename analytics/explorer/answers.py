@@ -123,7 +123,7 @@ def _when(case: Case) -> str:
 def map_of_meaning(selection: Selection) -> Answer:
     """Near points describe like problems. The axes, and the gaps between clusters, mean nothing."""
     placed, readable = meaning.place(selection)
-    rows = [
+    rows: list[list[Any]] = [
         [case.title, case.source, case.values("harm")[0], x, y, case.record.get_absolute_url()]
         for case, (x, y) in placed
     ]
@@ -192,7 +192,9 @@ def fixes(selection: Selection) -> Answer:
     counts = Counter(loop.outcomes(found).values())
     *decided, early = loop.Outcome
     whole = counts.total() - counts[early]
-    rows = [[item.value, counts[item], *_with_interval(counts[item], whole)] for item in decided]
+    rows: list[list[Any]] = [
+        [item.value, counts[item], *_with_interval(counts[item], whole)] for item in decided
+    ]
     rows.append([early.value, counts[early], None, None, None])
     notes = [f"Held because {name}: {n:,}." for name, n in loop.grounds(found).items()]
     figure = charts.rows([str(item.label) for item in loop.Outcome], [row[1] for row in rows])

@@ -36,7 +36,7 @@ def place(selection: Selection) -> tuple[list[tuple[Case, tuple[float, float]]],
         False: entries.filter(pk__in=ids[False]).values_list("pk", "vector"),
     }.items():
         for pk, vector in rows.iterator(2000):
-            sums[own, pk] += np.frombuffer(vector, dtype=np.float32)
+            sums[own, pk] += np.frombuffer(vector or b"", dtype=np.float32)
     chosen = [case for case in chosen if _key(case) in sums]
     vectors = b"".join(sums[_key(case)].tobytes() for case in chosen)
     return list(zip(chosen, _project(vectors, len(chosen)), strict=True)), len(cases)

@@ -186,7 +186,7 @@ class Selection:
             "pk", "same_as", "sector", "systems", "deployers__name", "developers__name"
         )
         for pk, first, sector, systems, deployer, developer in rows:
-            if case := cases.get(pk) or cases.get(first):
+            if case := cases.get(pk) or cases.get(first or 0):
                 case.facts["sector"] |= _labels(Sector, sector)
                 case.facts["deployer"] |= {deployer} - {None}
                 case.facts["developer"] |= {developer} - {None}

@@ -71,8 +71,13 @@ def _rate(
     chances = model.predict_proba(vectors)
     topic_levels = np.array([int(topic[0]) for topic in model.classes_])
     levels = np.ones(len(vectors), dtype=np.int64)
-    for level, needed in (NEEDED | {4: list(map(_needed_for_danger, texts))}).items():
-        levels[chances[:, topic_levels >= level].sum(axis=1) >= needed] = level
+    for level, needed in NEEDED.items():
+        likelihood = chances[:, topic_levels >= level].sum(axis=1)
+        is_reached = likelihood >= needed
+        if level == 4:  # words are slow to look for, and decide nothing below the lowest bar
+            for row in np.flatnonzero(likelihood >= min(NEEDED_WITH_WORDS.values())):
+                is_reached[row] = likelihood[row] >= _needed_for_danger(texts[row])
+        levels[is_reached] = level
     return levels
 
 
