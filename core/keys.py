@@ -32,8 +32,3 @@ def decrypt(purpose: str, token: str, *, max_age: int | None = None) -> str | No
         return _cipher(purpose).decrypt(token.encode(errors="replace"), ttl=max_age).decode()
     except InvalidToken:
         return None
-
-
-def cache_key(key: str, prefix: str, version: int) -> str:
-    """Sign-in limits put the client's address in their cache keys, so keys are stored hashed."""
-    return fingerprint("cache", f"{prefix}:{version}:{key}")

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 import core.imports.tasks  # noqa: F401
-from core import mail, rates
+from core import cache, mail, rates
 from core.jobs.queue import job
 from core.log import tree
 from core.models import Unsealed
@@ -33,3 +33,4 @@ def prune_deliveries(key: str) -> None:
 @job("forget_clients", every=timedelta(minutes=10))
 def forget_clients(key: str) -> None:
     rates.forget_expired()
+    cache.forget_expired()  # which holds the limits on signing in

@@ -67,9 +67,8 @@ DATABASES["default"].update(CONN_MAX_AGE=60, CONN_HEALTH_CHECKS=True)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 CACHES = {
     "default": {
-        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "BACKEND": "core.cache.SignedCache",
         "LOCATION": "core_cache",
-        "KEY_FUNCTION": "core.keys.cache_key",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }
 }
