@@ -36,7 +36,7 @@ def move(*, accept_faults: bool, tell: Callable[[str], None]) -> tuple[int, str]
         with _checkpoint_copied(folder / "checkpoint.txt"), transaction.atomic():
             rows = _copy_all(tell)
             tell("Verifying the log")
-            fault = _first_fault()
+            fault = verify.first_fault()
             if fault and not accept_faults:
                 raise Refused(f"Nothing was moved. {fault} To move it so, add --accept-faults.")
         (folder / MOVED_MARK).write_text("This site is in PostgreSQL. db.sqlite3 is stale.\n")
@@ -130,11 +130,3 @@ def _copy(model: type[Model]) -> int:
         cause = error.diag.message_primary or error
         raise Refused(f"Nothing was moved. PostgreSQL refused {table}: {cause}") from None
     return count
-
-
-def _first_fault() -> str:
-    try:
-        verify.verify()
-    except verify.Broken as error:
-        return str(error)
-    return ""

@@ -44,6 +44,15 @@ def verify() -> Verified:
     return result
 
 
+def first_fault() -> str:
+    """Empty if the log verifies."""
+    try:
+        verify()
+    except Broken as error:
+        return str(error)
+    return ""
+
+
 def _check_database() -> Verified:
     # Read before the snapshot is taken, so that the file can only be the older of the two.
     exported = tree.exported_checkpoint()

@@ -77,18 +77,10 @@ def check_staged(lists: Sequence[Path], *, accept_faults: bool) -> str:
         for path in paths:
             if path.name not in kept:  # it came while the backup ran, and no erasure would find it
                 path.unlink()
-    fault = _first_fault()
+    fault = verify.first_fault()
     if fault and not accept_faults:
         raise Refused(f"{fault} To restore it as it is, add --accept-faults.")
     obstacle = shredding.compact_fully()
     connection.close()
     found = fault or "The log and files verify."
     return f"Restored. Reports erased again: {erased}. {found} {obstacle}".rstrip()
-
-
-def _first_fault() -> str:
-    try:
-        verify.verify()
-    except verify.Broken as error:
-        return str(error)
-    return ""
