@@ -14,10 +14,10 @@ register = template.Library()
 
 
 @register.simple_tag(takes_context=True)
-def nav(context: template.Context, route: str, label: str) -> str:
-    """A link that marks itself while the viewer is on its page, or below it."""
+def nav(context: template.Context, route: str, label: str, *others: str) -> str:
+    """A link that marks itself while the viewer is on or below its page, or those other paths."""
     url, request = reverse(route), context.get("request")
-    if request and request.path.startswith(url):
+    if request and request.path.startswith((url, *others)):
         return format_html('<a href="{}" aria-current="page">{}</a>', url, label)
     return format_html('<a href="{}">{}</a>', url, label)
 
