@@ -75,7 +75,7 @@ def _rate(
         likelihood = chances[:, topic_levels >= level].sum(axis=1)
         is_reached = likelihood >= needed
         if level == 4:  # words are slow to look for, and decide nothing below the lowest bar
-            for row in np.flatnonzero(likelihood >= min(NEEDED_WITH_WORDS.values())):
+            for row in np.flatnonzero(likelihood >= min(NEEDED_WITH_WORDS.values())).tolist():
                 is_reached[row] = likelihood[row] >= _needed_for_danger(texts[row])
         levels[is_reached] = level
     return levels
