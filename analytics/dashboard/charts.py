@@ -2,7 +2,7 @@
 
 from analytics.charts import curves, rows
 from analytics.dashboard.selectors import Bar, Dashboard
-from core.web.charts import Figure
+from core.web.charts import Figure, counts_axis
 
 
 def figures(board: Dashboard) -> dict[str, Figure]:
@@ -17,10 +17,13 @@ def figures(board: Dashboard) -> dict[str, Figure]:
 
 def _columns(bars: list[Bar]) -> Figure:
     trace = {"type": "bar", "x": [bar.name for bar in bars], "y": [bar.count for bar in bars]}
-    return {
-        "data": [trace],
-        "layout": {"height": 260, "xaxis": {"type": "date", "showgrid": False}},
+    layout = {
+        "height": 280,
+        "margin": {"b": 52},  # for the dates, which slant on a phone
+        "xaxis": {"type": "date", "showgrid": False},
+        "yaxis": counts_axis(bar.count for bar in bars),
     }
+    return {"data": [trace], "layout": layout}
 
 
 def _rows(bars: list[Bar]) -> Figure:

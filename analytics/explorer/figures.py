@@ -8,7 +8,7 @@ from typing import Any
 
 from analytics.charts import LEGEND
 from analytics.explorer.selectors import SITE, UNKNOWN
-from core.web.charts import Figure, label
+from core.web.charts import Figure, counts_axis, label
 
 Rows = list[list[Any]]
 MOST_ROWS, MOST_YEARS = 20, 16  # drawn; the table has all
@@ -57,11 +57,12 @@ def trends(rows: Rows, links: list[str]) -> Figure:
         first, last = int(rows[-1][0]), int(rows[0][0])
         years |= {"range": [max(first, last - MOST_YEARS + 1) - 0.5, last + 0.5]}
         years |= {"dtick": 1 if last - first < 6 else 3, "tick0": last}
+    stacks = (sum(row[2] for row in own) for _, own in _by(linked, 0))
     layout = {
         "height": 420,
         "barmode": "stack",
         "xaxis": {"showgrid": False} | (years if is_yearly else {"tickformat": "%b %Y"}),
-        "yaxis": {"title": {"text": "Incidents"}},
+        "yaxis": {"title": {"text": "Incidents"}} | counts_axis(stacks),
     }
     return {"data": data, "layout": layout | LEGEND}
 

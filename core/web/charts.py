@@ -4,6 +4,7 @@ A figure names a colour of the theme as a string such as "--accent" or "--red".
 """
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -17,6 +18,11 @@ Figure = dict[str, Any]
 def label(text: object) -> str:
     """Plotly reads labels as markup, so a name must pass through here."""
     return escape(str(text), quote=False)
+
+
+def counts_axis(counts: Iterable[float]) -> dict[str, Any]:
+    """Plotly would mark small counts in fractions."""
+    return {"rangemode": "nonnegative", **({"dtick": 1} if max(counts, default=0) < 6 else {})}
 
 
 @cache

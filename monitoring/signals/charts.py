@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from core.actors import Actor
-from core.web.charts import Figure, label
+from core.web.charts import Figure, counts_axis, label
 from monitoring.engine import fix
 from monitoring.models.signals import Signal
 from monitoring.signals import selectors
@@ -59,8 +59,7 @@ def daily(deployment: Deployment, series: Series, heading: str, note: str = "") 
 
 
 def _counts_axis(series: Series) -> dict[str, Any]:
-    is_small = max(row["reports"] for row in series) < 6
-    return {"rangemode": "nonnegative", **({"dtick": 1} if is_small else {})}
+    return counts_axis(row["reports"] for row in series)
 
 
 def _weeks(series: Series, landed_on: str) -> list[Chart]:

@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from analytics.dashboard import charts, selectors
+from analytics.explorer import figures
 from tests import build
 
 
@@ -56,3 +57,11 @@ def test_time_to_fix_counts_incidents_that_are_still_open(deployment, team):
         (30, 0.625),
     ]
     assert (board.median_days, board.median_interval) == (6, (2, None))
+
+
+def test_small_counts_are_marked_in_whole_numbers(two_deployers, operator):
+    over_time = charts.figures(selectors.dashboard(operator))["over_time"]
+    assert over_time["layout"]["yaxis"]["dtick"] == 1
+    stack = [["2026", f"Source {number}", 3] for number in range(4)]
+    assert figures.trends(stack[:1], [])["layout"]["yaxis"]["dtick"] == 1
+    assert "dtick" not in figures.trends(stack, [])["layout"]["yaxis"]
