@@ -112,8 +112,9 @@ def test_thousands_of_twins_cost_the_queries_of_one(probe, django_assert_max_num
     assert (runs, Job.objects.count()) == (["1"], 0)
 
 
-def test_a_jobs_error_is_stored_whatever_its_characters_but_never_a_refused_row(probe):
+def test_a_jobs_error_is_stored_whatever_its_characters_but_never_a_refused_row(probe, caplog):
     kind, _, during = probe
+    caplog.set_level("CRITICAL", runner.__name__)  # xdist cannot send on a lone surrogate
 
     def garble():
         raise ValueError("a\0b \ud800")

@@ -155,11 +155,16 @@ def test_entries_that_name_a_deployer_change_no_count_queue_or_scorecard(
     build.incident(build.report(deployment))
     paths = ["/api/v1/dashboard/", "/api/v1/incidents/", "/api/v1/reports/"]
     paths.append("/api/v1/scorecards/acme/")
-    before = [page.get(path) for path in paths]
-    assert {response.status_code for response in before} == {200}
+
+    def figures():
+        responses = [page.get(path) for path in paths]
+        assert {response.status_code for response in responses} == {200}
+        return [response.json() | {"counted_at": None} for response in responses]
+
+    before = figures()
     take("AIAAIC ID,Headline,Deployer,Developer\nAIAAIC1,Helper lies,ACME Inc.,Acme\n")
     matching.match()
-    assert [page.get(path).json() for path in paths] == [response.json() for response in before]
+    assert figures() == before
     assert (Report.objects.count(), Incident.objects.count()) == (1, 1)
     assert "Helper lies" in page.get(build.organisation("Acme").get_absolute_url()).text
 
