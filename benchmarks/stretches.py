@@ -1,6 +1,6 @@
 """`evaluate_grouping`, with limits so low that a small set settles as a huge deployment does.
 
-    python benchmarks/stretches.py REPORTS_IN_A_STRETCH FILE [evaluate_grouping's options]
+python benchmarks/stretches.py REPORTS_IN_A_STRETCH FILE [evaluate_grouping's options]
 """
 
 import os
