@@ -17,6 +17,7 @@ def tour(page, paths):
         check(page)
 
 
+@pytest.mark.slow
 def test_public_and_reporter_pages(demo, visit):
     page = visit(demo)
     published = page.request.get("/api/v1/published/").json()["results"][0]["id"]
@@ -47,6 +48,7 @@ def test_public_and_reporter_pages(demo, visit):
     tour(page, [f"{page.url}{action}/" for action in receipt.ACTIONS])
 
 
+@pytest.mark.slow
 def test_team_and_operator_pages(demo, visit):
     page = sign_in(visit(demo), "operator@example.org", demo.password)
 

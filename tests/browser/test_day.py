@@ -223,7 +223,7 @@ def test_the_operator_works_through_one_inbox(demo, visit):
     button(desk, "Release").click()
     expect(desk.get_by_role("status")).to_have_text("Released.")
     desk.goto("/inbox/")
-    desk.get_by_role("heading", name="has not joined").locator("+ ul a").first.click()
+    desk.get_by_role("heading", name="Yours to triage").locator("+ ul a").first.click()
     desk.get_by_text("More", exact=True).click()
     desk.get_by_role("link", name="Record an attempt").click()
     desk.get_by_label("Whom did you try").fill("Wrote to their office.")

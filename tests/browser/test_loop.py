@@ -83,6 +83,7 @@ def test_a_report_goes_to_verified_and_then_to_regressed(kind, request, visit):
 
 
 @pytest.mark.parametrize("kind", ["served", "production"])
+@pytest.mark.slow
 def test_real_complaints_import_while_the_site_takes_reports(kind, request, visit, public_data):
     site = request.getfixturevalue(kind)
     with (public_data / "app-reviews/replika.csv").open(encoding="utf-8", newline="") as source:

@@ -41,6 +41,7 @@ def repository(tmp_path_factory):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.slow
 def test_installed_outside_the_checkout_it_imports_groups_and_serves(source, repository, tmp_path):
     requirement = f"git+{repository.as_uri()}"
     if source == "wheel":

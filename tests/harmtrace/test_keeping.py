@@ -44,6 +44,7 @@ def encoded_traces(folder):
     return found_in(repr([opened, cached]).encode())
 
 
+@pytest.mark.slow
 def test_a_served_site_keeps_no_byte_of_an_erased_report_and_nor_does_its_restored_backup(
     tmp_path, receiver
 ):
@@ -118,6 +119,7 @@ def stored(url):
         return repr(text).encode(), b"".join(content for (content,) in files)
 
 
+@pytest.mark.slow
 def test_on_postgresql_rows_go_at_once_bytes_on_compacting_and_a_restore_erases_again(
     tmp_path, new_database
 ):

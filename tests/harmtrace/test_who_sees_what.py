@@ -5,6 +5,7 @@ import pkgutil
 from collections import Counter
 from importlib import import_module
 
+import pytest
 from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
@@ -160,6 +161,7 @@ def is_refusal(response):
     return response.status_code in (401, 403, 404)
 
 
+@pytest.mark.slow
 def test_every_route_shows_each_role_what_is_theirs_and_no_more(deployment, team):
     world = World(deployment, team)
     faults, shown = [], Counter()
