@@ -36,7 +36,7 @@ class DashboardSerializer(s.Serializer[Any]):
     by_model = BarSerializer(many=True)
     by_state = BarSerializer(many=True)
     time_to_fix = StepSerializer(many=True, help_text="Kaplan-Meier, with 95% intervals.")
-    counted_at = s.DateTimeField(help_text="Above 20,000 reports, figures are counted by a job.")
+    counted_at = s.DateTimeField(help_text="Above 5,000 reports, figures are counted by a job.")
 
 
 class Dashboard(APIView):

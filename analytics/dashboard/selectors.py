@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, QuerySet
 from django.db.models.functions import Coalesce, TruncDate
 
 from analytics import loop
@@ -22,6 +22,7 @@ MOST_BARS = 12
 MOST_WEEKS = 104
 MOST_STEPS = 200
 OTHERS = "Other deployers on your models"
+STATE_BARS = (*State.choices, (Dismissal.NOT_AI_HARM, "Not from AI"))
 
 
 @dataclass(frozen=True)
@@ -54,19 +55,18 @@ def dashboard(viewer: Actor, deployment: str = "") -> Dashboard:
     named = reports if is_all else access.inside_reports(viewer)
     if deployment:  # a provider cannot single out someone else's deployment
         reports = named = named.filter(deployment__slug=deployment)
-    counted = Incident.objects.filter(pk__in=reports.values("incident"))
-    by_state = _by_state(counted)
+    by_state = _by_state(Incident.objects.filter(pk__in=reports.values("incident")))
     period, over_time = _over_time(reports)
     waits = loop.times(loop.journeys(named))["fix"]
     return Dashboard(
         reports=sum(bar.count for bar in over_time),
-        open_incidents=counted.filter(state__in=states.OPEN).count(),
-        verified_incidents=counted.filter(state=State.VERIFIED).count(),
+        open_incidents=sum(by_state[state] for state in states.OPEN),
+        verified_incidents=by_state[State.VERIFIED],
         period=period,
         over_time=over_time,
         by_deployer=_by_deployer(reports, named),
         by_model=_by_model(viewer, reports, named),
-        by_state=by_state,
+        by_state=[Bar(str(label), by_state[key]) for key, label in STATE_BARS],
         time_to_fix=waits.curve[:: -(len(waits.curve) // MOST_STEPS + 1)][::-1],
         fixed=len(waits.ended),
         unfixed=len(waits.running),
@@ -118,8 +118,9 @@ def _by_model(viewer: Actor, reports: QuerySet[Report], named: QuerySet[Report])
     return _bars(counts)
 
 
-def _by_state(incidents: QuerySet[Incident]) -> list[Bar]:
-    apart = Q(state=State.DISMISSED, dismissal=Dismissal.NOT_AI_HARM)
-    counts = dict(incidents.exclude(apart).values_list("state").annotate(Count("pk")))
-    bars = [Bar(str(label), counts.get(state, 0)) for state, label in State.choices]
-    return [*bars, Bar("Not from AI", incidents.filter(apart).count())]
+def _by_state(incidents: QuerySet[Incident]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for state, reason, count in incidents.values_list("state", "dismissal").annotate(Count("pk")):
+        is_apart = state == State.DISMISSED and reason == Dismissal.NOT_AI_HARM
+        counts[reason if is_apart else state] += count
+    return counts

@@ -11,7 +11,7 @@ from core import clock
 from core.actors import Actor
 from core.jobs.queue import job
 
-LARGE = 20_000  # reports
+LARGE = 5_000  # reports
 FRESH = timedelta(minutes=5)
 KEPT = timedelta(days=30)
 

@@ -1,6 +1,7 @@
 """Pages at 1,000,000 reports on PostgreSQL, against the same at 100,000.
 
-Each is opened by the operator, by the deployer with half the reports, and by one with a fiftieth.
+Each is opened by the operator, by the deployer with half the reports, by one with a fiftieth, and
+by one with about 4,500 on both sites.
 """
 
 import json
@@ -15,7 +16,7 @@ import django
 from benchmarks.speed import sites
 from benchmarks.speed.results import Result
 
-VIEWERS = {"operator": "app-1", "app-1": "app-1", "app-7": "app-7"}
+VIEWERS = {"operator": "app-1", "app-1": "app-1", "app-7": "app-7", "app-8": "app-8"}
 ROUNDS = 4  # the first warms up
 WORDS = ("the", "subscription", "refund", "charged twice", '"wrong dose"', "zanzibar", "kobadifu")
 MEANINGS = ("It forgets what I say", "Me cobraron dos veces", "It was rude to my child")

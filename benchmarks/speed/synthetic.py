@@ -3,8 +3,9 @@
 Each text is one of the engine's invented complaints among asides and made-up words, and its vector
 is that complaint's plus noise. Rows are copied straight in, so the log does not verify.
 
-Everything grows with COUNT. One deployer has half the reports, and another a fifth. Half of each
-deployment's reports are in 263 large incidents, sized by Zipf's law, and the rest in threes.
+One deployer has half the reports, and another a fifth. All grow with COUNT but the last, whose
+dashboard stays just small enough to be counted at each visit. Half of each deployment's reports are
+in 263 large incidents, sized by Zipf's law, and the rest in threes.
 """
 
 import random
@@ -23,6 +24,7 @@ from django.core.management import call_command  # noqa: E402
 from django.db import connection, models  # noqa: E402
 from psycopg.types.json import Jsonb  # noqa: E402
 
+from analytics.dashboard.snapshots import LARGE  # noqa: E402
 from core import clock  # noqa: E402
 from core.accounts import services as accounts  # noqa: E402
 from core.actors import COMMAND  # noqa: E402
@@ -95,7 +97,8 @@ def fill(count: int) -> None:
         return unit(real[wordings] + NOISE * unit(noise))
 
     def reports() -> Iterator[tuple[int, dict[str, Any]]]:
-        for pk, deployment in enumerate(chance.choices(sorted(releases), SHARES, k=count), 1):
+        shares = (*SHARES, 0.9 * LARGE / count)
+        for pk, deployment in enumerate(chance.choices(sorted(releases), shares, k=count), 1):
             if pk % 2:
                 [key] = chance.choices(range(len(zipf)), cum_weights=zipf)
                 wording = chance.randrange(starts[key], starts[key + 1])
@@ -142,7 +145,7 @@ def fill(count: int) -> None:
 
 def main(count: int) -> None:
     call_command("migrate", verbosity=0)
-    for number in range(1, len(SHARES) + 1):
+    for number in range(1, len(SHARES) + 2):
         names = ("--deployer", f"Deployer {number}", "--model", f"maker/model-{number % 3}")
         call_command("add_deployment", f"app-{number}", *names)
     accounts.add_user(actor=COMMAND, email="operator@example.org", is_operator=True)
