@@ -49,7 +49,7 @@ def _paths(slug: str) -> dict[str, list[str]]:
 
 def _run() -> dict[str, list[dict[str, Any]]]:
     from django.core.cache import cache
-    from django.db import connection
+    from django.db import connection, reset_queries
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
@@ -70,6 +70,7 @@ def _run() -> dict[str, list[dict[str, Any]]]:
                 client.force_login(User.objects.get(email=f"{viewer}@example.org"))
                 for page, paths in _paths(slug).items():
                     for path in paths:
+                        reset_queries()  # once their log is full, none is counted
                         with CaptureQueriesContext(connection) as queries:
                             start = perf_counter()
                             status = client.get(path).status_code
