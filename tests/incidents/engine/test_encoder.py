@@ -24,6 +24,7 @@ def test_no_texts_give_no_rows_of_the_right_width(model):
 
 def test_identical_texts_reach_the_model_once(model, monkeypatch):
     model.encode(["warm"])
+    monkeypatch.setattr(model._memory, "_recent", {})  # what other tests have encoded
     seen, run = [], model._memory._run
     monkeypatch.setattr(model._memory, "_run", lambda parts: seen.extend(parts) or run(parts))
     vectors = model.encode(["It crashed", "It lied", "It crashed"])
