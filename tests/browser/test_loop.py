@@ -39,7 +39,7 @@ def report(page, site, product, text, occurred_on=None):
     return receipt
 
 
-@pytest.mark.parametrize("kind", ["served", "production"])
+@pytest.mark.parametrize("kind", ["served", pytest.param("production", marks=pytest.mark.slow)])
 def test_a_report_goes_to_verified_and_then_to_regressed(kind, request, visit):
     site = request.getfixturevalue(kind)
     site.run("add_deployment", "nurse", "--deployer", "Acme", "--model", "acme/tuned")

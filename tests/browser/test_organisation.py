@@ -4,6 +4,7 @@ import base64
 import re
 import time
 
+import pytest
 from cryptography.hazmat.primitives.hashes import SHA1
 from cryptography.hazmat.primitives.twofactor.totp import TOTP
 from playwright.sync_api import expect
@@ -37,6 +38,7 @@ def sign_up(site, page, address):
     page.goto(mailed_link(site, address, r"/accounts/confirm-email/\S+"))
 
 
+@pytest.mark.slow
 def test_stranger_claims_an_organisation_and_equips_its_team(embedded, visit, receiver):
     site = embedded
     site.environment["HARMTRACE_WEBHOOK_ALLOW"] = "127.0.0.1"

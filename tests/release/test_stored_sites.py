@@ -31,6 +31,7 @@ def open_whole(site, backup):
     assert done.stdout.startswith(b"Opened"), done.stderr.decode()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backup", STORED, ids=lambda path: path.stem)
 def test_a_stored_site_migrates_verifies_and_opens_whole(backup, tmp_path):
     site = unpacked(backup, tmp_path)

@@ -77,6 +77,7 @@ def read(tmp_path_factory):
     return read
 
 
+@pytest.mark.slow
 def test_the_public_files_import_in_full_with_each_rejected_row_explained(take, public_data):
     assert take(public_data / "aiid") == "1367 added, 0 updated, 0 unchanged, 0 rejected"
     assert CatalogueEntry.objects.exclude(domain=None).count() == 1242
