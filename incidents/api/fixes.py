@@ -1,6 +1,4 @@
-"""Fixes, and the releases that land them."""
-
-from typing import Any
+"""Recording, landing and rolling back fixes."""
 
 import django_filters as filters
 from django.db.models import QuerySet
@@ -18,10 +16,7 @@ from incidents.api.serializers import FixSerializer
 from incidents.models import Fix
 from incidents.selectors import access
 from incidents.services import fixes
-from supplychain import api as registry_api
 from supplychain.attribution import release_named
-from supplychain.selectors import deployment_named
-from supplychain.services import correct_release
 
 
 class FixFilter(filters.FilterSet):
@@ -67,29 +62,3 @@ class Fixes(Collection):
     def rollback(self, request: Request, pk: str) -> Response:
         """Say that the fix was rolled back. Its incidents reopen."""
         return self.show(fixes.roll_back_fix(actor=self.viewer, fix=self.get_object()))
-
-
-class Releases(registry_api.Releases):
-    """Releases. Anyone can read these."""
-
-    @extend_schema(
-        request=inputs.ShipmentSerializer, responses={201: registry_api.ReleaseSerializer}
-    )
-    def create(self, request: Request) -> Response:
-        """Record a release and land its fixes, in one call that is safe to repeat."""
-        given: dict[str, Any] = self.given(inputs.ShipmentSerializer)
-        given["deployment"] = deployment_named(given["deployment"])
-        return self.show(fixes.ship_release(actor=self.viewer, **given), status=201)
-
-    @extend_schema(request=inputs.ReleaseDatesSerializer)
-    def partial_update(self, request: Request, pk: str) -> Response:
-        """Correct its dates. The deployment's reports are attributed again."""
-        release = self.get_object()
-        dates = {"starts_on": release.starts_on, "ends_on": release.ends_on}
-        dates |= self.given(inputs.ReleaseDatesSerializer)
-        return self.show(correct_release(actor=self.viewer, release=release, **dates))
-
-    @operation(None, registry_api.ReleaseSerializer)
-    def rollback(self, request: Request, pk: str) -> Response:
-        """End the release today, and reopen the fixes that it carried."""
-        return self.show(fixes.roll_back_release(actor=self.viewer, release=self.get_object()))

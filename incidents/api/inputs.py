@@ -128,21 +128,3 @@ class NewFixSerializer(s.Serializer[Any]):
 class LandingSerializer(s.Serializer[Any]):
     release = optional("The version of the release that carries it.")
     landed_at = s.DateTimeField(required=False, allow_null=True, help_text="Default: now.")
-
-
-class ShipmentSerializer(s.Serializer[Any]):
-    deployment = s.CharField()
-    version = s.CharField()
-    models = s.ListField(
-        child=s.CharField(),
-        max_length=20,
-        required=False,
-        help_text="Each as provider/name. Default: those of the release before.",
-    )
-    starts_on = s.DateField(required=False, allow_null=True, help_text="Default: today.")
-    fixes = ids(source="fix_ids", required=False, help_text="The fixes that land with it.")
-
-
-class ReleaseDatesSerializer(s.Serializer[Any]):
-    starts_on = s.DateField(required=False, allow_null=True)
-    ends_on = s.DateField(required=False, allow_null=True)

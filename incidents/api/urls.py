@@ -1,7 +1,7 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from incidents.api import fixes, incidents, receipt, reports
+from incidents.api import fixes, incidents, receipt, releases, reports
 
 router = SimpleRouter()
 router.register("reports", reports.Reports, "reports")
@@ -10,7 +10,7 @@ router.register("corrections", incidents.Corrections, "corrections")
 router.register("patterns", incidents.Patterns, "patterns")
 router.register("published", incidents.Published, "published")
 router.register("fixes", fixes.Fixes, "fixes")
-router.register("releases", fixes.Releases, "releases")
+router.register("releases", releases.Releases, "releases")
 
 urlpatterns = [
     *router.urls,

@@ -1,7 +1,7 @@
 """Weighing the evidence on a fix, and setting the incident's state by it."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
@@ -15,8 +15,8 @@ from incidents import states
 from incidents.models import Corroboration, Evidence, Fix, Incident, Report
 from incidents.services import tally
 from incidents.services.locking import for_triage, own_report
+from incidents.services.recurrence import recurrence
 from incidents.states import State
-from supplychain.attribution import Basis
 from supplychain.services import lock
 
 PATIENCE = timedelta(weeks=8)
@@ -78,26 +78,6 @@ def verdict(incident: Incident) -> Verdict:
         reports_fell=Corroboration.Kind.REPORTS_FELL in kinds,
         retest_passed=Corroboration.Kind.RETEST in kinds,
     )
-
-
-def recurrence(report: Report, fix: Fix) -> str:
-    """Goes by when and on which release the harm occurred. No harm follows its own report."""
-    if fix.landed_at is None or report.received_at <= fix.landed_at:
-        return ""
-    landed_on = fix.landed_at.date()
-    named = report.release if report.attribution == Basis.VERSION else None
-    carries_fix = False
-    if named and fix.release:
-        is_dated = named.starts_on and fix.release.starts_on
-        own, fixed = ((is_dated and item.starts_on, item.pk) for item in (named, fix.release))
-        if own < fixed:
-            return ""  # an old version, which never had the fix
-        carries_fix = (named.starts_on or date.min) >= landed_on
-    if report.occurred_on is None:
-        return Recurrence.POSSIBLE
-    if report.occurred_on == landed_on:
-        return Recurrence.YES if carries_fix else Recurrence.POSSIBLE
-    return Recurrence.YES if report.occurred_on > landed_on else ""
 
 
 def review(incident: Incident, *, reassess: bool = False) -> None:

@@ -9,7 +9,7 @@ from core.actors import COMMAND, reporter
 from core.errors import Conflict, Refused
 from incidents.referrals import services, upstream
 from incidents.referrals.adoption import Reach
-from incidents.services import corrections, fixes, verdicts
+from incidents.services import corrections, fixes, shipping, verdicts
 from supplychain import services as registry
 from tests import build
 
@@ -117,10 +117,10 @@ def test_a_rollback_exposes_again_and_shipping_again_lands_from_then(
     fix, team, deployment, incident
 ):
     release = ship(deployment, "2", "basis/two", starts=-4)
-    fixes.roll_back_release(actor=team, release=release)
+    shipping.roll_back_release(actor=team, release=release)
     build.run_jobs()
     assert (standings(fix)["helper"][0], build.fresh(incident).state) == ("exposed", "fix_planned")
-    fixes.ship_release(actor=team, deployment=deployment, version="2")
+    shipping.ship_release(actor=team, deployment=deployment, version="2")
     build.run_jobs()
     assert build.fresh(incident).fix.landed_at.date() == day(0)
     ship(deployment, "3", "acme/tuned")
