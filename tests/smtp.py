@@ -11,9 +11,10 @@ from tests.servers import free_port
 
 class Mailbox:
     def __init__(self):
-        self.messages = []
+        self.messages, self.recipients = [], []
 
     async def handle_DATA(self, server, session, envelope):
+        self.recipients += envelope.rcpt_tos
         self.messages.append(
             email.message_from_bytes(envelope.content, policy=email.policy.default)
         )

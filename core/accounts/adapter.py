@@ -6,11 +6,13 @@ from urllib.parse import urlsplit
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa.adapter import DefaultMFAAdapter
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest
 
-from core import keys
+from core import keys, mail
 from core.actors import PUBLIC
+from core.errors import Refused
 from core.log import events
 from core.models import User
 
@@ -22,12 +24,22 @@ class AccountAdapter(DefaultAccountAdapter):
             events.save(PUBLIC, "user.added", user)
         return user
 
+    def clean_email(self, email: str) -> str:
+        try:
+            return mail.clean_address(email)
+        except Refused as error:
+            raise ValidationError(str(error)) from None
+
     def format_email_subject(self, subject: str) -> str:
         return f"[{settings.SITE_NAME}] {subject}"
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        """Leave the sending to a job, so that no page depends on the mail server."""
         site = {"name": settings.SITE_NAME, "domain": urlsplit(settings.SITE_URL).netloc}
-        super().send_mail(template_prefix, email, {**context, "current_site": site})
+        context = {"email": email, **context, "current_site": site}
+        message = self.render_mail(template_prefix, email, context)
+        with transaction.atomic():
+            mail.owe(email, message.subject, message.body)
 
 
 class MFAAdapter(DefaultMFAAdapter):

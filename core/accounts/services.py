@@ -6,8 +6,6 @@ from collections.abc import Collection
 from itertools import count
 
 from allauth.account.models import EmailAddress
-from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
 from django.db import transaction
 from django.utils.text import slugify
 
@@ -16,18 +14,12 @@ from core.accounts.names import name_key
 from core.actors import Actor, Right
 from core.errors import Conflict, Refused
 from core.log import events
+from core.mail import clean_address
 from core.models import Alias, ApiKey, Membership, Organisation, User
 
 
 def checked_email(email: str) -> str:
-    email = email.strip().lower()
-    try:
-        validate_email(email)
-    except ValidationError:
-        raise Refused(f"“{email}” is not an email address.", field="email") from None
-    if len(email) > 254:
-        raise Refused("An email address has at most 254 characters.", field="email")
-    return email
+    return clean_address(email).lower()
 
 
 @transaction.atomic
