@@ -195,8 +195,43 @@ _RULES: tuple[tuple[str, str, str | Callable[[re.Match[str]], str]], ...] = (
 _COMPILED = [(re.compile(hint), re.compile(pattern), result) for hint, pattern, result in _RULES]
 
 
-def mask(text: str, also: Sequence[str] = ()) -> str:
-    """Mask the personal details in a text, and the phrases in `also` whatever their case."""
+def mask(text: str, hide: Sequence[str] = (), keep: Sequence[str] = ()) -> str:
+    """Mask the personal details in one text. See `mask_together`."""
+    return mask_together([text], hide, keep)[0]
+
+
+def mask_together(
+    texts: Sequence[str], hide: Sequence[str] = (), keep: Sequence[str] = ()
+) -> list[str]:
+    """Mask the texts of one report, and the phrases in `hide`. Names in `keep` are no one's."""
+    names = [n for text in texts for n in _cued_names(text) if n not in " ".join(keep).split()]
+    return [_replace(_mask(t, hide), names[:MOST_NAMES], "[name]", re.NOFLAG) for t in texts]
+
+
+def details(texts: Sequence[str], hide: Sequence[str] = (), keep: Sequence[str] = ()) -> set[str]:
+    """The strings that masking takes out of the texts, as they are written there."""
+    found = set()
+    for text, masked in zip(texts, mask_together(texts, hide, keep), strict=True):
+        first, *stretches = LABEL.split(masked)
+        at = len(first)
+        for stretch in stretches:
+            end = text.find(stretch, at + 1) if stretch else len(text)
+            found.add(text[at:end])
+            at = end + len(stretch)
+    return {detail for detail in found if detail and not LABEL.fullmatch(detail)}
+
+
+def _cued_names(text: str) -> list[str]:
+    return [
+        name
+        for _, pattern, result in _COMPILED
+        if result == _CUED_NAME
+        for match in pattern.finditer(text)
+        for name in re.findall(_PROPER, match[0][len(match[1]) :])
+    ]
+
+
+def _mask(text: str, also: Sequence[str]) -> str:
     if not text:
         return text
     phrases = sorted({" ".join(p.split()) for p in also if re.search(r"\w", p)}, key=len)[::-1]
