@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import QuerySet
 
 from core.models import Audited
 
@@ -17,8 +18,8 @@ class Quoting:
 
 quoting: list[Quoting] = []
 
-holds: list[Callable[[], Q]] = []
-"""Each gives a filter for the reports that its app needs kept for now."""
+holds: list[Callable[[], QuerySet[Any]]] = []
+"""Each gives audited records, with an `incident` whose reports its app needs kept for now."""
 
 
 def may_quote(model: type[Audited], *fields: str, deployment: str = "") -> None:

@@ -17,7 +17,7 @@ from core.errors import Refused
 from core.log import tree, verify
 from harmtrace.backups import archive, postgres
 from incidents.models import Attachment
-from incidents.retention import ledger, services, shredding
+from incidents.retention import ledger, mending, services, shredding
 
 STAGE = ".restore-"
 
@@ -68,6 +68,7 @@ def check_staged(lists: Sequence[Path], *, accept_faults: bool) -> str:
         (folder / archive.CHECKPOINT).rename(tree.export_path())
     call_command("migrate", verbosity=0)
     erased = ledger.apply(actor=COMMAND, files=lists)
+    mending.restore_holds()  # an old backup's, before anything is erased for want of one
     services.erase_requested()
     ledger.write()
     shredding.forget_uploads()

@@ -1,4 +1,4 @@
-"""Tables of what keeps a report from erasure, and of what is about to erase it."""
+"""Tables of what keeps a report from erasure, what is about to erase it, and what it leaves."""
 
 from django.db import models
 from django.db.models import Q
@@ -31,6 +31,18 @@ class Hold(Audited):
         ]
 
 
+class HeldReport(Audited):
+    """A report that a hold has covered. It stays held until that hold ends, wherever it goes."""
+
+    report = models.ForeignKey("incidents.Report", models.PROTECT, related_name="+")
+    hold = models.CharField(max_length=80)  # a hold, or another app's record, as the log names it
+
+    aspects = {"content": ("report_id", "hold")}
+
+    class Meta:
+        constraints = [models.UniqueConstraint("hold", "report", name="held_once_by_each")]
+
+
 class ErasureRequest(Audited):
     """A reporter asked for erasure during a hold. It is carried out when the last one ends."""
 
@@ -50,3 +62,28 @@ class ExpiryWarning(Audited):
     erase_at = models.DateTimeField()
 
     aspects = {"content": ("report_id", "given_at", "erase_at")}
+
+
+class ErasedWords(models.Model):
+    """What erased reports said, encrypted, for the moments until their copies have been found."""
+
+    sealed = models.TextField()
+
+
+class QuoteFlag(Audited):
+    """A public text repeats an erased report, and a person must mend it or keep it."""
+
+    model = models.CharField(max_length=60)
+    record_id = models.BigIntegerField()
+    field = models.CharField(max_length=40)
+    flagged_at = models.DateTimeField(default=clock.now)
+    is_kept_by_author = models.BooleanField(default=False)  # the operator has the last word
+    passages = models.JSONField(default=list)  # [[length, keyed hash], …], never the words
+
+    aspects = {
+        "content": ("model", "record_id", "field", "flagged_at"),
+        "answer": ("is_kept_by_author",),
+    }
+
+    class Meta:
+        constraints = [models.UniqueConstraint("model", "record_id", "field", name="one_flag")]

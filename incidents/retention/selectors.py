@@ -7,10 +7,11 @@ from django.conf import settings
 from django.db.models import F, Max, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Greatest
 
-from core import clock, erasure
+from core import clock
 from core.actors import Actor
-from incidents.models import Contest, Evidence, Incident, Message, Report
+from incidents.models import Contest, Evidence, Message, Report
 from incidents.models.retention import ErasureRequest, ExpiryWarning, Hold
+from incidents.retention import holding
 from incidents.selectors import access
 
 
@@ -29,19 +30,12 @@ def holds(viewer: Actor) -> QuerySet[Hold]:
 
 def under_hold() -> Q:
     """A filter for the reports that the operator's holds cover."""
-    standing = Hold.objects.filter(lifted_at=None)
-    incidents = Incident.objects.filter(pk__in=standing.values("incident"))
-    return (
-        Q(pk__in=standing.exclude(report=None).values("report"))
-        | Q(incident__in=[incident.current().pk for incident in incidents])
-        | Q(deployment__in=standing.exclude(deployment=None).values("deployment"))
-    )
+    return holding.covered_by(holding.operators_holds())
 
 
 def held() -> QuerySet[Report]:
     """By the operator, or by another app's need, such as an open legal clock."""
-    needs = [under_hold(), *(source() for source in erasure.holds)]
-    return Report.objects.filter(Q(*needs, _connector=Q.OR))
+    return Report.objects.filter(holding.covered_by(holding.all_holds()))
 
 
 def is_held(report: Report) -> bool:

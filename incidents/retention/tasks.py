@@ -7,7 +7,7 @@ from core.erasure import may_quote
 from core.jobs.queue import job, subscribe
 from incidents.models import Contest, Fix, Incident, Message, Note, Publication, Remedy
 from incidents.models.retention import Hold
-from incidents.retention import expiry, ledger, services, shredding
+from incidents.retention import expiry, ledger, mending, services, shredding
 from incidents.retention.erasing import Cause
 from incidents.selectors import timeline
 
@@ -45,6 +45,11 @@ def erase_requested(key: str) -> None:
 @job("retention", every=timedelta(hours=6))
 def retention(key: str) -> None:
     expiry.enforce()
+
+
+@job("mend_holds")
+def mend_holds(key: str) -> None:
+    mending.restore_holds()
 
 
 def _erased(data: dict[str, Any]) -> str:

@@ -60,10 +60,9 @@ def stopped(viewer: Actor = SYSTEM) -> QuerySet[Clock]:
     return binding(viewer).filter(stopped_at__lte=F("due_at")).exclude(stop_reason="")
 
 
-def needed_reports() -> Q:
-    """Those of incidents about which a filing is still owed."""
-    marked = Incident.objects.filter(serious_marks__clocks__in=owed()).distinct()
-    return Q(incident__in=[incident.current().pk for incident in marked])
+def unfiled_marks() -> QuerySet[SeriousMark]:
+    """Those under which a filing is still owed."""
+    return SeriousMark.objects.filter(pk__in=owed().values("mark"))
 
 
 def trace(incident: Incident) -> list[AIModel]:

@@ -48,7 +48,7 @@ _tell("clock.reminded", "Reminded {party} to file under {clock}.")
 _tell("clock.missed", "{party} missed the deadline under {clock}.")
 
 owed_sources.append(_owed)
-erasure.holds.append(selectors.needed_reports)
+erasure.holds.append(selectors.unfiled_marks)
 erasure.may_quote(SeriousMark, "withdrawal_reason", deployment="incident__deployment")
 erasure.may_quote(Clock, "stop_reason", "reference", deployment="mark__incident__deployment")
 for ending in ("clock.filed", "serious.withdrawn", "serious.restated"):
