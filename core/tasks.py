@@ -7,6 +7,7 @@ from core import cache, mail, rates
 from core.jobs.queue import job
 from core.log import tree
 from core.models import Unsealed
+from core.web import submissions
 from core.webhooks import delivery
 
 
@@ -34,3 +35,4 @@ def prune_deliveries(key: str) -> None:
 def forget_clients(key: str) -> None:
     rates.forget_expired()
     cache.forget_expired()  # which holds the limits on signing in
+    submissions.forget_expired()

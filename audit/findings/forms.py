@@ -47,6 +47,7 @@ class Reply(Action):
     button = "Publish the reply"
     explanation = "It is shown beside the finding, as your organisation's verified reply."
     done = "Your reply is beside the finding."
+    is_edit = True
 
     reply = Text(rows=8)
     replied_by = forms.CharField(label="Signed", help_text="A name or a role.")

@@ -13,6 +13,7 @@ from core.imports import selectors, services
 from core.imports.forms import ReadingForm, SendForm
 from core.imports.importers import Importer, importers
 from core.models.imports import Upload
+from core.web import submissions
 from core.web.middleware import Request
 from core.web.pages import download, paginate
 from core.web.panels import panel
@@ -45,10 +46,13 @@ def send(request: Request, name: str) -> HttpResponse:
 
 @csrf_protect
 def _send(request: Request, importer: Importer) -> HttpResponse:
+    if answer := submissions.begin():
+        return answer
     if request.method == "POST":
         form = SendForm(request.viewer, importer, request.POST, request.FILES)
         if form.is_valid():
             with form.refusals():
+                submissions.claim()  # the file is written before its event
                 given = {"target": "", **form.cleaned_data}
                 return redirect(services.receive(actor=request.viewer, importer=importer, **given))
     else:

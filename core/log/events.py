@@ -1,7 +1,9 @@
 """Writing events, in the transaction of the change that they describe."""
 
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 from typing import Any
 
@@ -19,6 +21,7 @@ from core.models.audited import plain
 
 Digests = dict[str, str] | None
 NONCE = 16  # characters at the head of a MAC, which tell a replayed event from an equal one
+_watchers: ContextVar[tuple[Callable[[Event], None], ...]] = ContextVar("watchers", default=())
 
 
 def record(actor: Actor, kind: str, **details: Any) -> Event:
@@ -78,6 +81,18 @@ def store(composed: Sequence[tuple[Event, list[Entry]]]) -> None:
     insert([Unsealed(event_id=event.pk) for event, _ in composed])
     for event, _ in composed:
         queue.notify(event)
+        for watcher in _watchers.get():
+            watcher(event)
+
+
+@contextmanager
+def watching(watcher: Callable[[Event], None]) -> Iterator[None]:
+    """Call `watcher` with each event that the block logs, inside that event's transaction."""
+    token = _watchers.set((*_watchers.get(), watcher))
+    try:
+        yield
+    finally:
+        _watchers.reset(token)
 
 
 def save(actor: Actor, kind: str, item: Audited, *aspects: str, **more: Any) -> Event:

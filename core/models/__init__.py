@@ -4,6 +4,7 @@ from core.models.audited import Audited
 from core.models.jobs import Job, RateCount
 from core.models.log import Checkpoint, Entry, Event, Node, Unsealed
 from core.models.mail import Mail
+from core.models.submissions import Submission
 from core.models.teams import Claim, Invitation
 from core.models.webhooks import Delivery, Webhook
 
@@ -23,6 +24,7 @@ __all__ = [
     "Node",
     "Organisation",
     "RateCount",
+    "Submission",
     "Unsealed",
     "User",
     "Webhook",

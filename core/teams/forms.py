@@ -74,6 +74,7 @@ class RevokeInvitation(Action):
 
 class ChangeRole(Action):
     title, button, done = "Change the role", "Save the role", "Role saved."
+    is_edit = True
     role = Options(label="Role", choices=ROLES)
 
     def prepare(self) -> None:
@@ -81,9 +82,10 @@ class ChangeRole(Action):
 
     def perform(self) -> None:
         organisation, user = self.target.organisation, self.target.user
-        accounts.set_member(
-            actor=self.actor, organisation=organisation, user=user, **self.cleaned_data
-        )
+        if self.edited:
+            accounts.set_member(
+                actor=self.actor, organisation=organisation, user=user, **self.edited
+            )
 
 
 class RemoveMember(Action):
@@ -164,6 +166,7 @@ class RemoveWebhook(Action):
 
 class ChooseMail(Action):
     title, button, done = "Notifications", "Save", "Saved."
+    is_edit = True
     page = "organisation/notifications.html"
     wanted = forms.MultipleChoiceField(
         label="Send me mail about",

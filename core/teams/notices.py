@@ -25,5 +25,6 @@ def send(users: Iterable[User], kind: str, context: Mapping[str, Any]) -> None:
 def choose_mail(*, actor: Actor, wanted: Collection[str]) -> None:
     if actor.user is None:
         raise Forbidden("Only a person gets mail.")
-    actor.user.muted = sorted(set(kinds) - set(wanted))
-    events.save(actor, "user.chose_mail", actor.user, "mail")
+    if (muted := sorted(set(kinds) - set(wanted))) != actor.user.muted:
+        actor.user.muted = muted
+        events.save(actor, "user.chose_mail", actor.user, "mail")

@@ -1,16 +1,26 @@
 """Tags for the frame of every page."""
 
+import secrets
 from typing import Any
 
 from django import template
+from django.template.defaulttags import CsrfTokenNode
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
-from core.web import charts, panels
+from core.web import charts, panels, submissions
 
 register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def csrf_token(context: template.Context) -> str:
+    """Django's tag, with the token that makes a form safe to send twice: no form can omit it."""
+    hidden = '{}<input type="hidden" name="{}" value="{}">'
+    against_forgery = CsrfTokenNode().render(context)
+    return format_html(hidden, against_forgery, submissions.TOKEN, secrets.token_hex(16))
 
 
 @register.simple_tag(takes_context=True)

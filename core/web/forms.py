@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.forms.renderers import TemplatesSetting
 
+from core.web import submissions
 from core.web.outages import refusal_for
 from core.web.pages import ids_in
 
@@ -20,6 +21,7 @@ class Form(forms.Form):
     # The server's messages are clearer than the browser's, and read out by screen readers.
     use_required_attribute = False
     status = 200  # of the page that shows it
+    is_edit = False  # it changes values that it shows, and adds nothing
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -28,6 +30,8 @@ class Form(forms.Form):
     @contextmanager
     def refusals(self) -> Iterator[None]:
         """Turn a refusal or an outage inside the block into an error of this form."""
+        if not self.is_edit and any(_holds_words(field) for field in self.visible_fields()):
+            submissions.note_words()
         try:
             yield
         except Exception as error:
@@ -35,6 +39,10 @@ class Form(forms.Form):
                 raise
             self.status = refusal.status
             self.add_error(refusal.field if refusal.field in self.fields else None, str(refusal))
+
+
+def _holds_words(field: forms.BoundField) -> bool:
+    return isinstance(field.field, forms.CharField | forms.FileField) and bool(field.data)
 
 
 class Text(forms.CharField):

@@ -12,6 +12,7 @@ from supplychain.models.duties import Assessment, Audience, Tier
 
 class Assess(Action):
     title, button, done = "Assess the risk", "Set the tier", "Assessed."
+    is_edit = True
     explanation = "Your answers are public, and so is each later change to them."
     severity = Options(label="How severe could a harm be?", choices=Assessment.Severity)
     is_unavoidable = YesOrNo(
@@ -52,6 +53,7 @@ class Overrule(Action):
 
 class Disclose(Action):
     title, button, done = "Disclosures", "Save a new version", "Saved."
+    is_edit = True
     explanation = "An empty field shows as “Not disclosed”. Earlier versions stay on record."
     page = "duties/disclose.html"
 
@@ -78,19 +80,24 @@ class Disclose(Action):
                     widget=forms.Select({"aria-label": f"Who may read it: {question.label}"}),
                 )
 
+    def unit_of(self, name: str) -> str:
+        """Nobody's words get an audience that was chosen for other words."""
+        return name.removesuffix("_audience")
+
     def perform(self) -> None:
-        given = self.cleaned_data
+        given = self.edited
         names = [question.name for question in questions.asked_of(self.target)]
         services.disclose(
             actor=self.actor,
             subject=self.target,
-            texts={name: given[name] for name in names},
+            texts={name: given[name] for name in names if name in given},
             audiences={n: given[f"{n}_audience"] for n in names if f"{n}_audience" in given},
         )
 
 
 class EnterBaseRates(Action):
     title, button, done = "The make-up of users", "Save a new version", "Saved."
+    is_edit = True
     explanation = (
         "Give each group’s share of the people subject to this product, in percent. Leave empty "
         "what you do not know. Only auditors and the tests for signals use these figures."

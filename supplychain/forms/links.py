@@ -78,6 +78,7 @@ class Remove(Action):
 
 class DescribeUse(Action):
     title, button, done = "Say how the model is run", "Save", "Saved."
+    is_edit = True
     explanation = (
         "All of this is public. Describe each change, and leave empty what you did not change."
     )

@@ -91,6 +91,7 @@ class AddOrganisation(Action):
 
 class Rename(Action):
     title, button, done = "Change the name", "Save the name", "Saved. The old name still finds it."
+    is_edit = True
     name = forms.CharField(label="Name", max_length=200)
 
     def prepare(self) -> None:

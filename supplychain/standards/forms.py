@@ -14,6 +14,7 @@ from supplychain.standards import proposals, selectors, services
 
 class State(Action):
     title, button, done = "State the standard of harm", "Publish a new version", "Published."
+    is_edit = True
     explanation = "This is public. Triage and dismissals cite the version that is in force."
     affected = Text(
         label="Whom does it affect?", help_text="Its users, and people who never chose to use it."
