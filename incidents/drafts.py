@@ -5,24 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from django.conf import settings
 from django.utils.translation import gettext as _
 
 from core import clock, keys
 from core.errors import Refused
 from core.models import Organisation
 from core.text import checked as checked
-from incidents import attributes
-from incidents.engine.masking import mask
-from incidents.engine.substance import copy_key
+from incidents import attributes, fields, masking
+from incidents.fields import MAX_NOTE as MAX_NOTE
 from incidents.models import Incident, Report
-from incidents.transcripts import Turn
+from incidents.transcripts import Turn, without_prompts
 from supplychain.models import Deployment
 
-MAX_SUMMARY = 300
-MAX_NOTE = 2_000
-MOST_HIDDEN = 50
-MOST_TURNS = 2_000
 EARLIEST = date(1990, 1, 1)
 
 
@@ -58,10 +52,10 @@ def _check(draft: Draft) -> None:
         raise Refused(_("This date is in the future."), field="occurred_on")
     if draft.occurred_on and draft.occurred_on < EARLIEST:
         raise Refused(_("This date is before 1990. Check the year."), field="occurred_on")
-    checked("".join(t["text"] for t in draft.transcript), "transcript", settings.MAX_TRANSCRIPT)
-    checked("".join(draft.gen_ai.values()), "gen_ai", 2 * MAX_NOTE)
-    checked("".join(draft.hide), "hide", MAX_NOTE)
-    for name, limit in ("transcript", MOST_TURNS), ("hide", MOST_HIDDEN):
+    fields.clean("transcript", "".join(turn["text"] for turn in draft.transcript))
+    fields.clean("gen_ai", "".join(draft.gen_ai.values()))
+    fields.clean("hide", "".join(draft.hide))
+    for name, limit in ("transcript", fields.MAX_TURNS), ("hide", fields.MAX_HIDDEN):
         if len(getattr(draft, name)) > limit:
             raise Refused(_("The limit is %(limit)d entries.") % {"limit": limit}, field=name)
     attributes.check(draft.attributes)
@@ -69,28 +63,19 @@ def _check(draft: Draft) -> None:
 
 def compose(draft: Draft, channel: str) -> Report:
     """The unsaved report. The preview and intake both use it, so that they cannot differ."""
-    text = checked(draft.text, "text", settings.MAX_TEXT, required=True)
+    text = fields.clean("text", draft.text, required=True)
+    is_imported = channel == Report.Channel.IMPORTED
     # No one is there to shorten an imported summary, and it must not cost the report.
-    limit = settings.MAX_TEXT if channel == Report.Channel.IMPORTED else MAX_SUMMARY
-    summary = " ".join(checked(draft.summary, "summary", limit).split())
-    wish = checked(draft.wish, "wish", MAX_NOTE)
+    summary = fields.clean("text" if is_imported else "summary", draft.summary, label="summary")
+    source = Report.SummarySource.IMPORT if is_imported else Report.SummarySource.REPORTER
     _check(draft)
-    masked_text, masked_summary = mask(text, draft.hide), mask(summary, draft.hide)
-    source = Report.SummarySource.IMPORT if channel == Report.Channel.IMPORTED else "reporter"
     report = Report(
         channel=channel,
         text=text,
-        masked_text=masked_text,
-        summary=summary,
-        masked_summary=masked_summary,
+        summary=" ".join(summary.split()),
         summary_source=source if summary else "",
-        transcript=[dict(turn) for turn in draft.transcript],
-        masked_transcript=[{**t, "text": mask(t["text"], draft.hide)} for t in draft.transcript],
-        wish=wish,
-        masked_wish=mask(wish, draft.hide),
-        voice=keys.fingerprint("voice", f"{copy_key(masked_text)}\n{copy_key(masked_summary)}")[
-            :32
-        ],
+        transcript=without_prompts(draft.transcript),
+        wish=fields.clean("wish", draft.wish),
         hidden=keys.encrypt("hidden", json.dumps(list(draft.hide))) if draft.hide else "",
         occurred_on=draft.occurred_on,
         domain=draft.domain,
@@ -101,18 +86,22 @@ def compose(draft: Draft, channel: str) -> Report:
         gen_ai=dict(draft.gen_ai),
         deployment=draft.deployment,
         organisation=None if draft.deployment else draft.organisation,
-        product="" if draft.deployment else checked(draft.product, "product", 200),
-        version=checked(draft.version, "version", 100),
-        external_id=checked(draft.external_id, "external_id", 200),
+        product="" if draft.deployment else fields.clean("product", draft.product),
+        version=fields.clean("version", draft.version),
+        external_id=fields.clean("external_id", draft.external_id),
         me_too=draft.me_too,
         share_with_providers=draft.share_with_providers,
         share_with_researchers=draft.share_with_researchers,
     )
+    masking.mask_new(report, draft.email)
+    report.voice = masking.voice(report)
     # What the reporter hid, and their address, must not reach the deployer inside the text.
-    report.masked_only = draft.masked_only or bool(draft.hide) or report.mentions(draft.email)
+    report.masked_only = (
+        draft.masked_only or bool(draft.hide) or masking.mentions(report, draft.email)
+    )
     return report
 
 
 def mask_like(report: Report, text: str) -> str:
     """Mask more of a reporter's words, with the phrases that they hid in the report."""
-    return mask(text, json.loads(keys.decrypt("hidden", report.hidden) or "[]"))
+    return masking.mask_added(report, text)

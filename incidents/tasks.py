@@ -13,7 +13,7 @@ from core.batches import batches
 from core.jobs.queue import job, subscribe
 from core.models import Event
 from incidents.selectors import backlog
-from incidents.services import alerts, digest, intake, routing, updates, verdicts
+from incidents.services import alerts, digest, intake, remasking, routing, updates, verdicts
 
 
 @job("embed", queue="grouping")
@@ -73,6 +73,11 @@ def summarise(key: str) -> None:
 
     if settings.LLM_URL:
         summaries.summarise_next()
+
+
+@job("mend_masking", queue="settling")
+def mend_masking(key: str) -> None:
+    remasking.mend_next(after=int(key or 0))
 
 
 @job("attribute")

@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import takewhile
 from typing import Any
 
 from core.errors import Refused
 
 Turn = dict[str, str]
 ROLES = ("user", "assistant", "system", "tool", "unknown")
+PROMPT_ROLES = ("system", "developer")
 _SPEAKER = re.compile(
     r"^[ \t]*(?:(?P<user>me|you|user|i|yo|tú|usuari[oa])|(?P<assistant>ai|ia|bot|assistant|"
     r"asistente|chatbot|it))(?: said)?[ \t]*:",
@@ -21,6 +23,22 @@ _SETTINGS = (
     *("response.finish_reasons", "usage.input_tokens", "usage.output_tokens"),
 )
 _CONTENT = {"input.messages": "user", "output.messages": "assistant"}
+
+
+def without_prompts(turns: Iterable[Turn]) -> list[Turn]:
+    """System and developer prompts are the deployer's secret, and no part of what a person saw."""
+    return [dict(turn) for turn in turns if turn["role"] not in PROMPT_ROLES]
+
+
+def count_unlabelled_prompts(turns: list[Turn]) -> int:
+    """How many of a conversation's first turns are developer prompts, which 0.1.0 called unknown.
+
+    It called an AI that too, if its role was `model`. Such an AI speaks again after the person.
+    """
+    roles = [turn["role"] for turn in turns]
+    count = len(list(takewhile(lambda role: role in ("system", "unknown"), roles)))
+    rest = roles[count:]
+    return count if "user" in rest and ("assistant" in rest or "unknown" not in rest) else 0
 
 
 def from_pasted(text: str) -> list[Turn]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from audit.grants.selectors import deployments_of, is_party
 from audit.models import Grant
@@ -75,8 +76,11 @@ class _Gathering:
 
 
 def _unmasked(viewer: Actor, reports: QuerySet[Report]) -> Iterable[list[int]]:
-    found = reports.select_related("deployment").only("masked_only", "deployment__deployer")
-    return batches(item.pk for item in found if not readings.read(viewer, item).is_masked)
+    """An opening holds a whole aspect, so one with a system prompt in it stays closed."""
+    needed = ("masked_only", "channel", "masking_version", "transcript", "deployment__deployer")
+    found = reports.select_related("deployment").only(*needed).iterator(100)
+    shown = (item for item in found if not readings.read(viewer, item).is_masked)
+    return batches([item.pk for item in shown if not item.holds_prompts])
 
 
 def _bundle(
@@ -140,9 +144,11 @@ def of_grant(viewer: Actor, grant: Grant, *, words: bool = False) -> Json:
 
 def proof_of_report(viewer: Actor) -> str:
     """For the holder of its receipt. The leaf is the report's own, and names no other."""
-    found = _Gathering()
+    found, own = _Gathering(), Report.objects.filter(pk=viewer.report_id or 0)
+    if any(report.holds_prompts for report in own):
+        raise Conflict(_("The proof of this report is not ready. Try again later."))
     with snapshot():
-        found.open(Report.objects.filter(pk=viewer.report_id or 0), "content")
+        found.open(own, "content")
         leaves = _leaves(found.event_ids)
     checkpoint, [event] = _proved(leaves)
     return formats.write_proof(event, found.openings[0], checkpoint)

@@ -231,7 +231,7 @@ class ReceiptSerializer(s.Serializer[Any]):
     deployment = s.CharField(source="report.deployment.slug", allow_null=True)
     product = s.CharField(source="report.product")
     version = s.CharField(source="report.version")
-    transcript = TurnSerializer(source="report.transcript", many=True)
+    transcript = TurnSerializer(source="reading.transcript", many=True)
     wish = s.CharField(source="report.wish")
     domain = s.IntegerField(source="report.domain", allow_null=True)
     severity = s.IntegerField(source="report.severity", allow_null=True)

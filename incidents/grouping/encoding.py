@@ -63,21 +63,21 @@ def _failure(report: Report) -> str:
 
 def _embed(reports: Sequence[Report]) -> None:
     model = encoder()
-    texts = [report.masked_text for report in reports]
-    summaries = list({report.masked_summary for report in reports} - {""})
+    texts = [report.masked.text for report in reports]
+    summaries = list({report.masked.summary for report in reports} - {""})
     vectors, summary_vectors = model.encode(texts), model.encode(summaries)
     summary_vector = dict(zip(summaries, summary_vectors, strict=True))
     is_empty = dict(zip(summaries, says_nothing(summaries, summary_vectors, model), strict=True))
     grave = dict(zip(summaries, gravity(summaries, summary_vectors, model), strict=True))
     readings = zip(says_nothing(texts, vectors, model), gravity(texts, vectors, model), strict=True)
     nothing = np.zeros_like(vectors[0])
-    told = np.array([summary_vector.get(report.masked_summary, nothing) for report in reports])
+    told = np.array([summary_vector.get(report.masked.summary, nothing) for report in reports])
     drawn = sketches.to_bytes(sketches.of(vectors, reference(), told))
     embeddings = {}
     for report, vector, sketch, (is_void, level) in zip(
         reports, vectors, drawn, readings, strict=True
     ):
-        summary = report.masked_summary
+        summary = report.masked.summary
         # A language model's words never raise or lower a report's standing.
         given = summary if report.summary_source != Report.SummarySource.MODEL else ""
         report.gravity = max(level, grave.get(given, 1), report.severity or 1)
@@ -101,7 +101,9 @@ def _store(deployment_id: int, reports: list[Report], embeddings: dict[int, Embe
     ids = [report.pk for report in reports]
     living = Report.objects.filter(pk__in=ids, deployment=deployment_id, erased_at=None)
     incident_of = dict(living.values_list("pk", "incident"))
-    reports = [report for report in reports if report.pk in incident_of]
+    # One that was masked again meanwhile is owed another vector.
+    remasked = dict(living.values_list("pk", "remasked"))
+    reports = [report for report in reports if remasked.get(report.pk) == report.remasked]
     Embedding.objects.filter(report__in=reports).delete()
     Embedding.objects.bulk_create(embeddings[report.pk] for report in reports)
     for level in {report.gravity for report in reports}:

@@ -8,7 +8,7 @@ from core.actors import SYSTEM
 from core.errors import Conflict
 from core.jobs import queue
 from core.log import events
-from incidents.engine.masking import mask
+from incidents import masking
 from incidents.engine.summariser import UnusableSummary, summarise
 from incidents.models import Report
 from incidents.selectors.backlog import unsummarised
@@ -25,7 +25,7 @@ def summarise_next() -> None:
     row.update(summary_attempts=F("summary_attempts") + 1)
     try:
         summary = summarise(
-            report.masked_text,
+            report.masked.text,
             base_url=settings.LLM_URL,
             model=settings.LLM_MODEL,
             api_key=settings.LLM_KEY,
@@ -40,7 +40,7 @@ def summarise_next() -> None:
 @transaction.atomic
 def _store(report_id: int, summary: str) -> None:
     report = fresh_report(report_id)
-    report.summary = report.masked_summary = mask(summary)
+    report.summary = report.masked_summary = masking.mask_added(report, summary)
     report.summary_source = Report.SummarySource.MODEL
     events.save(SYSTEM, "report.summarised", report, "summary")
     owe_embedding([report.pk])

@@ -16,6 +16,7 @@ from incidents.engine.corpus import Corpus
 from incidents.engine.similarity import SAMPLE, Space
 from incidents.grouping import encoding, index
 from incidents.models import Embedding, Report
+from incidents.models.masked import newest
 
 READ_WHOLE = 4000  # a deployment of more reports is read through its index
 NEAREST = 2000
@@ -112,7 +113,7 @@ def _rows(deployment_id: int, report_ids: Iterable[int] | None) -> Iterator[tupl
         .order_by("pk")
         .values_list(
             *("pk", "incident", "status", "incident__touched", "me_too", "embedding__says_nothing"),
-            *("voice", "masked_text", "masked_summary"),
+            *("voice", newest("text"), newest("summary")),
             *("embedding__vector", "embedding__summary_vector"),
         )
     )

@@ -10,7 +10,10 @@ from django.urls import reverse
 
 from core import clock
 from core.models import Audited, Organisation
+from incidents import transcripts
 from incidents.choices import Affected, Domain, Reach, Severity
+from incidents.models.masked import Masked
+from incidents.transcripts import Turn
 from supplychain.attribution import Basis, attribute
 from supplychain.models import Deployment, Release
 
@@ -26,6 +29,7 @@ class Report(Audited):
         GROUPED = "grouped"
         SET_ASIDE = "set_aside"
         QUARANTINED = "quarantined"
+        ERASED = "erased"  # before it was grouped
 
     class SummarySource(models.TextChoices):
         REPORTER = "reporter", "by the reporter"
@@ -37,7 +41,7 @@ class Report(Audited):
     occurred_on = models.DateField(null=True)
     erased_at = models.DateTimeField(null=True)
 
-    # The reporter's words, each beside its masked form.
+    # The reporter's words, each beside its first masked form. `masked` gives the newest.
     text = models.TextField()
     masked_text = models.TextField()
     summary = models.TextField(blank=True)
@@ -49,6 +53,8 @@ class Report(Audited):
     wish = models.TextField(blank=True)
     masked_wish = models.TextField(blank=True)
     hidden = models.TextField(blank=True)  # the phrases that they asked to mask, encrypted
+    remasked = models.JSONField(default=dict)
+    masking_version = models.PositiveSmallIntegerField(default=0)
 
     domain = models.PositiveSmallIntegerField(choices=Domain, null=True)
     severity = models.PositiveSmallIntegerField(choices=Severity, null=True)
@@ -90,6 +96,7 @@ class Report(Audited):
             *("domain", "severity", "affected", "reach", "gen_ai", "product", "version"),
         ),
         "summary": ("summary", "masked_summary", "summary_source"),
+        "masking": ("remasked", "masking_version"),
         "route": ("deployment_id", "organisation_id"),
         "attribution": ("release_id", "attribution"),
         "placement": ("status", "incident_id"),
@@ -128,6 +135,20 @@ class Report(Audited):
     def get_absolute_url(self) -> str:
         return reverse("report", args=[self.pk])
 
+    @property
+    def masked(self) -> Masked:
+        return Masked(self)
+
+    def spoken(self, turns: list[Turn]) -> list[Turn]:
+        """A form of its transcript, without the prompts that 0.1.0 stored."""
+        if self.channel == self.Channel.RELAYED and not self.masking_version:
+            turns = turns[transcripts.count_unlabelled_prompts(turns) :]
+        return transcripts.without_prompts(turns)
+
+    @property
+    def holds_prompts(self) -> bool:
+        return self.spoken(self.transcript) != self.transcript
+
     def attribute(self, releases: Sequence[Release]) -> bool:
         """Choose its release among its deployment's. True if that changes anything."""
         before = self.release_id, self.attribution
@@ -136,14 +157,9 @@ class Report(Audited):
         return before != (self.release_id, self.attribution)
 
     def mentions(self, phrase: str) -> bool:
-        said = [
-            self.text,
-            self.summary,
-            self.wish,
-            self.version,
-            *(turn["text"] for turn in self.transcript),
-        ]
-        return bool(phrase) and phrase.casefold() in "\n".join(said).casefold()
+        from incidents import masking
+
+        return masking.mentions(self, phrase)
 
 
 class Attachment(Audited):

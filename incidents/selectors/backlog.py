@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 
 from incidents.models import Report
+from incidents.models.masked import MASKING_VERSION
 
 REPORTS_PER_WAIT = 2000
 SETTLED_WHOLE = 50_000  # the most reports that are regrouped together
@@ -26,7 +27,7 @@ def unembedded() -> QuerySet[Report]:
 
 def unsummarised() -> QuerySet[Report]:
     missing = _readable().filter(summary="", summary_attempts__isnull=False)
-    return missing.filter(embedding__says_nothing=False)
+    return missing.filter(embedding__says_nothing=False, masking_version=MASKING_VERSION)
 
 
 def unsettled() -> list[int]:

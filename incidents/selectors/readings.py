@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.db.models import QuerySet
 
 from core.actors import Actor
-from incidents.drafts import mask_like
-from incidents.models import Attachment, Report
+from incidents.fields import FIELDS, Audience, Masking
+from incidents.models import Attachment, Contest, Report
 from incidents.selectors import access
 from incidents.transcripts import Turn
 
@@ -27,62 +28,88 @@ class Reading:
     report: Report
     is_inside: bool  # sees who sent it how, and the talk with its reporter
     is_masked: bool
+    is_operator: bool = False
+    is_reporter: bool = False
+
+    def may_read(self, name: str) -> bool:
+        """Whether the viewer is in the declared audience of a field."""
+        field = FIELDS[name]
+        if self.is_masked and field.masking is Masking.WITHHELD:
+            return False
+        admitted = {
+            Audience.READERS: True,
+            Audience.INSIDE: self.is_inside,
+            Audience.OPERATOR: self.is_operator,
+        }
+        return self.is_reporter or admitted.get(field.audience, False)
+
+    def _get(self, name: str) -> Any:
+        is_masked = self.is_masked and FIELDS[name].masking is Masking.TOGETHER
+        value = getattr(self.report.masked if is_masked else self.report, name)
+        return value if self.may_read(name) else type(value)()
 
     @property
     def text(self) -> str:
-        return self.report.masked_text if self.is_masked else self.report.text
+        return self._get("text")
 
     @property
     def summary(self) -> str:
-        return self.report.masked_summary if self.is_masked else self.report.summary
-
-    @property
-    def transcript(self) -> list[Turn]:
-        return self.report.masked_transcript if self.is_masked else self.report.transcript
+        return self._get("summary")
 
     @property
     def wish(self) -> str:
-        if not self.is_inside:
-            return ""
-        return self.report.masked_wish if self.is_masked else self.report.wish
+        return self._get("wish")
+
+    @property
+    def product(self) -> str:
+        return self._get("product")
 
     @property
     def version(self) -> str:
-        return (
-            mask_like(self.report, self.report.version) if self.is_masked else self.report.version
-        )
+        return self._get("version")
+
+    @property
+    def external_id(self) -> str:
+        return self._get("external_id")
+
+    @property
+    def transcript(self) -> list[Turn]:
+        return self.report.spoken(self._get("transcript"))
 
     @property
     def gen_ai(self) -> dict[str, str]:
-        return self.report.gen_ai if self.is_inside else {}
+        return self._get("gen_ai")
 
     @property
     def withheld_files(self) -> int:
         return self.report.attachments.count() if self.is_inside and self.is_masked else 0
 
     @property
-    def external_id(self) -> str:
-        return self.report.external_id if self.is_inside else ""
-
-    @property
     def attachments(self) -> QuerySet[Attachment]:
-        """A file cannot be masked, so it goes only where the unmasked text goes."""
-        return Attachment.objects.none() if self.is_masked else self.report.attachments.all()
+        return (
+            self.report.attachments.all() if self.may_read("files") else Attachment.objects.none()
+        )
 
     @property
     def messages(self) -> list[Said]:
+        masked = self.report.masked
         return [
-            Said(m.from_reporter, m.masked_text if self.is_masked else m.text, m.sent_at)
-            for m in (self.report.messages.all() if self.is_inside else [])
+            Said(m.from_reporter, masked.message(m) if self.is_masked else m.text, m.sent_at)
+            for m in (self.report.messages.all() if self.may_read("message") else [])
         ]
+
+    def reason_for(self, contest: Contest) -> str:
+        if not self.may_read("contest"):
+            return ""
+        return self.report.masked.contest(contest) if self.is_masked else contest.reason
 
 
 def read(viewer: Actor, report: Report) -> Reading:
     """The report must have come from `access`."""
     if viewer.report_id == report.pk:
-        return Reading(report, is_inside=True, is_masked=False)
+        return Reading(report, is_inside=True, is_masked=False, is_reporter=True)
     is_inside = access.is_insider(viewer, report.deployment)
-    return Reading(report, is_inside, is_masked=report.masked_only or not is_inside)
+    return Reading(report, is_inside, report.masked_only or not is_inside, viewer.is_operator)
 
 
 def read_all(viewer: Actor, reports: Iterable[Report]) -> list[Reading]:

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, time
 
 from django.conf import settings
 from django.db import IntegrityError, models, transaction
+from django.utils.translation import gettext as _
 
 from core import keys, rates
 from core.actors import Actor, Right
@@ -126,6 +127,8 @@ def _ordered(value: object) -> object:
 
 def _earlier(request_hash: str, fingerprint: str) -> Report | None:
     report = Report.objects.filter(request_hash=request_hash).first()
+    if report and report.erased_at:
+        raise Conflict(_("This report has been erased, and was not filed again."))
     if report and report.fingerprint != fingerprint:
         raise Conflict("This Idempotency-Key was used for a different report. Send a new one.")
     return report

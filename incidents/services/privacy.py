@@ -4,6 +4,7 @@ from django.db import transaction
 
 from core.actors import Actor
 from core.log import events
+from incidents import masking
 from incidents.models import Report
 from incidents.retention import erasing, selectors, services
 from incidents.services import contacts
@@ -17,7 +18,7 @@ def set_sharing(*, actor: Actor, **choices: bool) -> Report:
     for name in Report.aspects["consent"]:
         setattr(report, name, choices.get(name, getattr(report, name)))
     address, _ = contacts.own(actor)
-    report.masked_only |= report.mentions(address)
+    report.masked_only |= masking.mentions(report, address)
     events.save(actor, "report.sharing_changed", report, "consent")
     return report
 

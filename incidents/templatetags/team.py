@@ -3,8 +3,8 @@
 from django import template
 
 from core.actors import Actor
-from incidents.models import Incident
-from incidents.selectors import access
+from incidents.models import Contest, Incident
+from incidents.selectors import access, readings
 from supplychain.models import Deployment
 
 register = template.Library()
@@ -18,3 +18,8 @@ def title_for(incident: Incident, viewer: Actor) -> str:
 @register.filter
 def is_open_to(deployment: Deployment, viewer: Actor) -> bool:
     return access.is_insider(viewer, deployment)
+
+
+@register.filter
+def reason_for(contest: Contest, viewer: Actor) -> str:
+    return readings.read(viewer, contest.report).reason_for(contest)

@@ -128,7 +128,7 @@ def _from_inside(viewer: Actor, incident: Incident, with_words: bool) -> Answers
         7: [
             f"Reports and timeline: {settings.SITE_URL}{incident.get_absolute_url()}",
             # Masked even for the deployer, since this is written to be sent on.
-            *(f"Report {report.pk}: {report.masked_text}" for report in quoted),
+            *(f"Report {report.pk}: {report.masked.text}" for report in quoted),
         ],
         8: [
             f"Version {v}" for v in sorted(set(versions.values_list("release__version", flat=True)))
