@@ -5,6 +5,7 @@ and with what is stored now, tells the sender's changes from those that others m
 """
 
 from collections.abc import Callable
+from datetime import date
 from typing import Any
 
 from django import forms
@@ -23,7 +24,7 @@ class Shown(dict[str, list[str]]):
 
     @classmethod
     def of(cls, form: Any, premise: object) -> "Shown":
-        values = {field.name: _spelt(field, field.initial) for field in form}
+        values = {f.name: _spelt(f, f.initial) for f in form if not _is_from_the_clock(f)}
         return cls(values | {_PREMISE: [str(premise)]})
 
     def as_input(self) -> str:
@@ -34,7 +35,7 @@ class Shown(dict[str, list[str]]):
 def differing(form: Any, stored: Shown) -> set[str]:
     """The fields that were sent with another value than the stored one."""
     sent = (field for field in form if not _is_omitted(field))
-    return {field.name for field in sent if _spelt(field, field.data) != stored[field.name]}
+    return {field.name for field in sent if _spelt(field, field.data) != stored.get(field.name)}
 
 
 def rebase(form: Any, stored: Shown, unit_of: Callable[[str], str]) -> list[tuple[str | None, str]]:
@@ -83,6 +84,11 @@ def _changed_to(field: forms.BoundField, value: list[str]) -> str:
     ) % {"value": Truncator(words).chars(1000)}
 
 
+def _is_from_the_clock(field: Any) -> bool:
+    """A form that adds something offers "now" as its time, and nobody has changed that."""
+    return isinstance(field.field, forms.DateField | forms.DateTimeField) and not field.form.is_edit
+
+
 def _is_omitted(field: forms.BoundField) -> bool:
     form = field.form
     return field.field.widget.value_omitted_from_data(form.data, form.files, field.html_name)
@@ -92,6 +98,8 @@ def _spelt(field: forms.BoundField, value: Any) -> list[str]:
     if field.widget_type == "checkbox":
         return ["on"] if value else []
     value = field.field.prepare_value(value)
+    if isinstance(value, date):
+        value = field.field.widget.format_value(value)
     items = value if isinstance(value, list | tuple | set) else [value]
     texts = (str(item).replace("\r\n", "\n").strip() for item in items if item is not None)
     return sorted(filter(None, texts))

@@ -87,6 +87,7 @@ class Restate(Statement):
     title = "Correct the facts"
     button = "Save and count again"
     explanation = "The clocks are counted again by today's rules. The old ones stay on show."
+    is_edit = True
     reason = Text(label="Why", help_text="Needed if a clock ends or is put off.", required=False)
 
     def prepare(self) -> None:
@@ -152,6 +153,9 @@ class Resolve(Action):
         if not self.target.resolved_at:
             del self.fields["reason"]
             self.fields["resolved_at"].required, self.fields["resolved_at"].help_text = True, ""
+
+    def premise(self) -> object:
+        return self.target.resolved_at
 
     def perform(self) -> None:
         services.resolve(actor=self.actor, mark=self.target, **self.cleaned_data)
@@ -222,6 +226,7 @@ class EditRule(Facts):
     def prepare(self) -> None:
         if self.target:
             self.initial = {**asdict(self.target), **facts.by_group(self.target.needs)}
+            self.is_edit = True
             del self.fields["key"]
         else:
             self.title = "Add a rule"
