@@ -5,6 +5,7 @@ from django.db import models
 from core import clock
 from core.models import Audited, User
 from incidents.choices import RemedyKind
+from supplychain.models import Deployment
 
 
 class Message(Audited):
@@ -16,6 +17,7 @@ class Message(Audited):
     masked_text = models.TextField()
     sent_at = models.DateTimeField(default=clock.now)
     is_unread = models.BooleanField(default=False)  # by the team
+    gravity = models.PositiveSmallIntegerField(null=True)  # of a reporter's, once it is rated
 
     aspects = {"content": ("report_id", "from_reporter", "text", "masked_text", "sent_at")}
 
@@ -72,3 +74,17 @@ class Remedy(Audited):
 
     class Meta:
         ordering = ["id"]
+
+
+class FormerText(Audited):
+    """What a fix, note, remedy or ruling said before it was corrected or withdrawn.
+
+    Events hold no words, so the event of the correction names this record.
+    """
+
+    deployment = models.ForeignKey(Deployment, models.PROTECT, related_name="+")
+    # Set for a remedy or a ruling, which are erased with their report.
+    report = models.ForeignKey("Report", models.PROTECT, null=True, related_name="former_texts")
+    text = models.TextField(blank=True)
+
+    aspects = {"content": ("deployment_id", "report_id", "text")}

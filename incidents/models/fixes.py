@@ -20,6 +20,7 @@ class Fix(Audited):
     release = models.ForeignKey(Release, models.PROTECT, null=True, related_name="fixes")
     landed_at = models.DateTimeField(null=True)  # as claimed
     landing_recorded_at = models.DateTimeField(null=True)
+    withdrawn_at = models.DateTimeField(null=True)  # it was recorded by mistake
 
     aspects = {
         "plan": (
@@ -27,6 +28,7 @@ class Fix(Audited):
             *("due_on", "links", "recorded_at"),
         ),
         "landing": ("release_id", "landed_at", "landing_recorded_at"),
+        "withdrawal": ("withdrawn_at",),
     }
 
     @property
@@ -36,7 +38,8 @@ class Fix(Audited):
 
     @property
     def is_overdue(self) -> bool:
-        return bool(self.due_on and not self.landed_at and self.due_on < clock.today())
+        is_owed = not (self.landed_at or self.withdrawn_at)
+        return bool(is_owed and self.due_on and self.due_on < clock.today())
 
 
 class Coverage(Audited):

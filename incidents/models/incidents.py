@@ -37,7 +37,9 @@ class Incident(Audited):
     severity = models.PositiveSmallIntegerField(choices=Severity, null=True)
     domain = models.PositiveSmallIntegerField(choices=Domain, null=True)
     assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    gravity_seen = models.PositiveSmallIntegerField(default=0)  # when a person last decided
+    gravity_seen = models.PositiveSmallIntegerField(
+        default=0
+    )  # its level when a person last looked
     voices_seen = models.PositiveIntegerField(default=0)
 
     # Counted from its reports.
@@ -46,6 +48,7 @@ class Incident(Audited):
     first_report_at = models.DateTimeField(null=True)
     last_report_at = models.DateTimeField(null=True)
     gravity = models.PositiveSmallIntegerField(choices=Severity, default=Severity.LOW)
+    reported_level = models.PositiveSmallIntegerField(choices=Severity, default=Severity.LOW)
     attention = models.CharField(max_length=10, choices=Attention, blank=True)
     priority = models.PositiveIntegerField(default=0)
 
@@ -143,10 +146,8 @@ class Incident(Audited):
 
     @property
     def level(self) -> Severity:
-        """A person's severity stands until a graver report arrives."""
-        if self.severity and self.attention != self.Attention.GRAVER:
-            return Severity(self.severity)
-        return Severity(max(self.gravity, self.severity or 0))
+        """A person's severity, unless a report that they have not rated is graver."""
+        return Severity(max(self.severity or 0, self.reported_level))
 
     def rank(self) -> int:
         urgency = 2 if self.state in states.FAILED else 1 if self.attention else 0
@@ -161,6 +162,18 @@ class Incident(Audited):
         if self.attention:
             reasons.append(self.get_attention_display())
         return "; ".join(reasons)
+
+
+class ReportReview(models.Model):
+    """That a person has looked at a report, and how they rated it. It moves with the report.
+
+    A decision on an incident speaks only for the reports that were in it at the time.
+    """
+
+    report = models.OneToOneField("Report", models.PROTECT, primary_key=True, related_name="review")
+    severity = models.PositiveSmallIntegerField(choices=Severity, null=True)
+    rated_gravity = models.PositiveSmallIntegerField(default=0)  # the gravity that it replaced
+    added_gravity = models.PositiveSmallIntegerField(default=0)  # of the details added since
 
 
 class Publication(Audited):

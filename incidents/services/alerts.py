@@ -21,21 +21,22 @@ from incidents.selectors import access
 from incidents.states import State
 from supplychain.models import Deployment
 
-GRAVE = Q(gravity=Severity.CRITICAL) | Q(severity=Severity.CRITICAL)
+GRAVE = Q(priority__gte=Severity.CRITICAL * Incident.LEVEL_STEP)
 MOST_LINKS = 20  # in one mail
 
 # Kinds of event after which an incident may be new, or newly grave.
 STIRRING = (
-    *("reports.grouped", "reports.settled", "incident.triaged"),
+    *("reports.grouped", "reports.settled", "incident.triaged", "report.detail_rated"),
     *("correction.split", "correction.merge", "correction.move", "correction.undone"),
 )
 # Kinds of event that change an incident's state, and the state that they leave it in.
-STATE_AFTER = {
+STATE_AFTER: dict[str, State | None] = {
     **{f"incident.{state}": state for state in State if state != State.NEW},
     "incident.reopened": State.TRIAGED,
     "fix.recorded": State.FIX_PLANNED,
     "fix.landed": State.FIX_LANDED,
     "fix.rolled_back": State.FIX_PLANNED,
+    "incident.state_carried": None,  # the event says which
 }
 
 notices.kinds["grave_incidents"] = "An incident that becomes critical"
@@ -60,12 +61,15 @@ def announce_new() -> None:
 def announce_state(event: Event) -> None:
     entries = event.entries.filter(model="incidents.incident")
     ids = [entry.record_id for entry in entries if "state" in (entry.digests or {})]
-    state, news = STATE_AFTER[event.kind], str(event.pk)
+    state, kind, news = STATE_AFTER[event.kind], event.kind, str(event.pk)
+    if state is None:
+        state = State(event.data["state"])
+        kind = "incident.reopened" if state == State.NEW else f"incident.{state}"
     for deployment, incidents in _untold(Q(pk__in=ids), news):
         for incident in incidents:  # as the event left it: it may have moved on since
             incident.state, incident.fix_id = state, event.data.get("fix")
         with transaction.atomic():
-            _announce(incidents, news, event.kind, event.recorded_at)
+            _announce(incidents, news, kind, event.recorded_at)
             for incident in incidents if state in states.FAILED else ():
                 context = {"deployment": deployment, "id": incident.pk, "state": state}
                 notices.send(triagers(deployment.deployer), "failed_fix", context)

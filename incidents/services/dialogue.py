@@ -44,7 +44,13 @@ def add_to_report(*, actor: Actor, text: str, files: Sequence[uploads.CleanFile]
     return message
 
 
-def _write(actor: Actor, reports: Sequence[Report], incident: Incident | None, text: str) -> int:
+def _write(
+    actor: Actor,
+    reports: Sequence[Report],
+    incident: Incident | None,
+    text: str,
+    only: Report | None = None,
+) -> int:
     text = checked(text, "text", MAX_NOTE, required=True)
     reachable = [report for report in reports if report.receipt_hash]
     if not reachable:
@@ -57,7 +63,7 @@ def _write(actor: Actor, reports: Sequence[Report], incident: Incident | None, t
         actor,
         "reporters.answered",
         created=messages,
-        changed=tally.answer(incident) if incident else [],
+        changed=tally.answer(incident, only=only) if incident else [],
         about=[*reachable, *filter(None, [incident])],
         data={"count": len(messages)},
     )
@@ -69,7 +75,8 @@ def _write(actor: Actor, reports: Sequence[Report], incident: Incident | None, t
 def reply(*, actor: Actor, report: Report, text: str) -> int:
     report = report_for_triage(actor, report)
     report.messages.update(is_unread=False)
-    return _write(actor, [report], report.incident, text)
+    tally.look_at(Report.objects.filter(pk=report.pk))
+    return _write(actor, [report], report.incident, text, only=report)
 
 
 @transaction.atomic
@@ -86,6 +93,7 @@ def record_remedy(*, actor: Actor, report: Report, kind: str, description: str) 
     remedy = Remedy(report=report, kind=kind, description=description)
     data = {"report": report.pk, "kind": kind}
     events.save(actor, "remedy.recorded", remedy, about=_about(report), data=data)
+    tally.look_at(Report.objects.filter(pk=report.pk))
     return remedy
 
 

@@ -1,14 +1,16 @@
 """Keeping an incident's counts and priority in step with its reports."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
-from django.db.models import Count, F, Max, Min
+from django.db.models import Count, F, Max, Min, OuterRef, QuerySet, Subquery
 
 from core import clock
 from core.batches import batches
 from core.jobs import queue
 from incidents.choices import Dismissal, Severity
-from incidents.models import Evidence, Incident, Message, Report
+from incidents.models import Announcement, Evidence, Incident, Message, Report
+from incidents.models.incidents import ReportReview
 
 _COUNTS = {
     "report_count": Count("pk"),
@@ -36,17 +38,62 @@ def recount(incidents: Iterable[Incident]) -> None:
         )
         written = set(unread.values_list("report__incident", flat=True))
         doubtful = set(unjudged.values_list("report__incident", flat=True))
+        before = {incident.pk: (incident.level, incident.attention) for incident in batch}
         for incident in batch:
             for name, value in counts.get(incident.pk, _EMPTY).items():
                 setattr(incident, name, value)
-            incident.attention = _attention(incident, doubtful, written)
+        unseen = _set_levels(batch)
+        for incident in batch:
+            incident.attention = _attention(incident, unseen[incident.pk], doubtful, written)
             incident.priority = incident.rank()
-            incident.save(update_fields=[*_COUNTS, "attention", "priority"])
+            incident.save(update_fields=[*_COUNTS, "reported_level", "attention", "priority"])
+            if _is_critical_again(incident, *before[incident.pk]):
+                Announcement.objects.filter(incident=incident, news="grave").delete()
 
 
-def _attention(incident: Incident, doubtful: set[int], written: set[int]) -> str:
+def _set_levels(incidents: Sequence[Incident]) -> Counter[int]:
+    """Set each one's `reported_level`, and give the gravity of the gravest that nobody has seen.
+
+    A report counts as a person rated it, or else by its gravity. A rating also covers copies.
+    """
+    touched = [incident.pk for incident in incidents if incident.touched]
+    rated: Counter[int] = Counter()
+    unrated: Counter[int] = Counter()
+    unseen: Counter[int] = Counter()
+    reviews = ReportReview.objects.filter(report__incident__in=touched)
+    for pk, severity, added in reviews.values_list("report__incident").annotate(
+        Max("severity"), Max("added_gravity")
+    ):
+        rated[pk], unrated[pk] = severity or 0, added
+    voices = Report.objects.filter(incident__in=touched, gravity__gt=Severity.LOW)
+    for pk, _, gravity, replaced in voices.values_list("incident", "voice").annotate(
+        Max("gravity"), Max("review__rated_gravity")
+    ):
+        if gravity > (replaced or 0):
+            unrated[pk] = max(unrated[pk], gravity)
+        if replaced is None:
+            unseen[pk] = max(unseen[pk], gravity)
+    for incident in incidents:
+        news = unrated[incident.pk] if incident.touched else incident.gravity
+        if incident.severity and news < Severity.SERIOUS:
+            news = 0  # too common to set a person's severity aside
+        incident.reported_level = max(rated[incident.pk], news, Severity.LOW)
+    return unseen
+
+
+def _is_critical_again(incident: Incident, level: int, attention: str) -> bool:
+    """Whether the team is owed a new alert, though it may have had one for a false alarm."""
+    is_flagged = incident.attention == Incident.Attention.GRAVER
+    is_news = level < Severity.CRITICAL or (is_flagged and attention != incident.attention)
+    return bool(incident.answered_at) and incident.level == Severity.CRITICAL and is_news
+
+
+def _attention(incident: Incident, unseen: int, doubtful: set[int], written: set[int]) -> str:
     known = max(incident.gravity_seen, incident.severity or 0, Severity.MODERATE)
-    if incident.answered_at and incident.gravity > known:
+    if incident.answered_at and incident.level > known:
+        return Incident.Attention.GRAVER
+    # A dismissal says that the gravity of the reports then there was no cause for alarm.
+    if incident.dismissal and unseen >= Severity.SERIOUS:
         return Incident.Attention.GRAVER
     if incident.pk in doubtful:
         return Incident.Attention.RECURRENCE
@@ -66,18 +113,41 @@ def touch(incident: Incident) -> list[tuple[Incident, str]]:
     return [(incident, "touch")]
 
 
-def answer(incident: Incident) -> list[tuple[Incident, str]]:
-    """Mark that a person has decided something, knowing the reports that are there now."""
+def answer(incident: Incident, *, only: Report | None = None) -> list[tuple[Incident, str]]:
+    """Mark that a person has decided something, knowing the reports there now, or `only` one."""
     is_first = incident.answered_at is None
     incident.touched, incident.answered_at = True, incident.answered_at or clock.now()
     incident.store("touch")
-    see(incident)
+    look_at(incident.reports.filter(pk=only.pk) if only else incident.reports.all())
+    if is_first or not only:
+        _know(incident)
     return [(incident, "touch")] if is_first else []
 
 
 def see(incident: Incident) -> None:
-    incident.gravity_seen, incident.voices_seen = incident.gravity, incident.voice_count
+    """Mark that a person has read the reports that are there now."""
+    look_at(incident.reports.all())
+    _know(incident)
+
+
+def _know(incident: Incident) -> None:
+    _set_levels([incident])
+    incident.gravity_seen, incident.voices_seen = incident.level, incident.voice_count
     incident.save(update_fields=["gravity_seen", "voices_seen"])
+
+
+def look_at(reports: QuerySet[Report]) -> None:
+    new = reports.filter(review=None).values_list("pk", flat=True)
+    ReportReview.objects.bulk_create((ReportReview(report_id=pk) for pk in new), batch_size=2000)
+
+
+def rate(reports: QuerySet[Report], severity: int | None) -> None:
+    """Let a person's severity replace the gravity of these reports, or with None, stop doing so."""
+    look_at(reports)
+    gravity = Subquery(Report.objects.filter(pk=OuterRef("pk")).values("gravity"))
+    ReportReview.objects.filter(report__in=reports).update(
+        severity=severity, rated_gravity=gravity if severity else 0, added_gravity=0
+    )
 
 
 def outdate(deployment_id: int, incident_ids: Iterable[int]) -> None:

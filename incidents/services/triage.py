@@ -14,7 +14,7 @@ from incidents import states
 from incidents.choices import Dismissal
 from incidents.drafts import MAX_NOTE, checked
 from incidents.models import Incident, Message, Note
-from incidents.services import tally
+from incidents.services import tally, verdicts
 from incidents.services.locking import for_triage
 from incidents.states import State
 from supplychain.models import Deployment
@@ -35,6 +35,10 @@ def triage(*, actor: Actor, incident: Incident, **decisions: Any) -> Incident:
     if "title" in decisions:
         decisions["title"] = " ".join(checked(decisions["title"], "title", 200).split())
     news = {name: value for name, value in decisions.items() if getattr(incident, name) != value}
+    if "severity" in decisions and _changes_level(incident, decisions["severity"]):
+        news["severity"] = decisions["severity"]
+    if "severity" in news:
+        tally.rate(incident.reports.all(), news["severity"])
     check_assignee(incident.deployment, news.get("assignee"), "assignee")
     for name, value in news.items():
         setattr(incident, name, value)
@@ -55,6 +59,11 @@ def triage(*, actor: Actor, incident: Incident, **decisions: Any) -> Incident:
     return incident
 
 
+def _changes_level(incident: Incident, severity: int | None) -> bool:
+    """Giving the same severity again is a decision where later reports have outweighed it."""
+    return incident.level != (severity or incident.gravity)
+
+
 @transaction.atomic
 def dismiss(*, actor: Actor, incident: Incident, reason: str, note: str = "") -> Incident:
     """Reporters read the reason and the note, and may contest them."""
@@ -65,6 +74,11 @@ def dismiss(*, actor: Actor, incident: Incident, reason: str, note: str = "") ->
     if reason == Dismissal.OTHER and not note:
         raise Refused("Say what the reason is.", field="note")
     incident.state = states.check(incident.state, State.DISMISSED)
+    if failed := verdicts.against(incident).first():
+        raise Conflict(
+            f"Fix {failed.fix_id} failed, so incident {incident.pk} cannot be dismissed. "
+            "Record another fix, or ask the operator to overrule the evidence."
+        )
     incident.dismissal, incident.fix = reason, None
     incident.store("state")
     written = incident.notes.create(kind=Note.Kind.DISMISSAL, author=actor.user, text=note)

@@ -21,9 +21,10 @@ from supplychain.services import lock
 
 PATIENCE = timedelta(weeks=8)
 Recurrence = Evidence.Recurrence
+AGAINST = (Q(worked=False) | Q(recurrence=Recurrence.YES)) & Q(is_overruled=False)
 _WEIGHED = (
     *("channel", "received_at", "occurred_on", "erased_at"),
-    *("incident", "release", "attribution"),
+    *("incident", "release", "attribution", "version"),
 )
 
 
@@ -46,6 +47,14 @@ def evidence_on(incident: Incident) -> QuerySet[Evidence]:
     """All that bears on the incident's present fix, also from reports that have left it."""
     ours = Q(incident__in=incident.family()) | Q(report__incident=incident)
     return Evidence.objects.filter(ours, fix=incident.fix_id)
+
+
+def against(incident: Incident) -> QuerySet[Evidence]:
+    """What shows that a fix for it failed, also one that was rolled back or replaced."""
+    ours = Q(incident__in=incident.family())
+    if incident.fix_id:
+        ours |= Q(report__incident=incident, fix=incident.fix_id)
+    return Evidence.objects.filter(ours, AGAINST).order_by("-fix_id")
 
 
 def _corroborations(incident: Incident) -> QuerySet[Corroboration]:
