@@ -25,7 +25,8 @@ def rate_details(report_id: int) -> None:
     from incidents.engine.gravity import gravity
     from incidents.grouping.encoding import encoder
 
-    texts = dict(unrated().filter(report=report_id).values_list("pk", "masked_text"))
+    masked = Report.objects.get(pk=report_id).masked
+    texts = {item.pk: masked.message(item) for item in unrated().filter(report=report_id)}
     words = [text for text in texts.values() if text]  # files can come with none
     levels = {"": Severity.LOW.value}
     if words:

@@ -16,6 +16,15 @@ from incidents.selectors import access
 GROUPING = ("reports.grouped", "reports.settled")
 MOST_RUNS = 200
 _ACTORS = {"system": "HarmTrace", "command": "The operator", "reporter": "A reporter"}
+_OPERATORS_OWN = {
+    "report.erased",
+    "report.quarantined",
+    "report.released",
+    "report.withdrawn",
+    "evidence.overruled",
+    "contest.ruled",
+    "note.outreach",
+}
 # Other topics add their kinds of event to these two. A sentence is filled from the event's data.
 inside_only = {"note.internal", "incident.seen", "reports.passed_over"}
 sentences: dict[str, str | Callable[[dict[str, Any]], str]] = {
@@ -36,7 +45,9 @@ sentences: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "note.internal": "Wrote an internal note.",
     "note.outreach": "Tried to reach the deployer.",
     "report.added_to": "Added to report {report}.",
-    "report.erased": "Erased their report. It still counts, with no words.",
+    "report.detail_rated": lambda data: (
+        f"Rated what was added to report {data['report']} as {_level(data['gravity'])}."
+    ),
     "report.linked": "Linked report {report}, which also describes this problem.",
     "report.unlinked": "Removed the link to report {report}.",
     "report.quarantined": "Put report {report} in quarantine.",
@@ -107,7 +118,7 @@ def timeline(viewer: Actor, incident: Incident, *, is_brief: bool = False) -> li
         item = Item(
             event_id=event.pk,
             kind=event.kind,
-            who=names.get(event.actor) or _ACTORS.get(event.actor, "The trust team"),
+            who=names.get(event.actor) or _ACTORS.get(event.actor) or _role(event),
             sentence=_sentence(event, family, names, joined, left) + _citation(event),
             claimed_at=event.claimed_at,
             recorded_at=event.recorded_at,
@@ -118,6 +129,14 @@ def timeline(viewer: Actor, incident: Incident, *, is_brief: bool = False) -> li
         )
         items.append(item)
     return items
+
+
+def _role(event: Event) -> str:
+    return "The operator" if event.kind in _OPERATORS_OWN else "The trust team"
+
+
+def _level(severity: int | None) -> str:
+    return Severity(severity).label.lower() if severity else "none"
 
 
 def _names(viewer: Actor, events: list[Event]) -> dict[str, str]:
@@ -168,8 +187,7 @@ def _citation(event: Event) -> str:
 def _decisions(data: dict[str, Any], names: dict[str, str]) -> str:
     said = []
     if "severity" in data:
-        level = Severity(data["severity"]).label.lower() if data["severity"] else "none"
-        said.append(f"Set the severity to {level}.")
+        said.append(f"Set the severity to {_level(data['severity'])}.")
     if "assignee" in data:
         name = names.get(f"user:{data['assignee']}", "a member")
         said.append(f"Assigned it to {name}." if data["assignee"] else "Unassigned it.")

@@ -11,10 +11,10 @@ from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.log import events
 from core.models import Audited
-from incidents import uploads
-from incidents.drafts import MAX_NOTE, checked, mask_like
+from incidents import fields, uploads
+from incidents.drafts import MAX_NOTE, checked
 from incidents.models import Contest, Incident, Message, Note, Remedy, Report
-from incidents.services import attachments, contacts, tally, triage
+from incidents.services import attachments, remasking, tally, triage
 from incidents.services.locking import for_triage, fresh_report, own_report, report_for_triage
 from incidents.states import State
 
@@ -25,18 +25,13 @@ def _about(report: Report) -> list[Audited]:
 
 def add_to_report(*, actor: Actor, text: str, files: Sequence[uploads.CleanFile] = ()) -> Message:
     """The reporter adds evidence, or writes to the team."""
-    text = checked(text, "text", settings.MAX_TEXT, required=not files)
+    text = fields.clean("message", text, required=not files, label="text")
     rates.spend("message", str(actor.report_id), settings.RECEIPT_RATE)
     with attachments.stored(files) as attach, transaction.atomic():
         report = own_report(actor)
         uploads.check_count(report.attachments.count() + len(files))
-        masked = mask_like(report, text)
-        address, _is_confirmed = contacts.own(actor)
-        if address and address.casefold() in text.casefold():
-            text = masked  # the team never gets the reporter's address
-        message = report.messages.create(
-            from_reporter=True, text=text, masked_text=masked, is_unread=True
-        )
+        message = Message(report=report, from_reporter=True, text=text, is_unread=True)
+        remasking.save_words(report, message)
         created = [message, *attach(report)]
         data = {"report": report.pk, "files": len(files)}
         events.record(actor, "report.added_to", created=created, about=_about(report), data=data)
@@ -111,10 +106,11 @@ def contest_dismissal(*, actor: Actor, reason: str) -> Contest:
         raise Conflict(_("Your report has not been dismissed."))
     if report.contests.filter(dismissal=dismissal).exists():
         raise Conflict(_("You have already contested this dismissal."))
-    reason = checked(reason, "reason", MAX_NOTE, required=True)
+    reason = fields.clean("contest", reason, required=True, label="reason")
     contest = Contest(report=report, dismissal=dismissal, reason=reason)
     data = {"report": report.pk}
-    events.save(actor, "dismissal.contested", contest, about=_about(report), data=data)
+    remasking.save_words(report, contest)
+    events.record(actor, "dismissal.contested", created=[contest], about=_about(report), data=data)
     return contest
 
 

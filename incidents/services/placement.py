@@ -8,8 +8,9 @@ from typing import Any
 from core.actors import Actor
 from core.batches import batches
 from core.log import events
-from core.models import Audited
+from core.models import Audited, Event
 from incidents.models import Incident, Report
+from incidents.retention import holding
 from incidents.services import tally, verdicts
 
 Status = Report.Status
@@ -26,6 +27,9 @@ class Moves:
     created: list[Audited] = field(default_factory=list)
     changed: list[tuple[Audited, str]] = field(default_factory=list)
     joined: Counter[int] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        holding.before_moves(self.deployment_id)  # so that no move takes a report from under one
 
     def load(self, ids: Iterable[int | None]) -> None:
         for batch in batches({pk for pk in ids if pk} - set(self.incidents)):
@@ -102,3 +106,20 @@ class Moves:
                 verdicts.review(incident)
         tally.recount(concerned)
         tally.outdate(self.deployment_id, ids)
+
+
+def readmit(moves: Moves, report: Report) -> None:
+    """Take a report out of quarantine, back to its incident if a person had worked on that.
+
+    Grouping it anew would leave behind what was decided of it, such as a fix that failed.
+    """
+    left = Event.objects.filter(
+        entries__model="incidents.report",
+        entries__record_id=report.pk,
+        kind__in=("report.quarantined", "report.routed"),
+    ).last()
+    for pk in left.data.get("left", ()) if left else ():
+        if (home := moves.current(int(pk))).touched:
+            moves.put([report.pk], home.pk, Status.GROUPED)
+            return
+    moves.put([report.pk], None, Status.WAITING)

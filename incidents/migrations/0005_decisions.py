@@ -18,7 +18,7 @@ def keep_levels(apps, schema_editor):
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("incidents", "0002_search"),
+        ("incidents", "0004_later_masking"),
         ("supplychain", "0001_initial"),
     ]
 
