@@ -27,7 +27,7 @@ class SeriousMarks(Collection):
     serializer_class = SeriousMarkSerializer
 
     def get_queryset(self) -> QuerySet[SeriousMark]:
-        return selectors.marks(self.viewer).prefetch_related("clocks")
+        return selectors.marks(self.viewer).prefetch_related("clocks__corrections")
 
     def call(self, service: Callable[..., SeriousMark], given: Any) -> Response:
         return self.show(service(actor=self.viewer, mark=self.get_object(), **self.given(given)))
@@ -82,13 +82,25 @@ class Clocks(Collection):
         show = self.request.query_params.get("show", "all")
         if show not in selectors.LISTS:
             raise Refused(f"Choose one of: {', '.join(selectors.LISTS)}.", field="show")
-        return selectors.LISTS[show](self.viewer)
+        return selectors.LISTS[show](self.viewer).prefetch_related("corrections")
 
     @operation(serializers.FilingSerializer, ClockSerializer)
     def file(self, request: Request, pk: str) -> Response:
         """Record that the report was filed."""
         item, given = self.get_object(), self.given(serializers.FilingSerializer)
         return self.show(services.record_filing(actor=self.viewer, item=item, **given))
+
+    @operation(serializers.FilingCorrectionSerializer, ClockSerializer)
+    def correct(self, request: Request, pk: str) -> Response:
+        """Correct the filing's time or reference. What it said before stays in `corrections`."""
+        item, given = self.get_object(), self.given(serializers.FilingCorrectionSerializer)
+        return self.show(services.correct_filing(actor=self.viewer, item=item, **given))
+
+    @operation(serializers.SeriousWithdrawalSerializer, ClockSerializer)
+    def withdraw(self, request: Request, pk: str) -> Response:
+        """Withdraw a filing that was recorded by mistake. The clock runs again."""
+        item, given = self.get_object(), self.given(serializers.SeriousWithdrawalSerializer)
+        return self.show(services.withdraw_filing(actor=self.viewer, item=item, **given))
 
 
 class Rules(APIView):

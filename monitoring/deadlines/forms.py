@@ -92,15 +92,13 @@ class Restate(Statement):
 
     def prepare(self) -> None:
         mark = self.target
-        self.times = {"aware_at": mark.aware_at, "risk_known_at": mark.risk_known_at}
-        self.initial = {**facts.by_group(mark.facts), **self.times}
+        times = {"aware_at": mark.aware_at, "risk_known_at": mark.risk_known_at}
+        self.initial = {**facts.by_group(mark.facts), **times}
 
     def perform(self) -> None:
         stated = self.ticked()
-        for name, stored in self.times.items():  # the form drops seconds, which is no correction
-            if stored and self.cleaned_data[name] == stored.replace(second=0, microsecond=0):
-                self.cleaned_data[name] = stored
-        services.restate(actor=self.actor, mark=self.target, facts=stated, **self.cleaned_data)
+        # Only what was edited: the form drops a time's seconds, which is no correction.
+        services.restate(actor=self.actor, mark=self.target, facts=stated, **self.edited)
 
 
 class Tell(Action):
@@ -179,6 +177,48 @@ ACTIONS: dict[str, type[Action]] = {
     "resolve": Resolve,
     "withdraw": Withdraw,
 }
+
+
+class FilingAction(Action):
+    """Its target is the clock."""
+
+    def premise(self) -> object:
+        return self.target.filed_at, self.target.filing_recorded_at
+
+
+class CorrectFiling(FilingAction):
+    title = "Correct the filing"
+    button = "Save the correction"
+    explanation = "What was recorded before stays on show, with your reason."
+    done = "The filing is corrected."
+    is_edit = True
+    filed_at = Moment("When it was filed")
+    reference = forms.CharField(label="The recipient's reference, if any", required=False)
+    reason = Text(label="What was wrong?")
+
+    def prepare(self) -> None:
+        self.initial = {"filed_at": self.target.filed_at, "reference": self.target.reference}
+
+    def perform(self) -> None:
+        services.correct_filing(actor=self.actor, item=self.target, **self.edited)
+
+
+class WithdrawFiling(FilingAction):
+    title = "Withdraw the filing"
+    button = "Withdraw it"
+    explanation = (
+        "Use this if the report was not filed after all. Its clock runs again, to the deadline "
+        "that it had. What was recorded stays on show, with your reason."
+    )
+    done = "The filing is withdrawn."
+    is_grave = True
+    reason = Text(label="What was wrong?")
+
+    def perform(self) -> None:
+        services.withdraw_filing(actor=self.actor, item=self.target, **self.cleaned_data)
+
+
+FILING_ACTIONS: dict[str, type[Action]] = {"correct": CorrectFiling, "withdraw": WithdrawFiling}
 
 
 class EditRule(Facts):

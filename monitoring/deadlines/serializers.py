@@ -7,7 +7,7 @@ from rest_framework import serializers as s
 from core.models import Organisation
 from core.web.api import Id
 from monitoring.deadlines import facts, rules
-from monitoring.models.deadlines import Clock, SeriousMark
+from monitoring.models.deadlines import Clock, FilingCorrection, SeriousMark
 
 
 def _facts(**options: Any) -> s.ListField:
@@ -18,16 +18,33 @@ def _party(**options: Any) -> Any:
     return s.SlugRelatedField(slug_field="slug", queryset=Organisation.objects.all(), **options)
 
 
+class EarlierFilingSerializer(s.ModelSerializer[FilingCorrection]):
+    """A filing as it stood until it was corrected or withdrawn, at `made_at`."""
+
+    class Meta:
+        model = FilingCorrection
+        fields = [
+            "filed_at",
+            "filing_recorded_at",
+            "reference",
+            "is_withdrawal",
+            "reason",
+            "made_at",
+        ]
+
+
 class ClockSerializer(s.ModelSerializer[Clock]):
     state = s.ChoiceField(Clock.State.choices)
     is_recorded_late = s.BooleanField()
+    is_corrected_from_late = s.BooleanField()
+    corrections = EarlierFilingSerializer(many=True)
 
     class Meta:
         model = Clock
         fields = [
             *("id", "mark", "rule", "duty", "name", "recipient", "state", "starts_at", "due_at"),
             *("applies_from", "filed_at", "filing_recorded_at", "is_recorded_late", "reference"),
-            *("stopped_at", "stop_reason"),
+            *("stopped_at", "stop_reason", "is_corrected_from_late", "corrections"),
         ]
 
 
@@ -81,6 +98,10 @@ class SeriousWithdrawalSerializer(s.Serializer[Any]):
 class FilingSerializer(s.Serializer[Any]):
     filed_at = s.DateTimeField(required=False)
     reference = s.CharField(required=False, allow_blank=True)
+
+
+class FilingCorrectionSerializer(FilingSerializer):
+    reason = s.CharField()
 
 
 class DeadlineRuleSerializer(s.Serializer[Any]):

@@ -18,7 +18,7 @@ from incidents.services import tally
 from monitoring.deadlines import counting, reminders, rules, selectors
 from monitoring.deadlines import facts as known
 from monitoring.deadlines.rules import Rule, Start
-from monitoring.models.deadlines import Clock, SeriousMark
+from monitoring.models.deadlines import Clock, FilingCorrection, SeriousMark
 from supplychain.services import lock
 
 DRIFT = timedelta(minutes=1)  # forms ask for whole minutes, and clocks differ
@@ -84,6 +84,19 @@ def _recount(
             raise Refused(f"This ends or puts off “{item}”. Say why.", field="reason")
         stopped.append(_stop(item, (reason or "") if is_eased else ""))
     return Clock.objects.bulk_create(wanted.values()), stopped
+
+
+def _recount_after(
+    mark: SeriousMark, item: Clock, reason: str | None = None
+) -> tuple[list[Clock], list[tuple[Any, str]]]:
+    """Count again the clocks that run from this one's filing."""
+    if mark.withdrawn_at:
+        return [], []
+    return _recount(
+        mark,
+        lambda rule: rule.counted_from == Start.REPORT and item.duty in (rule.duty, rule.follows),
+        reason,
+    )
 
 
 def _open(actor: Actor, mark: SeriousMark) -> SeriousMark:
@@ -224,10 +237,7 @@ def record_filing(
     item.filed_at = _moment(filed_at or clock.now(), "filed_at", mark.aware_at)
     item.filing_recorded_at, item.reference = clock.now(), checked(reference, "reference", 200)
     item.store("filing")
-    started, stopped = _recount(
-        mark,
-        lambda rule: rule.counted_from == Start.REPORT and item.duty in (rule.duty, rule.follows),
-    )
+    started, stopped = _recount_after(mark, item)
     _record(
         actor,
         "clock.filed",
@@ -238,3 +248,85 @@ def record_filing(
         data={"clock": item.pk, "late": item.state == Clock.State.FILED_LATE},
     )
     return item
+
+
+def _superseded(actor: Actor, item: Clock, reason: str, is_withdrawal: bool) -> FilingCorrection:
+    """An unsaved copy of the filing as it is now, under its deployment's lock."""
+    actor.require(Right.TRIAGE, item.mark.organisation_id)
+    lock(item.mark.incident.deployment_id)
+    item = Clock.objects.get(pk=item.pk)
+    if not item.filed_at:
+        raise Conflict("No filing is recorded under this clock.")
+    return FilingCorrection(
+        clock=item,
+        **{name: getattr(item, name) for name in Clock.aspects["filing"]},
+        is_withdrawal=is_withdrawal,
+        reason=checked(reason, "reason", MAX_NOTE, required=True),
+        made_at=clock.now(),
+    )
+
+
+def _log_correction(
+    actor: Actor, kind: str, old: FilingCorrection, stopped: list[tuple[Any, str]]
+) -> Clock:
+    item = old.clock
+    old.save()
+    item.store("filing")
+    is_moved = item.filed_at != old.filed_at
+    started, replaced = _recount_after(item.mark, item, old.reason) if is_moved else ([], [])
+    _record(
+        actor,
+        kind,
+        item.mark,
+        created=[old, *started],
+        changed=[(item, "filing"), *stopped, *replaced],
+        claimed_at=item.filed_at,
+        data={
+            "clock": item.pk,
+            "filed_at": item.filed_at,
+            "late": item.state == Clock.State.FILED_LATE,
+            "was_filed_at": old.filed_at,
+            "was_late": item.is_past(old.filed_at),
+        },
+    )
+    return Clock.objects.get(pk=item.pk)
+
+
+@transaction.atomic
+def correct_filing(
+    *,
+    actor: Actor,
+    item: Clock,
+    reason: str,
+    filed_at: datetime | None = None,
+    reference: str | None = None,
+) -> Clock:
+    """Change a filing's time or reference. What it said before stays on show."""
+    old = _superseded(actor, item, reason, is_withdrawal=False)
+    item = old.clock
+    if filed_at and filed_at != old.filed_at:
+        item.filed_at = _moment(filed_at, "filed_at", item.mark.aware_at)
+        if item.filed_at > old.filing_recorded_at:  # the first record cannot vouch for a later time
+            item.filing_recorded_at = clock.now()
+    if reference is not None:
+        item.reference = checked(reference, "reference", 200)
+    if (item.filed_at, item.reference) == (old.filed_at, old.reference):
+        return item
+    return _log_correction(actor, "clock.filing_corrected", old, [])
+
+
+@transaction.atomic
+def withdraw_filing(*, actor: Actor, item: Clock, reason: str) -> Clock:
+    """Say that nothing was filed after all. The clock runs again, to the deadline that it had."""
+    old = _superseded(actor, item, reason, is_withdrawal=True)
+    item, mark = old.clock, old.clock.mark
+    later = mark.clocks.filter(duty=item.duty, pk__gt=item.pk)
+    if later.exclude(filed_at=None).exists():
+        raise Conflict("A later report of this series is recorded. Withdraw that filing first.")
+    stopped = [_stop(following, old.reason) for following in later if following.is_open]
+    item.filed_at, item.filing_recorded_at, item.reference = None, None, ""
+    if mark.withdrawn_at:  # as if it had been open then
+        item.stopped_at, item.stop_reason = mark.withdrawn_at, mark.withdrawal_reason
+        item.store("stop")
+        stopped.append((item, "stop"))
+    return _log_correction(actor, "clock.filing_withdrawn", old, stopped)

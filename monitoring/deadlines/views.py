@@ -52,7 +52,8 @@ def detail(request: Request, pk: int) -> HttpResponse:
     clocks = sorted(mark.clocks.all(), key=lambda item: (not item.is_open, bool(item.applies_from)))
     running = {item.duty: item for item in clocks if item.is_open}
     wanted = {} if mark.withdrawn_at else counting.wanted(mark, present.values())
-    may_act = viewer.may(Right.TRIAGE, mark.organisation_id) and not mark.withdrawn_at
+    is_party = viewer.may(Right.TRIAGE, mark.organisation_id)
+    may_act = is_party and not mark.withdrawn_at
     context = {
         "mark": mark,
         "incident": incident,
@@ -65,6 +66,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         or any(counting.differs(item, wanted[duty]) for duty, item in running.items()),
         "others": selectors.marks_on(viewer, incident).exclude(pk=pk),
         "untold": selectors.untold(incident) if is_inside else [],
+        "is_party": is_party,
         "may_act": may_act,
         "may_tell": may_act and viewer.may(Right.TRIAGE, incident.deployment.deployer_id),
         "no_advice": oecd.NO_ADVICE,
@@ -92,6 +94,14 @@ def act(request: Request, pk: int, action: str) -> HttpResponse:
         viewer.require(Right.TRIAGE, mark.incident.deployment.deployer_id)
     back, subject = mark.get_absolute_url(), f"{mark.incident.deployment}, for {mark.organisation}"
     return actions.handle(request, forms.ACTIONS, action, viewer, mark, back, subject)
+
+
+@login_required
+def act_on_filing(request: Request, pk: int, action: str) -> HttpResponse:
+    viewer, item = request.viewer, get_object_or_404(selectors.clocks(request.viewer), pk=pk)
+    viewer.require(Right.TRIAGE, item.mark.organisation_id)
+    back, subject = item.get_absolute_url(), f"{item}, for {item.mark.organisation}"
+    return actions.handle(request, forms.FILING_ACTIONS, action, viewer, item, back, subject)
 
 
 @login_required

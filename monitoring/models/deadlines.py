@@ -109,14 +109,14 @@ class Clock(Audited):
     def get_absolute_url(self) -> str:
         return f"{reverse('serious', args=[self.mark_id])}#clock-{self.pk}"
 
-    def _is_past(self, moment: datetime | None) -> bool:
+    def is_past(self, moment: datetime | None) -> bool:
         return bool(self.due_at and moment and moment > self.due_at and not self.applies_from)
 
     @property
     def state(self) -> "Clock.State":
         if self.filed_at:
-            return self.State.FILED_LATE if self._is_past(self.filed_at) else self.State.FILED
-        if self._is_past(self.stopped_at or clock.now()):  # stopping it later undoes no miss
+            return self.State.FILED_LATE if self.is_past(self.filed_at) else self.State.FILED
+        if self.is_past(self.stopped_at or clock.now()):  # stopping it later undoes no miss
             return self.State.MISSED
         if self.stopped_at:
             return self.State.STOPPED
@@ -129,4 +129,32 @@ class Clock(Audited):
     @property
     def is_recorded_late(self) -> bool:
         """Said to have been filed in time, but said only after the deadline."""
-        return self.state == self.State.FILED and self._is_past(self.filing_recorded_at)
+        return self.state == self.State.FILED and self.is_past(self.filing_recorded_at)
+
+    @property
+    def is_corrected_from_late(self) -> bool:
+        """Said to have been filed in time, after it was first said to have been filed late."""
+        return self.state == self.State.FILED and any(
+            self.is_past(earlier.filed_at) for earlier in self.corrections.all()
+        )
+
+
+class FilingCorrection(Audited):
+    """A filing as it stood on record until it was corrected or withdrawn."""
+
+    clock = models.ForeignKey(Clock, models.PROTECT, related_name="corrections")
+    filed_at = models.DateTimeField()
+    filing_recorded_at = models.DateTimeField()
+    reference = models.CharField(max_length=200, blank=True)
+
+    is_withdrawal = models.BooleanField()
+    reason = models.TextField()
+    made_at = models.DateTimeField()
+
+    aspects = {
+        "filing": ("clock_id", "filed_at", "filing_recorded_at", "reference"),
+        "correction": ("is_withdrawal", "reason", "made_at"),
+    }
+
+    class Meta:
+        ordering = ["id"]

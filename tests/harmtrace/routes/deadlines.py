@@ -29,7 +29,8 @@ def furnish(world):
     )
     filed, world.legal_clock = world.serious.clocks.all()
     services.record_filing(actor=COMMAND, item=filed, reference="Filingwords")
-    world.serious_incident = incident
+    services.correct_filing(actor=COMMAND, item=filed, reference="B", reason="Filingwords")
+    world.serious_incident, world.filed_clock = incident, filed
 
 
 TABLE = [
@@ -48,6 +49,10 @@ TABLE = [
     ),
     route("serious_action", TOLD, "withdraw", body={"reason": "No."}, post=OPERATOR | PROVIDER),
     route("serious_action", TOLD, "tell", get=OPERATOR),
+    *(
+        route("filing_action", "@filed_clock.pk", action, private=True, get=TEAM, post=TEAM)
+        for action in ("correct", "withdraw")
+    ),
     route("api:clock-rules", get=EVERYONE),
     route("api:serious-list", get=CALLERS),
     route(
@@ -68,4 +73,8 @@ TABLE = [
     route("api:clocks-list", get=CALLERS),
     route("api:clocks-detail", CLOCK, private=True, get=READERS),
     route("api:clocks-file", CLOCK, private=True, post=TEAM),
+    *(
+        route(name, "@filed_clock.pk", body={"reason": "So."}, private=True, post=TEAM)
+        for name in ("api:clocks-correct", "api:clocks-withdraw")
+    ),
 ]
