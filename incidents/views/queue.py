@@ -13,6 +13,9 @@ from core.actors import Actor, Right
 from core.counting import count
 from core.errors import Refused
 from core.jobs.runner import troubled
+from core.log import events
+from core.models import Event
+from core.web.actions import say_nothing_changed
 from core.web.middleware import Request
 from core.web.pages import ids_in, paginate
 from incidents.choices import Dismissal, Severity
@@ -70,20 +73,48 @@ def bulk(request: Request) -> HttpResponse:
     try:
         if not incidents:
             raise Refused("Tick at least one incident first.")
+        if gone := [incident for incident in incidents if incident.merged_into_id]:
+            raise Refused(
+                f"#{gone[0].pk} has been merged into #{gone[0].current().pk} meanwhile, so "
+                "nothing was done. Tick the incidents again."
+            )
         if verb == "fix":
             others = ",".join(str(incident.pk) for incident in incidents[1:])
             form = reverse("incident_action", args=[incidents[0].pk, "fix"])
             return redirect(f"{form}?incidents={others}")
-        messages.success(request, _decide(request.viewer, incidents, verb, value))
+        logged: list[Event] = []
+        with events.watching(logged.append):
+            done = _decide(request.viewer, incidents, verb, value)
+        if logged:
+            messages.success(request, done)
+        else:
+            say_nothing_changed(request)
     except Refused as error:
         messages.error(request, str(error))
     return redirect(f"{reverse('queue')}?{request.GET.urlencode()}")
 
 
+def _named(incidents: list[Incident]) -> str:
+    return f"#{incidents[0].pk}" if len(incidents) == 1 else f"{len(incidents)} incidents"
+
+
+def _dismiss(actor: Actor, incidents: list[Incident], reason: Dismissal) -> str:
+    dismissed, standing = [], []
+    for incident in incidents:
+        if incident.state == State.DISMISSED:  # it is here for its news: the dismissal stands
+            standing.append(triage.mark_seen(actor=actor, incident=incident))
+        else:
+            dismissed.append(triage.dismiss(actor=actor, incident=incident, reason=reason))
+    said = [f"Dismissed {_named(dismissed)}: {reason.label}."] if dismissed else []
+    if standing:
+        said.append(f"Marked {_named(standing)} as read: the earlier dismissal stands.")
+    return " ".join(said)
+
+
 @transaction.atomic
 def _decide(actor: Actor, incidents: list[Incident], verb: str, value: str) -> str:
     incidents.sort(key=lambda incident: incident.deployment_id)  # one order of locks for everyone
-    which = f"#{incidents[0].pk}" if len(incidents) == 1 else f"{len(incidents)} incidents"
+    which = _named(incidents)
     if verb == "merge":
         if len(incidents) < 2:
             raise Refused("Tick two or more incidents to merge.")
@@ -91,12 +122,7 @@ def _decide(actor: Actor, incidents: list[Incident], verb: str, value: str) -> s
         corrections.merge(actor=actor, target=target, incident_ids=[item.pk for item in incidents])
         return f"Merged {which} into #{target.pk}. Its page can undo that."
     if verb == "dismiss" and value in Dismissal.values:
-        for incident in incidents:
-            if incident.state == State.DISMISSED:  # it is here for its news: the dismissal stands
-                triage.mark_seen(actor=actor, incident=incident)
-            else:
-                triage.dismiss(actor=actor, incident=incident, reason=value)
-        return f"Dismissed {which}: {Dismissal(value).label}."
+        return _dismiss(actor, incidents, Dismissal(value))
     if verb == "severity" and value in map(str, Severity.values):
         for incident in incidents:
             triage.triage(actor=actor, incident=incident, severity=int(value))
