@@ -1,10 +1,12 @@
 from supplychain.models import duties, standards  # noqa: F401
 from supplychain.models.registry import (
     AIModel,
+    Amendment,
     Deployment,
     Lineage,
     Link,
     LinkNote,
+    ModelSet,
     ModelUse,
     Modification,
     Party,
@@ -14,10 +16,12 @@ from supplychain.models.registry import (
 
 __all__ = [
     "AIModel",
+    "Amendment",
     "Deployment",
     "Lineage",
     "Link",
     "LinkNote",
+    "ModelSet",
     "ModelUse",
     "Modification",
     "Party",

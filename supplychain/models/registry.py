@@ -1,6 +1,8 @@
 """Tables of the registry."""
 
-from typing import Any, ClassVar
+from collections.abc import Collection
+from datetime import UTC, date, datetime, time
+from typing import Any, ClassVar, NamedTuple
 
 from django.db import models
 from django.db.models import F, Q
@@ -28,8 +30,9 @@ class Sector(models.TextChoices):
 class AIModel(Audited):
     name = models.CharField(max_length=200)  # provider/name
     provider = models.ForeignKey(Organisation, models.PROTECT, related_name="ai_models")
+    withdrawn_at = models.DateTimeField(null=True)  # as recorded by mistake
 
-    aspects = {"identity": ("name", "provider_id")}
+    aspects = {"identity": ("name", "provider_id"), "withdrawal": ("withdrawn_at",)}
 
     class Meta:
         verbose_name = "AI model"
@@ -41,6 +44,18 @@ class AIModel(Audited):
 
     def get_absolute_url(self) -> str:
         return reverse("model", args=[self.pk])
+
+
+class ModelSet(models.Model):
+    """The models that a report traces to. Reports share a set, so that counts can group by it."""
+
+    # Its models' ids, as "3,17". So the log's digest of a report also covers what is in its set.
+    id = models.CharField(primary_key=True, max_length=255)
+    ai_models = models.ManyToManyField(AIModel, related_name="sets")
+
+    @staticmethod
+    def ids_in(key: str | None) -> frozenset[int]:
+        return frozenset(map(int, key.split(","))) if key else frozenset()
 
 
 class Party(models.TextChoices):
@@ -145,6 +160,43 @@ class Deployment(Audited):
         return reverse("deployment", args=[self.slug])
 
 
+class Period(NamedTuple):
+    """A stretch of a release's life on the same models. None: without that bound."""
+
+    since: datetime | None
+    until: datetime | None
+    model_ids: frozenset[int]
+    recorded_at: datetime | None = None
+
+    def overlaps(self, since: datetime | None, until: datetime) -> bool:
+        has_begun = self.since is None or self.since <= until
+        return has_begun and (self.until is None or since is None or since < self.until)
+
+
+def periods_of(changes: list[dict[str, Any]], model_ids: Collection[int]) -> list[Period]:
+    """From a release's `model_changes`, and the models that it is linked to."""
+    if not changes:
+        return [Period(None, None, frozenset(model_ids))]
+
+    def moment(change: dict[str, Any], name: str) -> datetime | None:
+        return datetime.fromisoformat(change[name]) if change.get(name) else None
+
+    return [
+        Period(
+            moment(change, "since"),
+            moment(following, "since"),
+            frozenset(change["models"]).intersection(model_ids),
+            moment(change, "recorded_at"),
+        )
+        for change, following in zip(changes, [*changes[1:], {}], strict=True)
+    ]
+
+
+class StandingReleases(models.Manager["Release"]):
+    def get_queryset(self) -> models.QuerySet["Release"]:
+        return super().get_queryset().filter(withdrawn_at=None)
+
+
 class Release(Audited):
     """Live from its first day until its last, or until a later release starts."""
 
@@ -156,16 +208,29 @@ class Release(Audited):
     ai_models: "models.ManyToManyField[AIModel, ModelUse]" = models.ManyToManyField(
         AIModel, through="ModelUse", related_name="releases"
     )
+    # Each {"since", "models", "recorded_at"}, oldest first. Empty: all its models, all its life.
+    model_changes = models.JSONField(default=list)
+    withdrawn_at = models.DateTimeField(null=True)  # as recorded by mistake
+
+    objects = StandingReleases()
+    with_withdrawn = models.Manager["Release"]()
 
     aspects = {
         "identity": ("deployment_id", "version", "recorded_at"),
         "dates": ("starts_on", "ends_on"),
+        "models": ("model_changes",),
+        "withdrawal": ("withdrawn_at",),
     }
 
     class Meta:
         ordering = [F("starts_on").asc(nulls_first=True), "id"]
         constraints = [
-            models.UniqueConstraint("deployment", "version", name="one_release_a_version"),
+            models.UniqueConstraint(
+                "deployment",
+                "version",
+                condition=Q(withdrawn_at=None),
+                name="one_release_a_version",
+            ),
             models.CheckConstraint(
                 condition=Q(ends_on__gte=F("starts_on")), name="release_ends_after_it_starts"
             ),
@@ -180,6 +245,23 @@ class Release(Audited):
     @property
     def title(self) -> str:
         return f"{self.deployment} {self.version}".strip()
+
+    @property
+    def periods(self) -> list[Period]:
+        return periods_of(self.model_changes, [model.pk for model in self.ai_models.all()])
+
+    def period_on(self, day: date) -> Period:
+        """The one that runs when the day is over."""
+        moment = datetime.combine(day, time.max, UTC)
+        return next(period for period in self.periods if period.overlaps(moment, moment))
+
+    def models_in(self, period: Period) -> list[AIModel]:
+        return [model for model in self.ai_models.all() if model.pk in period.model_ids]
+
+    @property
+    def current_models(self) -> list[AIModel]:
+        """`ai_models` also holds those that it ran before a change of model."""
+        return self.models_in(self.period_on(max(clock.today(), self.starts_on or date.min)))
 
 
 class Modification(models.TextChoices):
@@ -254,6 +336,37 @@ class LinkNote(Audited):
 
     aspects = {
         "note": ("child_id", "release_id", "ai_model_id", "kind", "text", "made_at"),
+        "author": ("organisation_id",),
+    }
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class Amendment(Audited):
+    """A public entry in the history of a release or a model: what it said, and what it says now."""
+
+    class Kind(models.TextChoices):
+        VERSION = "version", "Version corrected"
+        NAME = "name", "Name corrected"
+        MODELS = "models", "Models corrected"
+        CHANGE = "change", "Change of model"
+        REDATED = "redated", "Day of a change of model corrected"
+        WITHDRAWN = "withdrawn", "Withdrawn"
+        RESTORED = "restored", "Restored"
+
+    release = models.ForeignKey(Release, models.PROTECT, null=True, related_name="amendments")
+    ai_model = models.ForeignKey(AIModel, models.PROTECT, null=True, related_name="amendments")
+    kind = models.CharField(max_length=10, choices=Kind)
+    before = models.TextField(blank=True)
+    after = models.TextField(blank=True)
+    reason = models.TextField(blank=True)
+    # Null: the operator.
+    organisation = models.ForeignKey(Organisation, models.PROTECT, null=True, related_name="+")
+    made_at = models.DateTimeField(default=clock.now)
+
+    aspects = {
+        "content": ("release_id", "ai_model_id", "kind", "before", "after", "reason", "made_at"),
         "author": ("organisation_id",),
     }
 

@@ -1,16 +1,17 @@
-"""Walking the lineage, up from a release and down from a model."""
+"""Walking the lineage, up from a report and down from a model."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from supplychain.models import AIModel, Lineage, Release
+from supplychain.models import AIModel, Lineage, ModelSet, Release
 
 
 @dataclass(frozen=True)
 class Trace:
-    """A release's models, and everything that they derive from, nearest first."""
+    """A report's models, and everything that they derive from, nearest first."""
 
     ai_models: list[AIModel]
     lineage: list[Lineage]
@@ -20,13 +21,19 @@ class Trace:
         return list(dict.fromkeys(link.parent for link in self.lineage))
 
 
-class Traces(dict[int | None, Trace]):
-    """Traces by release id, each looked up once."""
+def trace_of(used: Iterable[AIModel]) -> Trace:
+    used = list(used)
+    return Trace(used, ancestry(model.pk for model in used))
 
-    def __missing__(self, release_id: int | None) -> Trace:
-        used = list(AIModel.objects.filter(releases=release_id)) if release_id else []
-        self[release_id] = Trace(used, ancestry(model.pk for model in used))
-        return self[release_id]
+
+class Traces(dict[str | int | None, Trace]):
+    """Traces by a report's `model_set_id`, each looked up once."""
+
+    def __missing__(self, key: str | int | None) -> Trace:
+        if isinstance(key, int):
+            return trace_of(AIModel.objects.filter(releases=key))
+        self[key] = trace_of(AIModel.objects.filter(pk__in=ModelSet.ids_in(key)))
+        return self[key]
 
 
 def _walk(ids: Iterable[int], start: str, end: str) -> list[Lineage]:
@@ -49,13 +56,34 @@ def descent(model_ids: Iterable[int]) -> list[Lineage]:
     return _walk(model_ids, "parent_id", "child_id")
 
 
+def with_descendants(model_ids: Iterable[int]) -> set[int]:
+    ids = set(model_ids)
+    return ids | {link.child_id for link in descent(ids)}
+
+
 def releases_on(model_ids: Iterable[int]) -> QuerySet[Release]:
     """Releases that run any of these models, or a model derived from one."""
-    ids = set(model_ids)
-    ids |= {link.child_id for link in descent(ids)}
-    return Release.objects.filter(ai_models__in=ids).distinct()
+    return Release.objects.filter(ai_models__in=with_descendants(model_ids)).distinct()
 
 
 def releases_supplied_by(organisation_ids: Iterable[int]) -> QuerySet[Release]:
     own = AIModel.objects.filter(provider__in=organisation_ids)
     return releases_on(own.values_list("pk", flat=True))
+
+
+def traced_to(model_ids: Iterable[int]) -> Q:
+    """The condition on reports that they trace to any of these models, or to a descendant."""
+    members = ModelSet.ai_models.through.objects.filter(aimodel__in=with_descendants(model_ids))
+    return Q(model_set__in=members.values("modelset"))
+
+
+def traced_to_providers(organisation_ids: Iterable[int]) -> Q:
+    own = AIModel.objects.filter(provider__in=organisation_ids)
+    return traced_to(own.values_list("pk", flat=True))
+
+
+def trace_of_reports(reports: QuerySet[Any]) -> Trace:
+    """All that any of these reports traces to."""
+    keys = reports.order_by().values_list("model_set", flat=True).distinct()
+    ids = {pk for key in keys for pk in ModelSet.ids_in(key)}
+    return trace_of(AIModel.objects.filter(pk__in=ids).select_related("provider"))

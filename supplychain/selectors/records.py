@@ -5,7 +5,7 @@ from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet
 from core.accounts.names import name_key
 from core.errors import Refused
 from core.models import Alias, Membership, Organisation
-from supplychain.models import AIModel, Deployment, ModelUse, Release
+from supplychain.models import AIModel, Amendment, Deployment, ModelUse, Release
 
 
 def deployments() -> QuerySet[Deployment]:
@@ -18,9 +18,10 @@ def ai_models() -> QuerySet[AIModel]:
     return AIModel.objects.select_related("provider")
 
 
-def releases() -> QuerySet[Release]:
+def releases(*, with_withdrawn: bool = False) -> QuerySet[Release]:
     uses = ModelUse.objects.select_related("ai_model__provider", "host", "asserted_by")
-    found = Release.objects.select_related("deployment__deployer")
+    rows = Release.with_withdrawn if with_withdrawn else Release.objects
+    found = rows.select_related("deployment__deployer")
     return found.prefetch_related("ai_models", Prefetch("uses", uses.order_by("pk")))
 
 
@@ -29,7 +30,7 @@ def organisations() -> QuerySet[Organisation]:
     outer = OuterRef("pk")
     return Organisation.objects.annotate(
         claimed=Exists(Membership.objects.filter(organisation=outer)),
-        provides=Exists(AIModel.objects.filter(provider=outer))
+        provides=Exists(AIModel.objects.filter(provider=outer, withdrawn_at=None))
         | Exists(providing_uses().filter(release__deployment__deployer=outer)),
     )
 
@@ -54,7 +55,7 @@ def providing_uses() -> QuerySet[ModelUse]:
 def is_provider(organisation: Organisation) -> bool:
     """Whether it has a provider's duties: for a model of its own, or for one that it deploys."""
     own = providing_uses().filter(release__deployment__deployer=organisation)
-    return organisation.ai_models.exists() or own.exists()
+    return organisation.ai_models.filter(withdrawn_at=None).exists() or own.exists()
 
 
 def deployment_named(slug: str) -> Deployment:
@@ -63,12 +64,16 @@ def deployment_named(slug: str) -> Deployment:
     raise Refused(f"There is no deployment with the slug “{slug[:80]}”.", field="deployment")
 
 
-def model_named(name: str) -> AIModel | None:
+def model_named(name: str, *, or_formerly: bool = True) -> AIModel | None:
     """Whatever its letter case, and whichever of its provider's names it begins with."""
     prefix, _, own = name.partition("/")
     siblings = ai_models().filter(provider__aliases__key=name_key(prefix), name__iendswith=own)
     same = (item for item in siblings if item.name.partition("/")[2].lower() == own.lower())
-    return ai_models().filter(name__iexact=name).first() or next(same, None)
+    found = ai_models().filter(name__iexact=name).first() or next(same, None)
+    if found is None and or_formerly:
+        renamings = Amendment.objects.filter(kind=Amendment.Kind.NAME, before__iexact=name)
+        return renaming.ai_model if (renaming := renamings.last()) else None
+    return found
 
 
 def _words(query: str) -> list[str]:
@@ -85,7 +90,7 @@ def deployments_matching(query: str) -> QuerySet[Deployment]:
 
 
 def models_matching(query: str) -> QuerySet[AIModel]:
-    found = ai_models()
+    found = ai_models().filter(withdrawn_at=None)
     for word in _words(query):
         found = found.filter(Q(name__icontains=word) | Q(provider__name__icontains=word))
     return found

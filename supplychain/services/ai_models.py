@@ -14,8 +14,9 @@ from core.errors import Refused
 from core.log import events
 from core.models import Organisation
 from supplychain import selectors
-from supplychain.models import AIModel, Lineage, LinkNote, Party
+from supplychain.models import AIModel, Amendment, Lineage, LinkNote, Party
 from supplychain.services import links
+from supplychain.services.amendments import amend
 
 
 def checked_name(name: str, field: str = "models") -> str:
@@ -28,13 +29,18 @@ def checked_name(name: str, field: str = "models") -> str:
 
 
 @transaction.atomic
-def ensure_model(*, actor: Actor, name: str, provider: Organisation | None = None) -> AIModel:
+def ensure_model(
+    *, actor: Actor, name: str, provider: Organisation | None = None, or_formerly: bool = True
+) -> AIModel:
     """The model of this name. A new one belongs to the provider that its name begins with.
 
     Only the operator can name another, which then also gets that beginning if it is free.
     """
     name = checked_name(name)
-    if model := selectors.model_named(name):
+    if model := selectors.model_named(name, or_formerly=or_formerly):
+        if model.withdrawn_at:
+            model.withdrawn_at = None
+            amend(actor, model, Amendment.Kind.RESTORED, "withdrawal")
         return model
     prefix = name.partition("/")[0]
     owner = organisation_named(prefix)
@@ -55,8 +61,11 @@ def add_model(
     parents: Sequence[tuple[str, str]] = (),
     provider: Organisation | None = None,
 ) -> AIModel:
-    """Record a model, and the (name, relation) of each model that it derives from."""
-    model = ensure_model(actor=actor, name=name, provider=provider)
+    """Record a model, and the (name, relation) of each model that it derives from.
+
+    It may take a name that another model once had by mistake.
+    """
+    model = ensure_model(actor=actor, name=name, provider=provider, or_formerly=False)
     actor.require(Right.RELEASE, model.provider_id)
     for parent_name, relation in parents:
         parent = ensure_model(actor=actor, name=parent_name)

@@ -52,7 +52,7 @@ def fresh(link: AnyLink) -> AnyLink:
     raise Conflict("That link has been removed.")
 
 
-def _reason(text: str, *, required: bool) -> str:
+def checked_reason(text: str, *, required: bool = False) -> str:
     if required and not text.strip():
         raise Refused("Give a reason. Everyone can read it.", field="reason")
     if len(text) > MAX_REASON:
@@ -73,7 +73,7 @@ def _take_stance(actor: Actor, link: AnyLink, kind: str, reason: str) -> AnyLink
     author = speaks_for(actor, *link.sides)
     if stances(link).get(author.pk if author else None) == kind:
         raise Conflict(f"You have already {kind} this link.")
-    note = add_note(actor, link, kind, _reason(reason, required=kind == Kind.DISPUTED))
+    note = add_note(actor, link, kind, checked_reason(reason, required=kind == Kind.DISPUTED))
     link.standing = _standing(link)
     link.store("standing")
     events.record(actor, f"link.{kind}", created=[note], changed=[(link, "standing")])
@@ -102,7 +102,8 @@ def remove_link(*, actor: Actor, link: AnyLink, reason: str) -> None:
     vouched = {who for who, said in stances(link).items() if said == Kind.CONFIRMED} - {own.pk}
     if vouched and not actor.is_operator:
         raise Conflict("Someone else has confirmed this link. Dispute it, and ask the operator.")
-    note = add_note(actor, link, Kind.REMOVED, _reason(reason, required=True))
-    events.record(actor, "link.removed", created=[note], deleted=[link], data=link.ends)
+    note = add_note(actor, link, Kind.REMOVED, checked_reason(reason, required=True))
+    where = {"deployment": link.release.deployment_id} if isinstance(link, ModelUse) else {}
+    events.record(actor, "link.removed", created=[note], deleted=[link], data=link.ends | where)
     _tell_the_other_side(link, note)
     link.delete()

@@ -9,24 +9,72 @@ from django.db import transaction
 from core import clock
 from core.accounts.services import ensure_organisation
 from core.actors import Actor, Right
-from core.errors import Refused
+from core.errors import Conflict, Refused
 from core.log import events
-from supplychain.attribution import release_named
-from supplychain.models import Deployment, LinkNote, ModelUse, Modification, Party, Release
+from supplychain.models import AIModel, Deployment, LinkNote, ModelUse, Modification, Party, Release
 from supplychain.services import links
 from supplychain.services.ai_models import ensure_model
 from supplychain.services.deployments import lock
+from supplychain.versions import highest, is_older, release_named
 
-MOST_MODELS = 20
+MAX_MODELS = 20
 MAX_DESCRIPTION = 500  # characters, of one modification
 SETUP = ModelUse.aspects["setup"]
 
 
-def _check_dates(**days: date | None) -> None:
+def check_dates(**days: date | None) -> None:
     last = clock.today().year + 10
     for field, day in days.items():
         if day and not 1950 <= day.year <= last:
             raise Refused(f"Check the year. It must be from 1950 to {last}.", field=field)
+
+
+def checked_version(version: str) -> str:
+    if len(version) > 100:
+        raise Refused("A version may be at most 100 characters.", field="version")
+    return version.strip()
+
+
+def for_change(actor: Actor, release: Release) -> Release:
+    """The release as it is now, under its deployment's lock, if the actor may change it."""
+    actor.require(Right.RELEASE, release.deployment.deployer_id)
+    lock(release.deployment_id)
+    release.refresh_from_db()
+    if release.withdrawn_at:
+        raise Conflict("This release has been withdrawn. Record it again if it is real.")
+    return release
+
+
+def _check_count(count: int) -> None:
+    if count > MAX_MODELS:
+        raise Refused(f"A release can run at most {MAX_MODELS} models.", field="models")
+
+
+def ensure_models(actor: Actor, names: Sequence[str]) -> list[AIModel]:
+    found = dict.fromkeys(ensure_model(actor=actor, name=name) for name in names[: MAX_MODELS + 1])
+    _check_count(len(found))
+    return list(found)
+
+
+def add_uses(
+    actor: Actor, release: Release, models: Sequence[AIModel], like: Release | None = None
+) -> list[ModelUse]:
+    """Link the models that it lacks, each hosted and modified as in the release `like`."""
+    present = set(release.ai_models.all())
+    known = {use.ai_model_id: use for use in like.uses.all()} if like else {}
+    uses = [ModelUse(release=release, ai_model=model) for model in models if model not in present]
+    for use in uses:
+        for field in SETUP if use.ai_model_id in known else ():
+            setattr(use, field, getattr(known[use.ai_model_id], field))
+        links.sign(actor, use, Party.DEPLOYER)
+        use.save()
+    return uses
+
+
+def _predecessor(known: list[Release], version: str, starts_on: date | None) -> Release | None:
+    """The one before it. For a backport, that is the version that it follows."""
+    earlier = [r for r in known if (r.starts_on or date.min) <= (starts_on or date.max)] or known
+    return highest([r for r in earlier if not is_older(version, r.version)] or earlier[-1:])
 
 
 @transaction.atomic
@@ -38,39 +86,37 @@ def record_release(
     models: Sequence[str] = (),
     starts_on: date | None = None,
 ) -> Release:
-    """Make the release if it is missing, and add the models that it lacks.
+    """Make the release if it is missing, and add the models that it lacks, for all its life.
 
     A new release that names no model runs those of the one before it. A model that it keeps is
     taken to be hosted and modified as it was.
     """
     actor.require(Right.RELEASE, deployment.deployer_id)
-    if len(version) > 100:
-        raise Refused("A version may be at most 100 characters.", field="version")
-    _check_dates(starts_on=starts_on)
+    version = checked_version(version)
+    check_dates(starts_on=starts_on)
     lock(deployment.pk)
     known = list(deployment.releases.all())
-    release = release_named(known, version)
-    wanted = [ensure_model(actor=actor, name=name) for name in models[: MOST_MODELS + 1]]
-    new: list[Release | ModelUse] = []
-    carried = {}
+    release, wanted = release_named(known, version), ensure_models(actor, models)
+    new: list[Release | ModelUse]
+    changed = []
     if release is None:
-        release = deployment.releases.create(version=version.strip(), starts_on=starts_on)
-        new.append(release)
-        earlier = [r for r in known if (r.starts_on or date.min) <= (starts_on or date.max)]
-        for use in (earlier or known)[-1].uses.order_by("pk") if known else ():
-            carried[use.ai_model] = {field: getattr(use, field) for field in SETUP}
-    present = set(release.ai_models.all())
-    if len(present.union(wanted)) > MOST_MODELS:
-        raise Refused(f"A release can run at most {MOST_MODELS} models.", field="models")
-    for model in dict.fromkeys(wanted or carried):
-        if model not in present:
-            use = ModelUse(release=release, ai_model=model, **carried.get(model, {}))
-            links.sign(actor, use, Party.DEPLOYER)
-            use.save()
-            new.append(use)
+        release = deployment.releases.create(version=version, starts_on=starts_on)
+        before = _predecessor(known, version, starts_on)
+        if before and not wanted:
+            wanted = before.models_in(before.period_on(starts_on or clock.today()))
+        new = [release, *add_uses(actor, release, wanted, like=before)]
+    else:
+        uses = add_uses(actor, release, wanted)
+        new = [*uses]
+        if uses and release.model_changes:
+            for change in release.model_changes:
+                change["models"] = sorted([*change["models"], *(use.ai_model_id for use in uses)])
+            release.store("models")
+            changed = [(release, "models")]
+        _check_count(max(len(period.model_ids) for period in release.periods))
     if new:
         data = {"deployment": deployment.pk, "release": release.pk, "starts_on": release.starts_on}
-        events.record(actor, "release.recorded", created=new, data=data)
+        events.record(actor, "release.recorded", created=new, changed=changed, data=data)
     return release
 
 
@@ -78,11 +124,12 @@ def record_release(
 def correct_release(
     *, actor: Actor, release: Release, starts_on: date | None, ends_on: date | None
 ) -> Release:
-    actor.require(Right.RELEASE, release.deployment.deployer_id)
-    _check_dates(starts_on=starts_on, ends_on=ends_on)
+    release = for_change(actor, release)
+    check_dates(starts_on=starts_on, ends_on=ends_on)
     if starts_on and ends_on and ends_on < starts_on:
         raise Refused("A release cannot end before it starts.", field="ends_on")
-    lock(release.deployment_id)
+    if (starts_on, ends_on) == (release.starts_on, release.ends_on):
+        return release
     release.starts_on, release.ends_on = starts_on, ends_on
     data = {"deployment": release.deployment_id, "starts_on": starts_on, "ends_on": ends_on}
     events.save(actor, "release.corrected", release, "dates", data=data)
