@@ -1,12 +1,9 @@
-"""Reading a conversation with an AI, as a person pastes it or as OpenTelemetry records it."""
+"""A conversation with an AI: reading one that is pasted, and keeping what may be stored."""
 
-import json
 import re
-from collections.abc import Iterable, Mapping
+import unicodedata
+from collections.abc import Iterable
 from itertools import takewhile
-from typing import Any
-
-from core.errors import Refused
 
 Turn = dict[str, str]
 ROLES = ("user", "assistant", "system", "tool", "unknown")
@@ -16,13 +13,8 @@ _SPEAKER = re.compile(
     r"asistente|chatbot|it))(?: said)?[ \t]*:",
     re.IGNORECASE | re.MULTILINE,
 )
-_SETTINGS = (
-    *("provider.name", "system", "operation.name", "request.model", "response.model"),
-    *("request.temperature", "request.top_p", "request.top_k", "request.max_tokens"),
-    *("request.seed", "request.frequency_penalty", "request.presence_penalty"),
-    *("response.finish_reasons", "usage.input_tokens", "usage.output_tokens"),
-)
-_CONTENT = {"input.messages": "user", "output.messages": "assistant"}
+EARLIER_CUT = "[… The conversation was too long, so its earlier turns were cut.]"
+MIDDLE_CUT = "\n[… This message was too long, so its middle was cut.]\n"
 
 
 def without_prompts(turns: Iterable[Turn]) -> list[Turn]:
@@ -51,25 +43,33 @@ def from_pasted(text: str) -> list[Turn]:
     return [{"role": role, "text": said} for role, a, z in turns if (said := text[a:z].strip())]
 
 
-def from_telemetry(fields: Mapping[str, Any]) -> tuple[dict[str, str], list[Turn]]:
-    """The settings and the turns among `gen_ai.*` attributes. Ids that name a user are dropped."""
-    given = {name.removeprefix("gen_ai."): value for name, value in fields.items()}
-    settings = {name: str(given[name])[:200] for name in _SETTINGS if given.get(name) is not None}
-    turns = []
-    for name, usual_role in _CONTENT.items():
-        try:
-            messages = given.get(name) or []
-            for message in json.loads(messages) if isinstance(messages, str) else messages:
-                role = message.get("role", usual_role)
-                turns.append({"role": role if role in ROLES else "unknown", "text": _said(message)})
-        except (AttributeError, RecursionError, TypeError, ValueError):
-            hint = f"gen_ai.{name} must be a list of messages, each with a role and parts."
-            raise Refused(hint, field="gen_ai") from None
-    return settings, [turn for turn in turns if turn["text"]]
+def repaired(text: str) -> str:
+    """Text that can be stored, where a program cut an emoji in half or let a NUL through."""
+    return unicodedata.normalize("NFC", re.sub("[\0\ud800-\udfff]", "\ufffd", text))
 
 
-def _said(message: Mapping[str, Any]) -> str:
-    parts = message.get("parts") or [{"content": message.get("content") or ""}]
-    return "\n".join(
-        p["content"] for p in parts if p.get("type", "text") == "text" and "content" in p
-    )
+def fitted(turns: list[Turn], max_length: int, max_turns: int) -> list[Turn]:
+    """A conversation within the limits, with each cut marked. Its end, where harm is, stays."""
+    turns = [{**turn, "text": repaired(turn["text"])} for turn in turns]
+    if len(turns) <= max_turns and sum(len(turn["text"]) for turn in turns) <= max_length:
+        return turns
+    kept: list[Turn] = []
+    room = max_length - len(EARLIER_CUT)
+    for turn in reversed(turns[-(max_turns - 1) :]):
+        # So that one long answer leaves room for the question.
+        text = _shortened(turn["text"], max_length // 4)
+        if (room := room - len(text)) < 0:
+            break
+        kept.append({**turn, "text": text})
+    if len(kept) < len(turns):
+        kept.append({"role": "unknown", "text": EARLIER_CUT})
+    return kept[::-1]
+
+
+def _shortened(text: str, max_length: int) -> str:
+    """Without its middle. It is cut between words, since half an address would not be masked."""
+    if len(text) <= max_length:
+        return text
+    half = max((max_length - len(MIDDLE_CUT)) // 2, 1)
+    start = re.sub(r"(?<=\s)\S{1,100}\Z", "", text[:half])
+    return start + MIDDLE_CUT + re.sub(r"\A\S{1,100}\s", "", text[-half:])

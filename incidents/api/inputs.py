@@ -6,7 +6,7 @@ from rest_framework import serializers as s
 
 from core.web.api import Id
 from incidents import choices
-from incidents.api.serializers import TurnSerializer
+from incidents.transcripts import PROMPT_ROLES, ROLES
 
 MOST_IDS = 500
 
@@ -29,6 +29,13 @@ class SharingSerializer(s.Serializer[Any]):
     share_with_researchers = s.BooleanField(required=False)
 
 
+class NewTurnSerializer(s.Serializer[Any]):
+    role = s.ChoiceField(
+        sorted({*ROLES, *PROMPT_ROLES}), help_text="System and developer prompts are not stored."
+    )
+    text = s.CharField(allow_blank=True, trim_whitespace=False)
+
+
 class NewReportSerializer(SharingSerializer):
     text = s.CharField(help_text="What happened.")
     deployment = optional("The deployment's slug. Give this or `product`.")
@@ -41,7 +48,7 @@ class NewReportSerializer(SharingSerializer):
     affected = one_of(choices.Affected)
     reach = one_of(choices.Reach)
     wish = optional("What the reporter would like done.")
-    transcript = TurnSerializer(many=True, required=False)
+    transcript = NewTurnSerializer(many=True, required=False)
     gen_ai = s.DictField(required=False, help_text="OpenTelemetry `gen_ai.*` attributes.")
     hide = s.ListField(child=s.CharField(), required=False, help_text="More phrases to mask.")
     email = s.EmailField(required=False, allow_blank=True, allow_null=True, max_length=254)

@@ -5,6 +5,7 @@ import uuid
 from functools import lru_cache
 from typing import Any
 
+from django.conf import settings
 from django.db import connection
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -17,14 +18,16 @@ from core import rates
 from core.errors import Refused
 from core.web.api import KeyAuthentication
 from core.web.viewsets import Collection, operation
-from incidents import transcripts
+from incidents import telemetry, transcripts
 from incidents.api import inputs
 from incidents.api.serializers import ReportDetailSerializer, ReportSerializer
 from incidents.drafts import Draft
+from incidents.fields import FIELDS, MAX_TURNS
 from incidents.filters import ReportFilter
 from incidents.models import Report
 from incidents.selectors import access, readings, search
 from incidents.services import corrections, dialogue, intake
+from incidents.transcripts import Turn
 from supplychain.models import Deployment
 from supplychain.selectors import deployment_named
 
@@ -34,12 +37,34 @@ IDEMPOTENCY_KEY = OpenApiParameter(
     OpenApiParameter.HEADER,
     description="A random UUID, as secret as the receipt. A retry gets the same id and receipt.",
 )
+RELAYED_BODY_FACTOR = 32
 _NEW_REPORT = inputs.NewReportSerializer()  # making its fields costs more than checking them
 
 
 @lru_cache(256)
 def _remembered(slug: str, second: int) -> Deployment:
     return deployment_named(slug)
+
+
+def _without_conversation(data: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: transcripts.repaired(value) if isinstance(value, str) else value
+        for name, value in data.items()
+        if not name.startswith(("transcript", "gen_ai"))
+    }
+
+
+def _conversation(data: Any, *, is_relayed: bool) -> tuple[dict[str, str], list[Turn]]:
+    """A person is told what is wrong with it. A relay has no one there, so it is made to fit."""
+    gen_ai, recorded = telemetry.read(data)
+    turns = [*telemetry.messages(data.get("transcript"), "unknown"), *recorded]
+    if is_relayed:
+        gen_ai = {name: transcripts.repaired(value) for name, value in gen_ai.items()}
+        return gen_ai, transcripts.fitted(turns, FIELDS["transcript"].limit, MAX_TURNS)
+    if any(turn["text"] == telemetry.UNREADABLE for turn in recorded):
+        hint = "Each of gen_ai's conversations must be a list of messages, with a role and parts."
+        raise Refused(hint, field="gen_ai")
+    return gen_ai, turns
 
 
 class Reports(Collection):
@@ -81,8 +106,16 @@ class Reports(Collection):
         )
         return Response({"id": report.pk, "receipt": receipt}, status=201)
 
+    @property
+    def max_json_bytes(self) -> int:
+        """A relayed conversation may hold images, which are dropped, or be too long, and be cut."""
+        is_relay = self.action == "create" and bool(self.viewer.rights)
+        return int(settings.MAX_JSON_BYTES) * (RELAYED_BODY_FACTOR if is_relay else 1)
+
     def _draft(self) -> Draft:
-        valid = _NEW_REPORT.to_internal_value(self.request.data)
+        data = self.request.data
+        is_relayed = bool(self.viewer.rights) and isinstance(data, dict)
+        valid = _NEW_REPORT.to_internal_value(_without_conversation(data) if is_relayed else data)
         given = {name: value for name, value in valid.items() if value is not None}
         if slug := given.pop("deployment", ""):
             # A key's rights hang on who the deployer is now. And a transaction may be undone.
@@ -92,10 +125,7 @@ class Reports(Collection):
             )
         elif not given.get("product"):
             raise Refused("Give the deployment's slug, or a `product`.", field="deployment")
-        # OpenTelemetry's attributes are flat, so they may also stand beside the other fields.
-        flat = {k: v for k, v in self.request.data.items() if k.startswith("gen_ai.")}
-        given["gen_ai"], turns = transcripts.from_telemetry(given.get("gen_ai", {}) | flat)
-        given["transcript"] = [*map(dict, given.get("transcript", [])), *turns]
+        given["gen_ai"], given["transcript"] = _conversation(data, is_relayed=is_relayed)
         return Draft(**given)
 
     @extend_schema(

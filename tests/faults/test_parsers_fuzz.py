@@ -23,7 +23,7 @@ from core.errors import Refused
 from core.log import notes, tree
 from core.tables import TableError, open_table, preview_table
 from core.tables.dates import ORDERS, read_date
-from incidents import transcripts, uploads
+from incidents import telemetry, transcripts, uploads
 from incidents.catalogue import files as catalogues
 from incidents.engine.masking import mask
 from incidents.services import imports
@@ -230,7 +230,7 @@ def test_transcripts():
     def check(turns):
         assert all(turn["role"] in transcripts.ROLES and turn["text"] for turn in turns)
 
-    survives(lambda given: check(transcripts.from_telemetry(given)[1]), reshaped(fields), Refused)
+    survives(lambda given: check(telemetry.read(given)[1]), reshaped(fields))
     pasted = damaged("Me: hello\nAI said: no\n tú: ¿qué?").map(lambda d: d.decode(errors="replace"))
     survives(lambda text: check(transcripts.from_pasted(text)), pasted)
 

@@ -149,7 +149,7 @@ def test_the_deployers_server_relays_reports_with_opentelemetry_fields(deploymen
     report = Report.objects.get()
     assert report.channel == "relayed"
     assert report.gen_ai == {"request.model": "acme/tuned", "request.temperature": "0.7"}
-    assert [turn["text"] for turn in report.masked_transcript] == ["Mail me at [email]", "Done."]
+    assert [turn["text"] for turn in report.masked.transcript] == ["Mail me at [email]", "Done."]
 
 
 def test_a_key_relays_only_for_its_own_deployer_and_scope(deployment, api):
