@@ -142,7 +142,7 @@ class SendOnce:
 
     def process_view(self, request: HttpRequest, view: Any, *args: Any) -> HttpResponse | None:
         # Passwords and codes are allauth's, and must never be handed back in a page.
-        if getattr(view, "csrf_exempt", False) or request.path.startswith("/accounts/"):
+        if getattr(view, "csrf_exempt", False) or view.__module__.startswith("allauth."):
             return None
         return begin()
 
