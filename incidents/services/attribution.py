@@ -17,6 +17,14 @@ from supplychain.attribution import History, Mismatch
 from supplychain.models import Deployment
 from supplychain.services import lock, mending
 
+CAUSES = (
+    "release.recorded",
+    "release.corrected",
+    "release.amended",
+    "link.removed",
+    "model.added",
+    "model.amended",
+)
 ASPECTS = ("attribution", "trace")
 _READ = (
     "salt",
