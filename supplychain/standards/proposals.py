@@ -21,20 +21,22 @@ from supplychain.standards import services
 MAX_REASON = 2000
 GROUNDS = [item for item in Proposal.Removal.choices if item[0] != Proposal.Removal.WITHDRAWN]
 
-maskers: list[Callable[[str], str]] = []
-"""What takes personal details out of a text. `incidents` hands its own down."""
+maskers: list[Callable[..., list[str]]] = []
+"""What takes personal details out of texts, but for names to `keep`. `incidents` hands it down."""
 
 
-def _masked(text: str) -> str:
-    for mask in maskers:
-        text = mask(text)
-    return text
+def _masked(deployment: Deployment, *texts: str) -> list[str]:
+    masked = list(texts)
+    for mask_together in maskers:
+        masked = mask_together(masked, keep=[deployment.name, deployment.deployer.name])
+    return masked
 
 
-def _impersonal(text: str, field: str) -> str:
+def _impersonal(proposal: Proposal, text: str, field: str) -> str:
     """A team's words are refused, not masked, so that nothing is said in its name unread."""
-    if _masked(text) != text:
-        message = f"This seems to hold a personal detail. Masked, it reads: “{_masked(text)}”"
+    [masked] = _masked(proposal.deployment, text)
+    if masked != text:
+        message = f"This seems to hold a personal detail. Masked, it reads: “{masked}”"
         raise Refused(message, field=field)
     return text
 
@@ -71,6 +73,11 @@ def propose(
     standard = (versions if version is None else versions.filter(version=version)).last()
     if clause is not None and not (standard and 0 <= clause < len(standard.parts)):
         raise Refused(_("The standard has no such clause."), field="clause")
+    wording, reason = _masked(
+        deployment,
+        services.clause(wording, "wording", required=clause is None),
+        checked(reason, "reason", MAX_REASON, required=True),
+    )
     code = "-".join(secrets.token_hex(2) for part in range(5))
     made = Proposal(
         deployment=deployment,
@@ -78,8 +85,8 @@ def propose(
         standard=standard,
         clause=clause,
         code_hash=_hashed(code),
-        wording=_masked(services.clause(wording, "wording", required=clause is None)),
-        reason=_masked(checked(reason, "reason", MAX_REASON, required=True)),
+        wording=wording,
+        reason=reason,
     )
     if client:
         rates.spend("proposal", client, settings.INTAKE_RATE)
@@ -157,7 +164,7 @@ def _adopt(actor: Actor, proposal: Proposal, wording: str | None) -> None:
     if wording is None:
         wording = proposal.wording
     elif wording != proposal.wording:
-        wording = _impersonal(services.clause(wording, "wording"), "wording")
+        wording = _impersonal(proposal, services.clause(wording, "wording"), "wording")
     services.adopt(actor, proposal, wording)
 
 
@@ -177,7 +184,9 @@ def answer(
     proposal = _open(proposal)
     if proposal.answered_at:
         raise Conflict("This proposal has been answered.")
-    proposal.answer = _impersonal(checked(answer, "answer", MAX_REASON, required=True), "answer")
+    proposal.answer = _impersonal(
+        proposal, checked(answer, "answer", MAX_REASON, required=True), "answer"
+    )
     proposal.answered_by = checked(answered_by, "answered_by", 100, required=True)
     proposal.accepted, proposal.answered_at = accepted, clock.now()
     if accepted:
@@ -193,7 +202,9 @@ def rule(
     """Upholding makes a new version, whose change the deployer cannot undo."""
     actor.require_operator()
     proposal = _open(proposal)
-    proposal.ruling = _impersonal(checked(ruling, "ruling", MAX_REASON, required=True), "ruling")
+    proposal.ruling = _impersonal(
+        proposal, checked(ruling, "ruling", MAX_REASON, required=True), "ruling"
+    )
     proposal.upheld, proposal.ruled_at = upheld, clock.now()
     if upheld:
         _adopt(actor, proposal, wording)
