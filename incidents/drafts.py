@@ -100,8 +100,3 @@ def compose(draft: Draft, channel: str) -> Report:
         draft.masked_only or bool(draft.hide) or masking.mentions(report, draft.email)
     )
     return report
-
-
-def mask_like(report: Report, text: str) -> str:
-    """Mask more of a reporter's words, with the phrases that they hid in the report."""
-    return masking.mask_added(report, text)

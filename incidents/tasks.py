@@ -6,9 +6,11 @@ from datetime import timedelta
 from django.conf import settings
 
 import incidents.catalogue.tasks
+import incidents.decisions.tasks
 import incidents.duties
 import incidents.referrals.tasks
-import incidents.retention.tasks  # noqa: F401
+import incidents.retention.tasks
+import incidents.services.departures  # noqa: F401
 from core.batches import batches
 from core.jobs.queue import job, subscribe
 from core.models import Event

@@ -97,7 +97,7 @@ class FixSerializer(s.ModelSerializer[Fix]):
         model = Fix
         fields = (
             *("id", "deployment", "incidents", "kind", "description", "owner", "due_on", "links"),
-            *("recorded_at", "release", "landed_at", "landing_recorded_at"),
+            *("recorded_at", "release", "landed_at", "landing_recorded_at", "withdrawn_at"),
         )
 
     def get_incidents(self, fix: Fix) -> list[int]:
@@ -216,7 +216,7 @@ class ReporterFixSerializer(s.ModelSerializer[Fix]):
 class RemedySerializer(s.ModelSerializer[Remedy]):
     class Meta:
         model = Remedy
-        fields = ("kind", "description", "recorded_at")
+        fields = ("id", "kind", "description", "recorded_at")
 
 
 class ReceiptSerializer(s.Serializer[Any]):
@@ -227,7 +227,10 @@ class ReceiptSerializer(s.Serializer[Any]):
     summary = s.CharField(source="report.summary")
     occurred_on = s.DateField(source="report.occurred_on", allow_null=True)
     received_at = s.DateTimeField(source="report.received_at")
-    state = s.CharField(help_text="received, set_aside, quarantined, or its incident's state.")
+    state = s.CharField(
+        help_text="received, set_aside, quarantined, or its incident's state, "
+        "less a dismissal or verdict that came before it."
+    )
     deployment = s.CharField(source="report.deployment.slug", allow_null=True)
     product = s.CharField(source="report.product")
     version = s.CharField(source="report.version")
@@ -242,7 +245,15 @@ class ReceiptSerializer(s.Serializer[Any]):
     share_with_researchers = s.BooleanField(source="report.share_with_researchers")
     fix = ReporterFixSerializer(allow_null=True)
     asked_about_fix = s.IntegerField(source="question.fix_id", allow_null=True)
-    dismissal = s.CharField(source="incident.dismissal", allow_null=True)
+    dismissal = s.CharField(source="dismissal_reason", allow_null=True)
+    is_seen = s.BooleanField(
+        source="standing.is_seen", default=False, help_text="A person has looked since it came."
+    )
+    follows_dismissal = s.BooleanField(
+        source="standing.follows_dismissal",
+        default=False,
+        help_text="It joined an incident that was already dismissed. That can be contested.",
+    )
     dismissal_note = s.CharField(source="dismissal.text", allow_null=True)
     dismissed_under = s.IntegerField(allow_null=True, help_text="The standard of harm's version.")
     answer_due_at = s.DateTimeField(allow_null=True)

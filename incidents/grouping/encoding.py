@@ -9,6 +9,7 @@ from django.db import transaction
 
 from core.jobs import queue
 from incidents.choices import Severity
+from incidents.decisions import details
 from incidents.engine import encoder as encoders
 from incidents.engine import sketches
 from incidents.engine.gravity import gravity
@@ -80,7 +81,9 @@ def _embed(reports: Sequence[Report]) -> None:
         summary = report.masked.summary
         # A language model's words never raise or lower a report's standing.
         given = summary if report.summary_source != Report.SummarySource.MODEL else ""
-        report.gravity = max(level, grave.get(given, 1), report.severity or 1)
+        # Masking it again must not make it less grave than it was found to be.
+        found = report.gravity if report.remasked.keys() & {"text", "summary"} else 1
+        report.gravity = max(level, grave.get(given, 1), report.severity or 1, found)
         has_more = report.transcript or report.me_too_id or report.gravity >= Severity.SERIOUS
         embeddings[report.pk] = Embedding(
             report=report,
@@ -109,6 +112,7 @@ def _store(deployment_id: int, reports: list[Report], embeddings: dict[int, Embe
     for level in {report.gravity for report in reports}:
         rated = living.filter(pk__in=[r.pk for r in reports if r.gravity == level])
         rated.exclude(gravity=level).update(gravity=level)
+    details.apply([report.pk for report in reports])  # what was added since may be graver
     regrouped = set(filter(None, incident_of.values()))
     tally.recount(Incident.objects.filter(pk__in=regrouped))
     # An import is settled whole: placing its reports one by one first would be wasted work.

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from core import clock
 from core.actors import Actor
+from incidents.decisions.standing import Standing, standing
 from incidents.models import Contest, Evidence, Fix, Incident, Note, Remedy, Report
 from incidents.selectors import citations, readings
 from incidents.services import dialogue, verdicts
@@ -16,6 +17,7 @@ from supplychain.duties.selectors import answer_days
 class Story:
     reading: readings.Reading
     incident: Incident | None
+    standing: Standing | None
     is_claimed: bool
     outreach: list[datetime]
     fix: Fix | None
@@ -35,9 +37,16 @@ class Story:
     @property
     def state(self) -> str:
         """The incident's state, or why the report has none."""
-        if self.incident:
-            return self.incident.state
+        if self.standing:
+            return self.standing.state
         return "received" if self.report.status == Report.Status.WAITING else self.report.status
+
+    @property
+    def dismissal_reason(self) -> str | None:
+        """Empty where the dismissal came before the report."""
+        if self.incident is None:
+            return None
+        return self.incident.dismissal if self.dismissal else ""
 
     @property
     def is_overdue(self) -> bool:
@@ -70,10 +79,14 @@ def story(viewer: Actor) -> Story:
     )
     dismissal = dialogue.standing_dismissal(incident)
     contests = report.contests.filter(dismissal=dismissal) if dismissal else report.contests.all()
+    own = standing(report, incident) if incident else None
+    if own and own.follows_dismissal:
+        dismissal = None
     decision = citations.last_decision(incident) if incident and dismissal else None
     return Story(
         reading=readings.read(viewer, report),
         incident=incident,
+        standing=own,
         is_claimed=bool(report.deployment and report.deployment.deployer.is_claimed),
         outreach=list(outreach.values_list("written_at", flat=True)),
         fix=incident.fix if incident else None,

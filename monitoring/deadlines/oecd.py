@@ -119,7 +119,8 @@ def _from_inside(viewer: Actor, incident: Incident, with_words: bool) -> Answers
     reports = access.reports(viewer).filter(incident=incident)
     first = reports.aggregate(day=Min(Coalesce("occurred_on", TruncDate("received_at"))))["day"]
     versions = reports.exclude(release=None).exclude(release__version="").order_by()
-    fixes = Fix.objects.filter(coverage__incident__in=incident.family()).distinct().order_by("pk")
+    fixes = Fix.objects.filter(coverage__incident__in=incident.family(), withdrawn_at=None)
+    fixes = fixes.distinct().order_by("pk")
     remedies = Remedy.objects.filter(report__in=reports).order_by().values_list("kind", flat=True)
     quoted = readings.for_lists(reports.filter(erased_at=None)).order_by("-gravity", "pk")
     quoted = quoted[: MOST_QUOTED if with_words else 0]
