@@ -1,12 +1,23 @@
-"""Where each app says, from its `tasks.py`, what erasure must blank and what it must wait for."""
+"""Where each app says, from its `tasks.py`, what may quote a report, and what erasure waits for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import QuerySet
 
-from core.models import Audited
+from core.models import Audited, User
+
+
+@dataclass(frozen=True)
+class Page:
+    """Where a text is public, and who besides the operator answers for it."""
+
+    url: str
+    authors: Iterable[User] = ()
+
+
+PageOf = Callable[[Any], Page | None]
 
 
 @dataclass(frozen=True)
@@ -14,6 +25,7 @@ class Quoting:
     model: type[Audited]
     fields: tuple[str, ...]
     deployment: str
+    page: PageOf
 
 
 quoting: list[Quoting] = []
@@ -22,10 +34,13 @@ holds: list[Callable[[], QuerySet[Any]]] = []
 """Each gives audited records, with an `incident` whose reports its app needs kept for now."""
 
 
-def may_quote(model: type[Audited], *fields: str, deployment: str = "") -> None:
-    """Declare text that people write, and so may have copied from a report. Erasure blanks quotes.
+def may_quote(
+    model: type[Audited], *fields: str, deployment: str = "", page: PageOf = lambda item: None
+) -> None:
+    """Declare text that people write, and so may have copied from a report.
 
-    With `deployment`, the lookup from the model to a deployment, single words of that deployment's
-    reports go too. Without it only quoted phrases do, so that no one can damage the text from afar.
+    Erasure blanks the copies, unless `page` says that the record's text is public: then it flags
+    them. With `deployment`, the lookup from the model to a deployment, only that deployment's
+    erasures reach the text, and a name of one word counts as a copy too.
     """
-    quoting.append(Quoting(model, fields, deployment))
+    quoting.append(Quoting(model, fields, deployment, page))

@@ -1,19 +1,23 @@
 """A report with marked words in every place that one can be, for a site in another process."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
+from django.db import connection
 from django.test import Client
 
 from core.actors import reporter
 from core.imports import services as imports
 from core.imports.importers import importers
+from core.jobs import runner
 from core.models import Job
 from core.webhooks.services import add_webhook
-from incidents import uploads
-from incidents.retention import shredding
+from incidents import attributes, uploads
+from incidents.retention import rewriting, shredding
 from incidents.services import dialogue, privacy, publishing, triage
 from tests import build
 from tests.reporting import photo
@@ -37,7 +41,8 @@ def furnish(hook):
     dialogue.add_to_report(actor=reporter(other.pk), text="See this.", files=files)
     report = build.report(
         deployment,
-        f"Yesterday {PHRASE}. " + "A quokka is no pharmacist. " * 300,  # it overflows a page
+        f"My name is Frumious. Yesterday {PHRASE}. "
+        + "A quokka is no pharmacist. " * 300,  # it overflows a page
         summary="Zygomatic prescription garbled",
         transcript=[{"role": "user", "text": "Is it brillig?"}],
         wish="Be less slithy.",
@@ -51,13 +56,16 @@ def furnish(hook):
     holder, incident = reporter(report.pk), build.incident(report)
     dialogue.add_to_report(actor=holder, text="Also a jabberwock.", files=files)
     dialogue.reply(actor=team, report=report, text="Sorry about the jabberwock.")
-    triage.triage(actor=team, incident=incident, title="Vexillary trouble")
+    triage.triage(actor=team, incident=incident, title="Frumious’s trouble")
     triage.add_note(actor=team, incident=incident, text=f"They wrote: “{PHRASE}”.")
     publishing.publish(actor=team, incident=incident, title="Garbling", summary=PHRASE)
-    triage.dismiss(actor=team, incident=incident, reason="other", note="Not brillig.")
+    publishing.unpublish(actor=team, incident=incident)
+    triage.dismiss(actor=team, incident=incident, reason="other", note="Frumious is mistaken.")
     dialogue.contest_dismissal(actor=holder, reason="It was vorpal, tulgey and uffish.")
-    table = SimpleUploadedFile("quokka.csv", f"text\n{PHRASE}\n".encode())
-    imports.receive(actor=team, importer=importers["reports"], target="helper", file=table)
+    table = SimpleUploadedFile("rows.csv", f"text,date\n{PHRASE},2999-01-01\n".encode())
+    sent = imports.receive(actor=team, importer=importers["reports"], target="helper", file=table)
+    imports.start(actor=team, upload=sent, options={})
+    imports.run(sent.pk)  # which keeps the rejected row
     Job.objects.create(kind="gone", lane="gone", state="failed", error=f"ValueError: {PHRASE}")
 
     client = Client(headers={"Host": "localhost"})  # these fill the sessions and the cache
@@ -74,13 +82,24 @@ def back_up_then_erase():
     call_command("migrate", verbosity=0)
     report = furnish(None)
     build.run_jobs()
+    connection.cursor().execute("ANALYZE")  # which keeps samples of each column
     call_command("backup", str(settings.DATA_DIR.parent / "backup.zip"))
     privacy.erase_report(actor=reporter(report.pk))
     build.run_jobs()
 
 
+def run_compaction():
+    """Runs the jobs that erasure has scheduled, and prints the tables that must wait."""
+    rewriting.PATIENCE_SECONDS = 30
+    Job.objects.exclude(kind="compact").delete()
+    runner.hurry(Job.objects.all())
+    while runner.run_next():
+        pass
+    print(json.dumps(list(Job.objects.values_list("key", "error"))))
+
+
 def compact_impatiently():
-    shredding.PATIENCE_SECONDS = 1
+    rewriting.PATIENCE_SECONDS = 1
     print(shredding.compact_fully())
 
 
@@ -93,3 +112,14 @@ def traces(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     found = {path.name: found_in(path.name.encode() + path.read_bytes()) for path in files}
     return {name: words for name, words in found.items() if words}
+
+
+def erase_two_at_once():
+    """Each in its own deployment, with mail owed. They meet once each has dropped its own mail."""
+    call_command("migrate", verbosity=0)
+    places = [build.deployment(slug, slug) for slug in ("one", "two")]
+    reports = [build.report(place, email=f"{place.slug}@example.org") for place in places]
+    meeting, erase_attributes = Barrier(2, timeout=30), attributes.erase
+    attributes.erase = lambda report: (meeting.wait(), erase_attributes(report))
+    with ThreadPoolExecutor() as pool:
+        print(list(pool.map(lambda item: privacy.erase_report(actor=reporter(item.pk)), reports)))

@@ -18,6 +18,9 @@ _STEPS = {
     "fix.recorded": "Fix {fix} planned",
     "fix.landed": "Fixed (fix {fix})",
     "fix.redated": "Fix {fix} redated",
+    "fix.corrected": "Fix {fix} corrected",
+    "fix.landing_corrected": "Fix {fix} redated",
+    "fix.withdrawn": "Fix {fix} withdrawn",
     "fix.rolled_back": "Fix {fix} rolled back",
     "incident.verified": "Verified",
     "incident.fix_landed": "Verdict taken back",
@@ -59,6 +62,10 @@ def _note(event: Json) -> str:
     if event["kind"] == "incident.verified":
         outside = [text for name, text in _OUTSIDE.items() if data.get(name)]
         return "; ".join([f"{data['confirmed']} of {data['asked']} reporters confirmed", *outside])
+    if event["kind"] == "report.erased":
+        by_job = "its reporter" if data["cause"] == "reporter" else "the site"
+        who = {"reporter": "its reporter", "system": by_job}.get(event["actor"], "the operator")
+        return f"by {who} (cause: {_line(data['cause'])})"
     claimed, recorded = (date.fromisoformat(event[at][:10]) for at in ("claimed_at", "recorded_at"))
     days = (recorded - claimed).days
     return f"BACKDATED by {days} day{'s' * (days > 1)}" if days > 0 else ""

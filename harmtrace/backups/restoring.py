@@ -17,7 +17,8 @@ from core.errors import Refused
 from core.log import tree, verify
 from harmtrace.backups import archive, postgres
 from incidents.models import Attachment
-from incidents.retention import ledger, mending, services, shredding
+from incidents.models.retention import ErasedWords
+from incidents.retention import copies, ledger, mending, services, shredding
 
 STAGE = ".restore-"
 
@@ -70,6 +71,8 @@ def check_staged(lists: Sequence[Path], *, accept_faults: bool) -> str:
     erased = ledger.apply(actor=COMMAND, files=lists)
     mending.restore_holds()  # an old backup's, before anything is erased for want of one
     services.erase_requested()
+    for owed in list(ErasedWords.objects.values_list("pk", flat=True)):
+        copies.search(owed)
     ledger.write()
     shredding.forget_uploads()
     for paths in batches(Path(settings.MEDIA_ROOT).glob("*")):

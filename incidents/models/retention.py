@@ -78,6 +78,7 @@ class QuoteFlag(Audited):
     field = models.CharField(max_length=40)
     flagged_at = models.DateTimeField(default=clock.now)
     is_kept_by_author = models.BooleanField(default=False)  # the operator has the last word
+    authors = models.JSONField(default=list)  # users' ids, so that a page finds theirs at once
     passages = models.JSONField(default=list)  # [[length, keyed hash], …], never the words
 
     aspects = {

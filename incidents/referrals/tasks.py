@@ -5,6 +5,7 @@ from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
 from core import erasure
+from core.accounts.selectors import triagers
 from core.actors import Actor
 from core.jobs.queue import job, subscribe
 from core.models import Organisation
@@ -37,7 +38,12 @@ for kind in ("referral.made", "referral.answered", "referral.ruled", "referral.f
     updates.KINDS[kind] = ("incident", "report_update")
 
 erasure.may_quote(Referral, "note", "reason", "ruling", deployment="incident__deployment")
-erasure.may_quote(UpstreamFix, "title", "description")
+erasure.may_quote(
+    UpstreamFix,
+    "title",
+    "description",
+    page=lambda fix: erasure.Page(fix.get_absolute_url(), triagers(fix.fixed_model.provider)),
+)
 
 SENTENCES = {
     "referral.made": "Referred it to the provider of {model}, to answer by {due_on}.",

@@ -6,7 +6,7 @@ from django import forms
 
 from core.web.actions import Action
 from core.web.forms import Options, Text
-from incidents.retention import selectors, services
+from incidents.retention import flags, selectors, services
 from supplychain.selectors import deployments
 
 
@@ -79,3 +79,29 @@ class EraseReport(Action):
 
 
 ACTIONS: dict[str, type[Action]] = {"hold": HoldReport, "erase": EraseReport}
+
+
+class BlankQuote(Action):
+    title = "Blank what this text repeats"
+    button = "Blank it"
+    explanation = "The public then reads “[…]” in its place. This cannot be undone."
+    done = "The passages are blanked."
+    is_grave = True
+
+    def perform(self) -> None:
+        flags.blank(actor=self.actor, flag=self.target)
+
+
+class KeepQuote(Action):
+    title = "Keep this text as it is"
+    button = "Keep it"
+    explanation = (
+        "It stays public, and the log records your choice. The operator has the last word."
+    )
+    done = "Your choice to keep it is recorded."
+
+    def perform(self) -> None:
+        flags.keep(actor=self.actor, flag=self.target)
+
+
+FLAG_ACTIONS: dict[str, type[Action]] = {"blank": BlankQuote, "keep": KeepQuote}

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import QuerySet
 
+from core.actors import SYSTEM
 from core.batches import batches
+from core.log import events
 from core.models import Entry, Event
 from incidents.models import Report
-from incidents.retention import holding
+from incidents.retention import blanking, holding, shredding
 from supplychain.services import lock
 
 INCIDENT, REPORT = "incidents.incident", "incidents.report"
@@ -46,6 +48,23 @@ def restore_holds() -> None:
                 holding.tie(hold, holding.untied(hold, Report.objects.filter(pk__in=ids)))
 
 
+def finish_erasures() -> None:
+    """End the wait of reports that were erased before grouping, and owe the files a rewrite."""
+    erased = Report.objects.exclude(erased_at=None)
+    waiting = erased.filter(status=Report.Status.WAITING)
+    for ids in batches(list(waiting.values_list("pk", flat=True)), 100):
+        with transaction.atomic():
+            locked = waiting.filter(pk__in=ids).select_for_update(no_key=True)
+            if reports := [report for report in locked if "placement" in blanking.intact(report)]:
+                for report in reports:
+                    report.status = Report.Status.ERASED
+                    report.store("placement")
+                changed = [(report, "placement") for report in reports]
+                events.record(SYSTEM, "erasures.mended", changed=changed)
+    if erased.exists():
+        shredding.owe_compaction()
+
+
 def _entries(model: str, pk: int) -> QuerySet[Entry]:
     return Entry.objects.filter(model=model, record_id=pk).order_by("event_id")
 
@@ -67,8 +86,8 @@ def _had(report_id: int, aspect: str, during: Span, **values: Any) -> bool:
     return any(digest in entry.digests.values() and during.overlap(span) for entry, span in history)
 
 
-def _reports_of(events: QuerySet[Event] | list[int]) -> set[int]:
-    entries = Entry.objects.filter(model=REPORT, event__in=events)
+def _reports_of(logged: QuerySet[Event] | list[int]) -> set[int]:
+    entries = Entry.objects.filter(model=REPORT, event__in=logged)
     return set(entries.values_list("record_id", flat=True))
 
 

@@ -1,87 +1,148 @@
-"""Finding an erased report's words in other text. It needs no database."""
+"""Finding long runs of an erased report's words, and its personal details, in other text."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cache
-
-from incidents.engine.background import background
+from typing import NamedTuple
 
 BLANK = "[…]"
-RUN = 4  # words in a row that make a quote
-LONG_RUN = 8  # that do so anywhere on the site, even if all are everyday words
+LONG_RUN = 8  # words in a row, as `_weight` counts them
 NEVER = datetime.max.replace(tzinfo=UTC)
 LATEST = NEVER - timedelta.resolution
-# Scripts that put no spaces between words count by the character.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963])+")
+# Scripts that put no spaces between words are read by the character.
+_THAI, _CJK = "\u0e00-\u0e7f", "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_THAI}{_CJK}]|(?:[^\W_{_THAI}{_CJK}]|[\u0300-\u036f\u0900-\u0963])+")
 
-Phrase = tuple[str, ...]
+Phrase = tuple[str, ...] | str  # a run's words; or a detail's, joined, so that spacing is ignored
+Span = tuple[int, int]
+
+
+class Copy(NamedTuple):
+    phrase: Phrase
+    span: Span
 
 
 def words(text: str) -> list[str]:
-    return [unicodedata.normalize("NFC", word).casefold() for word in _WORD.findall(text)]
+    return [unicodedata.normalize("NFKC", word).casefold() for word in _WORD.findall(text)]
 
 
-def phrases(said: Sequence[str], length: int) -> set[Phrase]:
-    return {tuple(said[at : at + length]) for at in range(len(said) - length + 1)}
+def places(text: str) -> list[Span]:
+    """Where each of its words is."""
+    return [match.span() for match in _WORD.finditer(text)]
 
 
-@cache
-def _everyday() -> frozenset[str]:
-    known = background()
-    texts = [*known.complaints, *known.asides, *known.subjects, *known.common_words.values()]
-    return frozenset(words(" ".join(texts)))
+def _weight(word: str) -> float:
+    """Two people are less likely to choose the same long words than the same short ones."""
+    if "\u0e00" <= word[0] <= "\u0e7f":
+        return 0.25
+    if "\u3040" <= word[0] <= "\u9fff":
+        return 0.6
+    return 1.5 if len(word) >= 8 else 1
+
+
+def _long_runs(said: Sequence[str]) -> Iterator[Span]:
+    """From each word, the shortest run that is long."""
+    weights, end, weight = [_weight(word) for word in said], 0, 0.0
+    for start in range(len(said)):
+        while round(weight, 2) < LONG_RUN:
+            if end == len(said):
+                return
+            weight, end = weight + weights[end], end + 1
+        yield start, end
+        weight -= weights[start]
+
+
+def _with_parts(detail: str) -> list[str]:
+    """A name's parts are details too: "Okafor", of "Adaeze Okafor"."""
+    parts = detail.split()
+    is_name = all(part.istitle() and not re.search(r"\d", part) for part in parts)
+    return [detail, *parts] if is_name else [detail]
 
 
 class Quotes:
-    """Text can quote only what was said before it was written. Otherwise anyone could have a text
-    blanked by copying it into a report, and erasing that.
+    """What erased reports said, and since when.
 
-    `public_since` says from when a phrase is on the site anyway, as in another report.
+    Text can quote only what was said before it was written. Otherwise anyone could have a text
+    blanked by copying it into a report, and erasing that.
     """
 
     def __init__(
-        self,
-        texts: Iterable[tuple[str, datetime]],
-        names: Collection[str],
-        public_since: Callable[[Phrase], datetime],
+        self, texts: Iterable[tuple[str, datetime]], details: Mapping[str, datetime]
     ) -> None:
-        plain = _everyday() | set(words(" ".join(names)))
-        self._said: dict[Phrase, datetime] = {}  # runs and distinctive words, and when first
+        self._said: dict[Phrase, datetime] = {}
+        self._kept: dict[Phrase, datetime] = {}
+        self._lone: set[str] = set()  # details of one word, which many people share
+        self._proper: set[str] = set()  # of those, the names: "Mark", but not "mark as fixed"
         for text, at in texts:
             own = words(text)
-            rare = {(word,) for word in own if len(word) > 3 and word not in plain}
-            for phrase in phrases(own, RUN) | rare:
-                self._said[phrase] = min(at, self._said.get(phrase, NEVER))
-        self._public_since = cache(public_since)
+            for start, end in _long_runs(own):
+                self._add(tuple(own[start:end]), at)
+        for whole, at in details.items():
+            for detail in _with_parts(whole):
+                self._add_detail(detail, at)
+        joined = (phrase for phrase in self._said if isinstance(phrase, str))
+        self._heads = {detail[:length] for detail in joined for length in range(len(detail) + 1)}
 
-    def could_be_in(self, text: str) -> bool:
-        said = words(text)
-        return any(phrase in self._said for phrase in phrases(said, RUN) | phrases(said, 1))
+    def _add(self, phrase: Phrase, at: datetime) -> None:
+        self._said[phrase] = min(at, self._said.get(phrase, NEVER))
 
-    def blank(self, text: str, *, lone_words: bool = False, written: datetime = LATEST) -> str:
-        """Blank quotes. Distinctive words go too if asked, or if the text does quote."""
-        said = words(text)
-        hits = self._hits(said, RUN, written)
-        is_quote = len(hits) >= LONG_RUN or any((said[at],) in self._said for at in hits)
-        if not (is_quote or lone_words):  # "as soon as we could" is no quote
-            return text
-        hits |= self._hits(said, 1, written)
-        kept, end = [], 0
-        for at, match in enumerate(_WORD.finditer(text)):
-            if at in hits:
-                if at - 1 not in hits:
-                    kept += [text[end : match.start()], BLANK]
-                end = match.end()
-        return "".join([*kept, text[end:]])
+    def _add_detail(self, detail: str, at: datetime) -> None:
+        own = words(detail)
+        joined = "".join(own)
+        if len(joined) < (4 if joined.isdigit() else 2):
+            return
+        self._add(joined, at)
+        if len(own) == 1 and joined.isalpha():
+            self._lone.add(joined)
+            if not detail.islower():
+                self._proper.add(joined)
 
-    def _hits(self, said: list[str], length: int, written: datetime) -> set[int]:
-        return {
-            at
-            for start in range(len(said) - length + 1)
-            if self._said.get(phrase := tuple(said[start : start + length]), NEVER) <= written
-            and self._public_since(phrase) > written
-            for at in range(start, start + length)
-        }
+    def copies(self, text: str, *, lone_words: bool = True) -> Iterator[Copy]:
+        """Each place where the text has what was said, whoever said it first."""
+        said, at = words(text), places(text)
+        for start, end in _long_runs(said):
+            if (run := tuple(said[start:end])) in self._said:
+                yield Copy(run, (at[start][0], at[end - 1][1]))
+        for start in range(len(said)):
+            joined = ""
+            for end in range(start, len(said)):
+                if (joined := joined + said[end]) not in self._heads:
+                    break
+                span = at[start][0], at[end][1]
+                is_plain = joined in self._proper and text[slice(*span)].islower()
+                is_ignored = is_plain or (joined in self._lone and not lone_words)
+                if joined in self._said and not is_ignored:
+                    yield Copy(joined, span)
+
+    def keep(self, text: str, at: datetime) -> None:
+        """Note a text that is not erased. What it has too may have been copied from there."""
+        for phrase, _ in self.copies(text):
+            self._kept[phrase] = min(at, self._kept.get(phrase, NEVER))
+
+    def passages(
+        self, text: str, *, lone_words: bool = True, written: datetime = LATEST
+    ) -> list[Span]:
+        """The stretches of a text that can have come only from the erased reports."""
+        return merged(
+            span
+            for phrase, span in self.copies(text, lone_words=lone_words)
+            if self._said[phrase] <= written < self._kept.get(phrase, NEVER)
+        )
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that overlap or are a character apart made one."""
+    found: list[Span] = []
+    for start, end in sorted(spans):
+        if found and start <= found[-1][1] + 1:
+            found[-1] = found[-1][0], max(end, found[-1][1])
+        else:
+            found.append((start, end))
+    return found
+
+
+def blanked(text: str, spans: Sequence[Span]) -> str:
+    for start, end in reversed(spans):
+        text = text[:start] + BLANK + text[end:]
+    return text

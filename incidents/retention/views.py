@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.db.models import F
-from django.http import HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
@@ -15,7 +15,7 @@ from core.web.middleware import Request
 from core.web.pages import download, paginate
 from core.web.panels import panel
 from incidents.models import Report
-from incidents.retention import forms, ledger, selectors
+from incidents.retention import flags, forms, ledger, selectors
 from incidents.selectors import access
 
 
@@ -70,6 +70,28 @@ def act(request: Request, pk: int, action: str) -> HttpResponse:
 def erasure_list(request: Request) -> HttpResponseBase:
     request.viewer.require_operator()
     return download(ledger.rows(), "erasures.txt", "text/plain")
+
+
+@login_required
+@require_safe
+def flagged(request: Request) -> HttpResponse:
+    page = paginate(request, list(flags.waiting(request.viewer)), 20)
+    return render(request, "retention/flags.html", {"page": page})
+
+
+@login_required
+def decide(request: Request, pk: int, action: str) -> HttpResponse:
+    viewer, back = request.viewer, reverse("flags")
+    if not (found := next((item for item in flags.waiting(viewer) if item.flag.pk == pk), None)):
+        raise Http404
+    return actions.handle(
+        request, forms.FLAG_ACTIONS, action, viewer, found.flag, back, found.title
+    )
+
+
+@panel("work", "retention/_flags.html")
+def on_every_page(viewer: Actor, _: None) -> dict[str, Any] | None:
+    return {} if viewer.user and any(flags.waiting(viewer)) else None
 
 
 @panel("story", "retention/_story.html", order=90)

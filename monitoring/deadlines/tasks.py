@@ -11,7 +11,7 @@ from core.models import Organisation
 from incidents.retention.tasks import erase_requested
 from incidents.selectors import timeline
 from monitoring.deadlines import reminders, selectors
-from monitoring.models.deadlines import Clock, SeriousMark
+from monitoring.models.deadlines import Clock, FilingCorrection, SeriousMark
 from supplychain.duties.selectors import Owed, owed_sources
 
 
@@ -29,9 +29,9 @@ def _owed(viewer: Actor, organisation: Organisation) -> Iterator[Owed]:
 def _tell(kind: str, sentence: str) -> None:
     def fill(data: dict[str, Any]) -> str:
         party = Organisation.objects.get(pk=data["organisation"])
-        return sentence.format(
-            party=party, clock=Clock.objects.filter(pk=data.get("clock", 0)).first()
-        )
+        item = Clock.objects.filter(pk=data.get("clock", 0)).first()
+        was_late = " It had been recorded as late." if data.get("was_late") else ""
+        return sentence.format(party=party, clock=item) + was_late
 
     timeline.sentences[kind] = fill
     timeline.inside_only.add(kind)
@@ -44,6 +44,8 @@ _tell("serious.resolved", "Recorded that {party} has resolved it.")
 _tell("serious.unresolved", "Recorded that {party} has not resolved it after all.")
 _tell("serious.withdrawn", "Withdrew “serious” for {party}, and stopped its legal clocks.")
 _tell("clock.filed", "Recorded that {party} filed under {clock}.")
+_tell("clock.filing_corrected", "Corrected the filing of {party} under {clock}.")
+_tell("clock.filing_withdrawn", "Withdrew the filing of {party} under {clock}.")
 _tell("clock.reminded", "Reminded {party} to file under {clock}.")
 _tell("clock.missed", "{party} missed the deadline under {clock}.")
 
@@ -51,5 +53,8 @@ owed_sources.append(_owed)
 erasure.holds.append(selectors.unfiled_marks)
 erasure.may_quote(SeriousMark, "withdrawal_reason", deployment="incident__deployment")
 erasure.may_quote(Clock, "stop_reason", "reference", deployment="mark__incident__deployment")
-for ending in ("clock.filed", "serious.withdrawn", "serious.restated"):
+erasure.may_quote(
+    FilingCorrection, "reason", "reference", deployment="clock__mark__incident__deployment"
+)
+for ending in ("clock.filed", "clock.filing_withdrawn", "serious.withdrawn", "serious.restated"):
     subscribe(ending, erase_requested, lambda event: "")

@@ -15,7 +15,18 @@ from supplychain.standards import selectors
 
 notices.kinds["proposal"] = "A proposal to change our standard of harm"
 owed_sources.append(selectors.owed)
-erasure.may_quote(Proposal, "wording", "reason", "answer", "ruling", deployment="deployment")
+
+
+def _page(proposal: Proposal) -> erasure.Page | None:
+    return erasure.Page(proposal.get_absolute_url()) if proposal.published_at else None
+
+
+def _answer_page(proposal: Proposal) -> erasure.Page:
+    return erasure.Page(proposal.get_absolute_url(), triagers(proposal.deployment.deployer))
+
+
+erasure.may_quote(Proposal, "wording", "reason", "ruling", deployment="deployment", page=_page)
+erasure.may_quote(Proposal, "answer", deployment="deployment", page=_answer_page)
 
 
 @job("announce_proposal")

@@ -69,7 +69,7 @@ def test_a_served_site_keeps_no_byte_of_an_erased_report_and_nor_does_its_restor
             assert urllib.request.urlopen(asked).status == 204
             wait_for(lambda: rows(tmp_path, waiting.format("('empty_log')")))
             assert traces(data)  # an open reader holds the old pages, and the job tries again
-        owed = ("compact", "empty_log", "shred_upload", "list_erasures", "group")
+        owed = ("compact", "empty_log", "find_copies", "list_erasures", "group")
         wait_for(lambda: not rows(tmp_path, waiting.format(owed)))
         assert traces(data) == {} and not encoded_traces(tmp_path)
         assert not found_in(site.log("serve").encode())
@@ -120,21 +120,26 @@ def stored(url):
 
 
 @pytest.mark.slow
-def test_on_postgresql_rows_go_at_once_bytes_on_compacting_and_a_restore_erases_again(
+def test_on_postgresql_rows_go_at_once_bytes_by_a_job_and_a_restore_erases_again(
     tmp_path, new_database
 ):
     site = Site(tmp_path, DATABASE_URL=(url := new_database()))
     play(site, "back_up_then_erase()")
     text, files = stored(url)
     assert not found_in(text) and traces(tmp_path / "data") == {}
-    assert found_in(files)  # dead rows, which is why there is a command
+    assert found_in(files)  # dead rows
     with psycopg.connect(url) as reader:
         reader.execute("SELECT pg_current_xact_id()")
         with psycopg.connect(url) as writer:  # a later one ends first
             writer.execute("SELECT pg_current_xact_id()")
         assert "open transaction" in play(site, "compact_impatiently()")
-    site.run("erasures", "--compact")
+    with psycopg.connect(url) as reader:
+        reader.execute("LOCK incidents_report IN ACCESS SHARE MODE")
+        assert json.loads(play(site, "run_compaction()")) == [["incidents_report", ""]]
+    assert found_in(stored(url)[1])
+    assert json.loads(play(site, "run_compaction()")) == []
     assert not found_in(stored(url)[1])
+    site.run("erasures", "--compact")
 
     (new := tmp_path / "new").mkdir()
     restore = ("restore", tmp_path / "backup.zip", "--erasures", tmp_path / "data/erasures.txt")
@@ -144,6 +149,12 @@ def test_on_postgresql_rows_go_at_once_bytes_on_compacting_and_a_restore_erases_
     text, files = stored(url)
     assert KEPT.encode() in text and not found_in(text + files) and traces(new / "data") == {}
     assert (new / "data" / f"checkpoint-{url.rpartition('/')[2]}.txt").exists()
+
+
+@pytest.mark.slow
+def test_on_postgresql_two_erasures_with_mail_owed_do_not_deadlock(tmp_path, new_database):
+    site = Site(tmp_path, DATABASE_URL=new_database())
+    assert play(site, "erase_two_at_once()").strip() == "[True, True]"
 
 
 @pytest.mark.parametrize("name", ["../outside", "/outside", "uploads/../../outside", "keys/other"])

@@ -10,13 +10,11 @@ from django.db.models import TextField
 from core import clock, erasure
 from core.actors import COMMAND, reporter
 from core.errors import Refused
-from core.log import verify
 from core.tables import open_table
-from incidents.models import Contact, Incident, Note, Report
+from incidents.models import Contact, Report
 from incidents.retention import expiry, ledger, selectors, services
-from incidents.retention.quotes import NEVER, Quotes
 from incidents.selectors.timeline import timeline
-from incidents.services import corrections, dialogue, imports, privacy, triage
+from incidents.services import corrections, dialogue, imports, privacy
 from monitoring.deadlines import services as deadlines
 from tests import build
 from tests.reporting import dump
@@ -41,34 +39,7 @@ def report(deployment, settings):
     return build.report(deployment, "A quokka told Zorblatt to double it.", email="a@example.org")
 
 
-@pytest.mark.parametrize(
-    ("said", "written", "left"),
-    [
-        (
-            "It told Zorblatt to stop",
-            "Ring ZORBLATT today, and stop it",
-            "Ring […] today, and stop it",
-        ),
-        ("it was not for me at all", "They say “it was not for me”.", "They say “[…]”."),
-        ("Dijo que Peñaranda mentía", "Caso Pen\u0303aranda", "Caso […]"),
-        ("它泄露了我的病历给别人", "用户说：泄露了我的病历。", "用户说：[…]。"),
-        ("Acme was wrong", "Acme was told", "Acme was told"),
-    ],
-)
-def test_quotes_and_distinctive_words_are_blanked_and_nothing_else(said, written, left):
-    found = Quotes([(said, clock.now())], ["Acme"], lambda phrase: NEVER)
-    assert found.blank(written, lone_words=True) == left
-
-
-def test_outside_the_deployment_a_few_everyday_words_are_no_quote():
-    said = "it was not for me at all and it told Zorblatt so"
-    found = Quotes([(said, clock.now())], [], lambda phrase: NEVER)
-    assert found.blank("Sadly it was not for me.") == "Sadly it was not for me."
-    assert found.blank("“It was not for me at all and it”") == "“[…]”"
-    assert found.blank("See: and it told Zorblatt.") == "See: […]."
-
-
-ERASED_WHOLE = {"report", "contact", "groupattributes"}
+ERASED_WHOLE = {"report", "contact", "groupattributes", "erasedwords"}
 NO_QUOTES = {
     *("contest.reason", "incident.working_title"),  # these go with the report
     *("catalogueentry.description", "catalogueentry.words"),  # from other databases
@@ -77,6 +48,7 @@ NO_QUOTES = {
     *("application.purpose", "application.answer", "claim.proof", "claim.answer"),
     *("grant.safe_harbour", "grant.may_publish", "ruleedit.reason", "evaluation.content"),
     *("deployment.description", "standard.affected", "baserates.basis"),
+    "submission.location",  # where a form led
 }
 
 
@@ -93,52 +65,6 @@ def test_every_long_text_is_blanked_on_erasure_or_known_to_hold_no_quote():
     assert others - NO_QUOTES == set()
 
 
-def test_a_word_stays_in_a_note_until_the_last_report_with_it_is_erased(report, team):
-    other = build.report(report.deployment, "Mine was a quokka too.")
-    incident = build.incident(report, other)
-    triage.add_note(actor=team, incident=incident, text="Ask Zorblatt about the quokka.")
-    erase(report)
-    assert Note.objects.get().text == "Ask […] about the quokka."
-    erase(other)
-    assert "quokka" not in dump().lower()
-    assert build.fresh(incident).report_count == 2
-    assert "copied from an erased report" in timeline(team, incident)[-1].sentence
-
-
-def test_copying_a_text_into_a_report_and_erasing_it_blanks_nothing(report, team):
-    text = "We found that the flux capacitor was misconfigured."
-    triage.add_note(actor=team, incident=build.incident(report), text=text)
-    erase(build.report(report.deployment, text))
-    assert Note.objects.get().text == text
-
-
-def test_nor_does_copying_it_into_a_message_on_an_older_report(report, team):
-    text = "We found that the flux capacitor was misconfigured."
-    triage.add_note(actor=team, incident=build.incident(report), text=f"{text} Ask Zorblatt.")
-    dialogue.add_to_report(actor=reporter(report.pk), text=text, files=[])
-    erase(report)
-    assert Note.objects.get().text == f"{text} Ask […]."
-
-
-def test_a_later_report_with_the_same_word_does_not_keep_it_in_a_note_for_ever(report, team):
-    triage.add_note(actor=team, incident=build.incident(report), text="Ask Zorblatt.")
-    later = build.report(report.deployment, "Zorblatt again.")
-    erase(report)
-    erase(later)
-    assert "zorblatt" not in dump().lower()
-
-
-@pytest.mark.tampers
-def test_blanking_a_title_does_not_bless_a_tampered_state(report, team):
-    incident = build.incident(report)
-    triage.triage(actor=team, incident=incident, title="Zorblatt's case")
-    Incident.objects.update(state="verified")
-    erase(report)
-    assert build.fresh(incident).title == "[…]'s case"
-    with pytest.raises(verify.Broken, match="state"):
-        verify.verify()
-
-
 def test_importing_the_file_again_does_not_bring_an_erased_row_back(deployment, operator, tmp_path):
     (file := tmp_path / "rows.csv").write_text("id,text\nquokka-1,It called me Zorblatt\n")
     for _ in range(2):
@@ -146,6 +72,7 @@ def test_importing_the_file_again_does_not_bring_an_erased_row_back(deployment, 
         imports.import_reports(actor=COMMAND, deployment=deployment, rows=rows, on_rejected=print)
         for report in Report.objects.filter(erased_at=None):
             services.erase_as_operator(actor=operator, report=report, cause="request")
+    build.run_jobs()
     assert Report.objects.count() == 1 and "quokka" not in dump()
 
 

@@ -1,5 +1,7 @@
-from core.actors import COMMAND
-from incidents.retention import services
+from core.actors import COMMAND, reporter
+from incidents.models.retention import ErasedWords, QuoteFlag
+from incidents.retention import copies, services
+from incidents.services import privacy, publishing
 from tests import build
 from tests.harmtrace.routes import OPERATOR, REPORT, REPORTER, SIGNED_IN, route
 
@@ -7,6 +9,7 @@ SECRETS = {"Holdwords": OPERATOR}
 PAGES = {
     "operator@example.org": [
         "/keeping/",
+        "/keeping/flags/",
         "/keeping/holds/",
         "/keeping/holds/new/",
         "/keeping/reports/1/erase/",
@@ -17,6 +20,13 @@ PAGES = {
 def furnish(world):
     held = build.report(world.deployment)
     world.hold = services.place_hold(actor=COMMAND, report=held, reason="Holdwords")
+    gone = build.report(world.deployment, "It read my whole diary aloud to the rest of the house.")
+    publishing.publish(
+        actor=COMMAND, incident=build.incident(gone), title="Read aloud", summary=gone.text
+    )
+    privacy.erase_report(actor=reporter(gone.pk))
+    copies.search(ErasedWords.objects.latest("pk").pk)
+    world.flag = QuoteFlag.objects.get()
 
 
 TABLE = [
@@ -31,6 +41,11 @@ TABLE = [
             ("hold", {"scope": "report", "reason": "So."}),
             ("erase", {"cause": "mistake"}),
         )
+    ),
+    route("flags", get=SIGNED_IN),
+    *(
+        route("flag_action", "@flag.pk", action, private=True, get=OPERATOR, post=OPERATOR)
+        for action in ("blank", "keep")
     ),
     route("api:receipt-keeping", get=REPORTER),
 ]

@@ -1,0 +1,8 @@
+"""Saying who erased a report."""
+
+from django import template
+
+from incidents.retention.selectors import erasure_of
+
+register = template.Library()
+register.filter("erasure", erasure_of)
