@@ -15,6 +15,7 @@ from core import clock
 from incidents.models import Contest, Report
 from incidents.models.referrals import Referral
 from incidents.referrals import selectors as referrals
+from incidents.selectors import handovers
 from monitoring.deadlines import selectors as deadlines
 from monitoring.models.signals import Signal
 from monitoring.signals.selectors import signals
@@ -54,15 +55,22 @@ def unanswered_reports(history: History) -> Iterator[Break]:
     ).exclude(receipt_hash="")
     first = Min("messages__sent_at", filter=Q(messages__from_reporter=False))
     rows = loose.values("pk").annotate(answered=first)
+    own_answers = {report.pk: _first_answer(report) for report in handovers.routed(loose)}
     for pk, deployment, filed, answered in rows.values_list(
         "pk", "deployment", "received_at", "answered"
     ):
-        due = history.answer_due(deployment, filed)
+        due, answered = history.answer_due(deployment, filed), own_answers.get(pk, answered)
         if (answered or clock.now()) > due:
             what = f"Report {pk} of {on(filed)} is in no incident. An answer was due by {on(due)}."
             outcome = f"Answered {span(answered - due)} late." if answered else ""
             url = reverse("report", args=[pk])
             yield Break(Kind.UNANSWERED, deployment, None, due, what, outcome, url)
+
+
+def _first_answer(report: Report) -> datetime | None:
+    """A reply from a company that had the report before is no answer from this one."""
+    replies = handovers.passed_on(report, report.messages.filter(from_reporter=False))
+    return replies.values_list("sent_at", flat=True).first()
 
 
 def contests(history: History) -> Iterator[Break]:
@@ -114,7 +122,9 @@ def missed_deadlines(history: History) -> Iterator[Break]:
     found = deadlines.missed(history.viewer) | deadlines.recorded_late(history.viewer)
     for item in found.filter(mark__incident__in=history.query):
         due, pk, outcome = item.due_at or item.starts_at, item.mark.incident_id, ""
-        if item.is_recorded_late:
+        if item.is_corrected_from_late:
+            outcome = "First recorded as filed late, then corrected to in time."
+        elif item.is_recorded_late:
             outcome = "Said to have been filed in time, but said only afterwards."
         elif item.filed_at:
             outcome = f"Filed {span(item.filed_at - due)} late."

@@ -1,4 +1,4 @@
-"""Reducing the spellings of an organisation's name to one key, and finding doubtful pairs."""
+"""Reducing the spellings of a name to one key, and finding doubtful pairs."""
 
 import re
 import unicodedata
@@ -16,20 +16,26 @@ _FILLERS = frozenset(
     "technologies systems software platforms group holdings international com hq team".split()
 )
 _MOST_ALIKE = 8  # more names than this around one word make it a common word, not a clue
+_SIGNS = "+#*"  # at the end of a word they make another name of it: C, C++ and C#
 REASONS = (
     "They differ only in common words",
     "They differ by one letter",
     "One may be the other's initials",
     "One begins with the other",
+    "They differ only in a sign",
 )
+
+
+def _folded(name: str) -> str:
+    folded = unicodedata.normalize("NFKD", name.casefold().replace("♯", "#"))
+    return re.sub("[\u0300-\u036f]", "", folded)
 
 
 @lru_cache(50_000)  # a search reduces every name in the registry
 def name_words(name: str) -> tuple[str, ...]:
-    folded = unicodedata.normalize("NFKD", name.casefold().replace(".", ""))
-    unaccented = re.sub("[\u0300-\u036f]", "", folded)
-    kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in unaccented)
-    words = "".join(kept).split()
+    letters = _folded(name.replace(".", ""))
+    kept = (c if unicodedata.category(c)[0] in "LMN" or c in _SIGNS else " " for c in letters)
+    words = re.findall(f"[^ {_SIGNS}]+[{_SIGNS}]*", "".join(kept))
     while len(words) > 1 and words[-1] in _LEGAL_FORMS:
         words.pop()
     return tuple(words)
@@ -38,6 +44,19 @@ def name_words(name: str) -> tuple[str, ...]:
 def name_key(name: str) -> str:
     """The same for "Open AI", "openai" and "OpenAI, Inc."."""
     return "".join(name_words(name[:1000]))[:200]
+
+
+@lru_cache(50_000)
+def product_key(name: str) -> str:
+    """The same for "Night Owl" and "night-owl!", but not for "Tutor 1.5" and "Tutor 15".
+
+    Only case, accents, spaces and a sentence's punctuation are ignored. Unlike an organisation's
+    name, a product's has no legal form to drop, and any other sign in it may tell it from another.
+    """
+    text = _folded(re.sub("[™®©]", "", name))
+    text = re.sub(r"(?<=\d)[.,:_-](?=\d)|(?<!\w)\.(?=\w)", "·", text)  # in 1.5 and .NET
+    spared = _SIGNS + "·&@%/"
+    return "".join(c for c in text if unicodedata.category(c)[0] in "LMNS" or c in spared)
 
 
 def _clues(name: str) -> Iterator[tuple[int, str, bool]]:
@@ -58,6 +77,7 @@ def _clues(name: str) -> Iterator[tuple[int, str, bool]]:
     yield 3, key, True
     if len(words) > 1:
         yield 3, "".join(words[:-1]), False
+    yield 4, re.sub(f"[{_SIGNS}]", "", key), True
 
 
 def doubtful_pairs(names: Mapping[int, str]) -> dict[tuple[int, int], str]:

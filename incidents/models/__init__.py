@@ -1,4 +1,4 @@
-from incidents.models import catalogue, referrals, retention  # noqa: F401
+from incidents.models import catalogue, referrals, retention, routing  # noqa: F401
 from incidents.models.alerts import Announcement, Digest
 from incidents.models.dialogue import Contest, Message, Note, Remedy
 from incidents.models.fixes import Corroboration, Coverage, Evidence, Fix

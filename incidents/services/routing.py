@@ -8,10 +8,14 @@ from core.errors import Conflict
 from core.jobs import queue
 from core.log import events
 from incidents.models import Embedding, Incident, Report
+from incidents.models.incidents import ReportReview
+from incidents.models.routing import RoutingDoubt
+from incidents.retention import holding
+from incidents.selectors import handovers
 from incidents.services import verdicts
 from incidents.services.intake import owe_embedding
 from incidents.services.locking import fresh_report
-from incidents.services.placement import Moves
+from incidents.services.placement import Moves, readmit
 from supplychain.models import Deployment
 from supplychain.services import lock
 
@@ -27,13 +31,16 @@ def route_report(*, actor: Actor, report: Report, deployment: Deployment) -> Rep
     report = fresh_report(report.pk)
     if report.deployment == deployment:
         raise Conflict("This report is already with that deployment.")
+    holding.before_routing(report)
+    data = {"deployment": deployment.pk, "from": report.deployment_id}
     if report.deployment_id:
         _withdraw(actor, report, report.deployment_id)
     report.deployment, report.organisation = deployment, None
     releases = list(deployment.releases.all())
     report.attribute(releases)
-    data = {"deployment": deployment.pk}
     events.save(actor, "report.routed", report, "route", "attribution", data=data)
+    messages = report.messages.all()
+    messages.exclude(pk__in=handovers.passed_on(report, messages)).update(is_unread=False)
     owe_embedding([report.pk])
     return report
 
@@ -42,6 +49,7 @@ def _withdraw(actor: Actor, report: Report, deployment_id: int) -> None:
     """Leave nothing of the report with a deployer that should never have had it."""
     if report.channel != Report.Channel.FIRST_HAND:
         raise Conflict("A relayed or imported report stays with the deployment that it came for.")
+    report.routing_doubts.filter(reason=RoutingDoubt.Reason.MISFILED).delete()
     ties = [*report.evidence.all(), *report.second_links.all()]
     judged = {incident for row in report.evidence.all() for incident in verdicts.judged_by(row)}
     if ties:
@@ -49,6 +57,7 @@ def _withdraw(actor: Actor, report: Report, deployment_id: int) -> None:
     for tie in ties:
         tie.delete()
     Report.objects.filter(pk=report.pk).update(me_too=None)
+    ReportReview.objects.filter(report=report).delete()  # the first team's look and rating
     Embedding.objects.filter(report=report).delete()  # embedding it again places it again
     if report.status != Status.QUARANTINED:
         moves = Moves(deployment_id)
@@ -72,7 +81,10 @@ def set_quarantine(*, actor: Actor, report: Report, is_held: bool) -> Report:
         events.save(actor, kind, report, "placement")
         return report
     moves = Moves(report.deployment_id)
-    moves.put([report.pk], None, status)
+    if is_held:
+        moves.put([report.pk], None, status)
+    else:
+        readmit(moves, report)
     moves.commit(actor, kind, report=report.pk)
     owe_embedding([report.pk])
     queue.enqueue("settle", report.deployment_id)

@@ -8,7 +8,7 @@ from supplychain.selectors.graph import (
     releases_on,
     releases_supplied_by,
 )
-from supplychain.selectors.places import places_like
+from supplychain.selectors.places import place_named, places_like
 from supplychain.selectors.records import (
     ai_models,
     deployment_named,
@@ -41,6 +41,7 @@ __all__ = [
     "organisations",
     "organisations_counted",
     "organisations_matching",
+    "place_named",
     "places_like",
     "providing_uses",
     "releases",

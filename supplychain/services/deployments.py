@@ -1,9 +1,12 @@
 """Adding and describing deployments."""
 
 import re
+from itertools import count
 
 from django.db import transaction
+from django.utils.text import slugify
 
+from core.accounts.names import product_key
 from core.actors import Actor, Right
 from core.errors import Conflict, Refused
 from core.log import events
@@ -14,6 +17,19 @@ from supplychain.models import Deployment
 def lock(deployment_id: int) -> None:
     """Serialise changes within one deployment. It does not hold up new reports."""
     Deployment.objects.select_for_update(no_key=True).only("pk").get(pk=deployment_id)
+
+
+def free_slug(name: str) -> str:
+    """A slug that no deployment has. It is an address, and never says which product is meant."""
+    stem = slugify(name)[:70].strip("-_") or "product"
+    slugs = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
+    return next(slug for slug in slugs if not Deployment.objects.filter(slug=slug).exists())
+
+
+def own_product(deployer: Organisation, name: str) -> Deployment | None:
+    """The organisation's product of this name. Another's product may have the same name."""
+    key = product_key(name)
+    return next((d for d in deployer.deployments.all() if product_key(d.name) == key), None)
 
 
 @transaction.atomic
@@ -37,6 +53,10 @@ def add_deployment(
     if deployment := Deployment.objects.filter(slug=slug).first():
         if deployment.deployer != deployer:
             raise Conflict(f"“{slug}” is already run by {deployment.deployer}.", field="slug")
+        is_other = product_key(name) != product_key(deployment.name)
+        if name and is_other and slugify(name) == slugify(deployment.name):
+            message = f"“{slug}” stands for {deployment.name}. Give {name} a slug of its own."
+            raise Conflict(message, field="slug")
         return deployment
     name = name.strip() or re.sub("[-_]", " ", slug).title()
     deployment = Deployment(
