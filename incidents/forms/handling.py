@@ -3,19 +3,20 @@
 from django import forms
 from django.db import transaction
 from django.urls import reverse
-from django.utils.text import Truncator, slugify
+from django.utils.html import format_html
+from django.utils.text import Truncator
 
-from core.accounts.services import ensure_organisation
 from core.errors import Refused
 from core.web.actions import Action
 from core.web.forms import Options, Text, YesOrNo
 from incidents.choices import RemedyKind
 from incidents.forms.incident import Number, incident_numbered
+from incidents.forms.report import place_label
+from incidents.routing import names
 from incidents.selectors import queues, readings
 from incidents.services import corrections, dialogue, routing
 from supplychain import selectors as registry
 from supplychain.models import Deployment
-from supplychain.services import add_deployment
 
 
 class Reply(Action):
@@ -78,37 +79,79 @@ class Unlink(Link):
     is_linked = False
 
 
+class Product(forms.ModelChoiceField):  # type: ignore[type-arg]
+    """Two companies' products may have one name, so each is listed with who runs it."""
+
+    def label_from_instance(self, obj: Deployment) -> str:
+        return place_label(obj)
+
+
 class Route(Action):
     title, button, done = "Route this report", "Route it", "Routed. It is being grouped."
-    deployment = forms.ModelChoiceField(
-        registry.deployments(), label="Deployment", empty_label="A new one", required=False
+    deployment = Product(
+        registry.deployments(), label="Product", empty_label="A new one", required=False
     )
-    name = forms.CharField(label="Name of the new product", required=False, max_length=200)
+    name = forms.CharField(
+        label="Name of the new product",
+        help_text="Anyone can read it. Give the name alone, and nothing about the reporter.",
+        required=False,
+        max_length=200,
+    )
     deployer = forms.CharField(label="Who runs it", required=False, max_length=200)
 
     def prepare(self) -> None:
         report, reading = self.target, readings.read(self.actor, self.target)
-        said = [
-            reading.text,
-            *(message.text for message in reading.messages if message.from_reporter),
-        ]
+        said = [reading.text, *(item.text for item in reading.messages if item.from_reporter)]
         self.explanation = " ".join(f"“{Truncator(text).chars(500)}”" for text in said)
-        likely = [p for p, _ in registry.places_like(report.product) if isinstance(p, Deployment)]
-        self.initial = {"deployment": likely[0]} if likely else {"name": report.product}
+        if report.deployment:
+            self.explanation += (
+                " Another company will not see the replies, remedies, messages and files added "
+                f"while {report.deployment.deployer} had it."
+            )
+        elif where := reading.product:
+            places = registry.places_like(where)
+            if isinstance(named := registry.place_named(places), Deployment):
+                self.initial = {"deployment": named}
+            like = [place_label(place) for place, _ in places if isinstance(place, Deployment)]
+            hint = f" Named alike: {', '.join(like)}." if like else ""
+            self.fields["deployment"].help_text = format_html(
+                "The reporter wrote “<bdi>{}</bdi>”.{}", where, hint
+            )
 
     @transaction.atomic
     def perform(self) -> str:
         self.actor.require_operator()
-        given = self.cleaned_data
-        if bool(given["deployment"]) == bool(given["name"] and given["deployer"]):
-            raise Refused("Either choose a deployment, or name a new product and who runs it.")
-        deployment = given["deployment"] or add_deployment(
-            actor=self.actor,
-            slug=slugify(given["name"])[:80] or f"product-{self.target.pk}",
-            name=given["name"],
-            deployer=ensure_organisation(actor=self.actor, name=given["deployer"]),
+        deployment, name, deployer = (
+            self.cleaned_data[f] for f in ("deployment", "name", "deployer")
+        )
+        if (name or deployer) if deployment else not (name and deployer):
+            raise Refused("Either choose a product, or name a new one and who runs it.")
+        deployment = deployment or names.product_for(
+            actor=self.actor, report=self.target, name=name, deployer=deployer
         )
         routing.route_report(actor=self.actor, report=self.target, deployment=deployment)
+        return reverse("inbox")
+
+
+class CheckRouting(Action):
+    title, button, done = "Check the product", "It is right now", "Checked."
+    name = forms.CharField(
+        label="The product's public name",
+        help_text="A new name also gives it a new slug, so links to the old one stop working.",
+        required=False,
+        max_length=200,
+    )
+
+    def prepare(self) -> None:
+        if doubt := self.target.routing_doubts.first():
+            self.explanation = f"{doubt.deployment}: {doubt.get_reason_display()}"
+            self.initial = {"name": doubt.deployment.name}
+            if doubt.reason == doubt.Reason.MISFILED:
+                self.explanation += " If so, go back and route it elsewhere."
+                del self.fields["name"]
+
+    def perform(self) -> str:
+        names.settle_doubt(actor=self.actor, report=self.target, name=self.cleaned_data.get("name"))
         return reverse("inbox")
 
 
@@ -135,14 +178,18 @@ class Rule(Action):
     upheld = YesOrNo(
         label="Who is right?", yes="The reporter: reopen it", no="The dismissal stands"
     )
-    ruling = Text(label="Why?", help_text="The reporter reads this.")
+    ruling = Text(
+        label="Why?",
+        help_text="The reporter reads this. It settles everyone's contest of this dismissal, and "
+        "the others read it masked.",
+    )
 
     def perform(self) -> str:
         self.actor.require_operator()
         given = self.cleaned_data
         open_ones = queues.contests(self.actor).filter(report=self.target, pk=given["contest"])
         if not (contest := open_ones.first()):
-            raise Refused("This report has no such contest.")
+            raise Refused("This contest has been ruled on, or is not this report's.")
         dialogue.rule_on_contest(actor=self.actor, **given | {"contest": contest})
         return reverse("inbox")
 
@@ -154,6 +201,7 @@ ACTIONS: dict[str, type[Action]] = {
     "link": Link,
     "unlink": Unlink,
     "route": Route,
+    "check": CheckRouting,
     "quarantine": Quarantine,
     "release": Release,
     "rule": Rule,

@@ -1,15 +1,17 @@
 """What the holder of a receipt can do."""
 
+from copy import deepcopy
 from typing import Any
 
 from django import forms
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from core.web import submissions
 from core.web.actions import Action
 from core.web.forms import Form, Text, YesOrNo
 from incidents import uploads
-from incidents.forms.report import Files, Sharing
+from incidents.forms.report import Email, Files, Sharing
 from incidents.services import contacts, dialogue, privacy, verdicts
 
 
@@ -25,10 +27,7 @@ class ReceiptForm(Form):
 
 
 class RecoveryForm(Form):
-    email = forms.EmailField(
-        label=_("The email address that you confirmed"),
-        widget=forms.EmailInput({"autocomplete": "email"}),
-    )
+    email = Email(label=_("The email address that you confirmed"))
 
 
 class Answer(Action):
@@ -74,6 +73,7 @@ class Share(Action, Sharing):
     title = _("Who gets your report")
     button = _("Save my choices")
     done = _("Your choices are saved. They cannot take back what someone has already read.")
+    is_edit = True
 
     def prepare(self) -> None:
         self.initial = {name: getattr(self.target, name) for name in self.fields}
@@ -85,19 +85,20 @@ class Share(Action, Sharing):
 class Address(Action):
     title = _("Updates by email")
     button = _("Save my address")
-    email = forms.EmailField(
+    is_edit = True
+    email = Email(
         label=_("Your email address"),
         help_text=_("The company never sees it. Leave it empty to stop updates."),
         required=False,
-        widget=forms.EmailInput({"autocomplete": "email"}),
     )
 
     def prepare(self) -> None:
         self.initial = {"email": contacts.own(self.actor)[0]}
 
     def perform(self) -> None:
-        contacts.set_address(actor=self.actor, **self.cleaned_data)
         is_set = self.cleaned_data["email"]
+        submissions.claim()  # sending the link again logs no event
+        self.is_always_done = contacts.set_address(actor=self.actor, **self.cleaned_data)
         self.done = _("Open the link that we sent you.") if is_set else _("Updates are stopped.")
 
 
@@ -121,6 +122,17 @@ class Erase(Action):
         self.done = _("Your request is recorded, but your report cannot be erased yet.")
         return reverse("story", args=[self.target.pk]) + "#keeping"
 
+
+class Resume(ReceiptForm):
+    """An action's own fields, with the receipt that this device has stopped holding."""
+
+    def __init__(self, action: type[Action], *args: Any) -> None:
+        super().__init__(*args)
+        self.fields = {**deepcopy(action.base_fields), **self.fields}
+
+
+WRITTEN: dict[str, type[Action]] = {"add": Add, "contest": Contest}
+"""The actions in which a reporter writes, and so has something to lose."""
 
 ACTIONS: dict[str, type[Action]] = {
     "answer": Answer,

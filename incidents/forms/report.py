@@ -1,5 +1,6 @@
 """The public form. One class serves both screens, so that nothing typed is lost between them."""
 
+import re
 import uuid
 from typing import Any
 
@@ -9,14 +10,17 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
+from core import clock, keys, mail
+from core.errors import Refused
 from core.models import Organisation
 from core.web.forms import Day, Form, Options, Text
 from incidents import attributes, choices, transcripts
 from incidents.drafts import Draft
+from incidents.fields import MASKED
 from incidents.models import Incident
 from incidents.selectors import access, search
 from supplychain.models import Deployment
-from supplychain.selectors import places_like
+from supplychain.selectors import place_named, places_like
 
 Place = Deployment | Organisation
 UNLISTED = "unlisted"
@@ -45,6 +49,20 @@ class Files(forms.FileField):
         return list(data or [])  # `uploads.clean` checks them
 
 
+class Email(forms.CharField):
+    """Not Django's `EmailField`, whose rule differs from the one by which mail is sent."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(widget=forms.EmailInput({"autocomplete": "email"}), **kwargs)
+
+    def to_python(self, value: Any) -> str:
+        typed = super().to_python(value) or ""
+        try:
+            return typed and mail.clean_address(typed)
+        except Refused as error:
+            raise forms.ValidationError(str(error)) from None
+
+
 class Sharing(Form):
     masked_only = forms.BooleanField(
         label=_("Send the company the masked text only"), required=False
@@ -62,6 +80,11 @@ class Sharing(Form):
 
 def place_key(place: Place) -> str:
     return f"{place._meta.model_name}:{place.pk}"
+
+
+def _new_key() -> str:
+    """A secret for one filling of the form, which also says when that began."""
+    return f"{uuid.uuid4()}@{clock.now().timestamp()}"
 
 
 class ReportForm(Sharing):
@@ -112,27 +135,31 @@ class ReportForm(Sharing):
         rows=6,
         required=False,
     )
-    email = forms.EmailField(
+    email = Email(
         label=_("Your email address"),
         help_text=_(
             "For updates, and to recover a lost receipt. The company never sees it, and our "
             "messages never repeat your report."
         ),
         required=False,
-        widget=forms.EmailInput({"autocomplete": "email"}),
     )
 
     place = forms.CharField(label=_("Who should get it?"), required=False)
     me_too = forms.CharField(label=_("Is it one of these known problems?"), required=False)
     hide = Text(
         label=_("Anything else to mask?"),
-        help_text=_("One word or phrase on each line. The company then gets the masked text too."),
+        help_text=_(
+            "One word or phrase on each line. The company then gets the masked text too, and none "
+            "of your files."
+        ),
         rows=2,
         required=False,
     )
     files: Any = Files()
 
-    key = forms.CharField(required=False, initial=uuid.uuid4, widget=forms.HiddenInput)
+    key = forms.CharField(required=False, initial=_new_key, widget=forms.HiddenInput)
+    # The first screen carries a choice of place together with the name for which it was made.
+    place_for = forms.CharField(required=False, widget=forms.HiddenInput)
     # People never see this field. Its name is one that no browser fills in for them.
     extra_remark = forms.CharField(
         label=_("Leave this empty"),
@@ -161,12 +188,27 @@ class ReportForm(Sharing):
         return any(self[name].value() for name in names)
 
     def carried_forward(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in (*SECOND_SCREEN, "files")]
+        return [f for f in self if f.name not in (*SECOND_SCREEN, "files", "place_for")]
 
     def carried_back(self) -> list[forms.BoundField]:
         # Not "none of these": the reporter may have come back to spell the product's name anew.
-        kept = (self[name] for name in ("key", *SECOND_SCREEN))
-        return [field for field in kept if field.value() and field.value() != UNLISTED]
+        fields = (self[name] for name in ("key", *SECOND_SCREEN))
+        kept = [field for field in fields if field.value() and field.value() != UNLISTED]
+        return [*kept, self["place_for"]] if self["place"] in kept else kept
+
+    def begun_at(self) -> float | None:
+        found = re.search(r"@(\d+\.\d+)$", self.data.get("key", ""))
+        return float(found[1]) if found else None
+
+    def sending_key(self) -> str | None:
+        """The same for the same account of a harm, whatever is ticked or attached a second time.
+
+        It goes by what was typed, since what a name leads to changes as products are added.
+        """
+        if len(self.cleaned_data["key"]) < 32:
+            return None
+        typed = [self.cleaned_data[field.name] for field in self.carried_forward()]
+        return keys.fingerprint("form", repr([*typed, self.cleaned_data["place"]]))
 
     @cached_property
     def places(self) -> list[tuple[Place, bool]]:
@@ -175,13 +217,13 @@ class ReportForm(Sharing):
     @cached_property
     def chosen_place(self) -> Place | None:
         """What the reporter picked, or else what they named exactly. We never guess."""
-        picked = self.cleaned_data.get("place")
-        if picked == UNLISTED:
-            return None
-        exact = [place for place, is_exact in self.places if is_exact]
-        products = [place for place in exact if isinstance(place, Deployment)] or exact
-        fallback = products[0] if len(products) == 1 else None
-        return next((place for place, _ in self.places if place_key(place) == picked), fallback)
+        given = self.cleaned_data
+        picked = given["place"]
+        if given["place_for"] and (given["unknown"] or given["place_for"] != given["product"]):
+            picked = ""
+        if picked:
+            return next((place for place, _ in self.places if place_key(place) == picked), None)
+        return None if given["unknown"] else place_named(self.places)
 
     @cached_property
     def chosen_incident(self) -> Incident | None:
@@ -198,7 +240,7 @@ class ReportForm(Sharing):
             similar = list(dict.fromkeys(filter(None, [incident, *similar])))
         self.fields["place"].widget = forms.RadioSelect(
             choices=[
-                *((place_key(item), _place_label(item)) for item, _exact in self.places),
+                *((place_key(item), place_label(item)) for item, _exact in self.places),
                 (UNLISTED, _("None of these: let the people who run this site find out")),
             ]
         )
@@ -210,6 +252,7 @@ class ReportForm(Sharing):
         )
         self.data = {
             **{name: self.data[name] for name in self.data},
+            "key": self.data["key"] if len(self.data.get("key", "")) >= 32 else _new_key(),
             "place": place_key(place) if place else UNLISTED,
             "me_too": incident.pk if incident else "no",
             "masked_only": "on" if is_masked else self.data.get("masked_only", ""),
@@ -228,12 +271,21 @@ class ReportForm(Sharing):
             organisation=place if isinstance(place, Organisation) else None,
             me_too=self.chosen_incident,
             transcript=transcripts.from_pasted(given["transcript"]),
-            hide=[line.strip() for line in given["hide"].splitlines() if line.strip()],
+            hide=self._hidden_phrases(),
             attributes={name: given[name] for name in attributes.QUESTIONS if given[name]},
         )
 
+    def _hidden_phrases(self) -> list[str]:
+        """One on each line. A line that the report does not hold as it stands may be a list."""
+        said = " ".join(self.data.get(name, "") for name in MASKED).casefold()
+        phrases = []
+        for line in self.cleaned_data["hide"].splitlines():
+            is_whole = line.strip().casefold() in said
+            phrases += [line] if is_whole else re.split("[,;，、；،]", line)
+        return list(filter(None, (phrase.strip().strip('"“”«»') for phrase in phrases)))
 
-def _place_label(place: Place) -> str:
+
+def place_label(place: Place) -> str:
     if isinstance(place, Deployment):
         return f"{place.name} ({place.deployer})"
     return _("%(name)s, but I don't know which product") % {"name": place.name}

@@ -14,7 +14,7 @@ from core import keys, mail, rates
 from core.actors import Actor, reporter
 from core.errors import Refused
 from core.log import events
-from incidents import receipts
+from incidents import masking, receipts
 from incidents.models import Contact, Report
 from incidents.services.locking import own_report
 
@@ -22,8 +22,9 @@ CONFIRM_SECONDS = 7 * 86400
 RECOVER_SECONDS = 3600
 
 
-def _lookup(email: str) -> str:
-    return keys.fingerprint("contact", email.strip().casefold())
+def lookup(email: str) -> str:
+    """Not by `casefold`, to which fußweg.example and fussweg.example are one domain."""
+    return keys.fingerprint("contact", email.lower())
 
 
 def _send(contact: Contact, template: str, **context: Any) -> None:
@@ -42,16 +43,20 @@ def _opened(route: str, token: str, max_age: int) -> str:
 
 def store(report: Report, email: str) -> None:
     """Keep the address, and ask its owner to confirm it. Until then it gets nothing else."""
+    email = mail.clean_address(email)
     erase(report)
     contact = Contact.objects.create(
         report=report,
         sealed=keys.encrypt("contact", email),
-        lookup=_lookup(email),
+        lookup=lookup(email),
         language=translation.get_language() or settings.LANGUAGE_CODE,
     )
-    _send(
-        contact, "confirm_address", link=_link("confirm_address", f"{contact.pk} {contact.lookup}")
-    )
+    _ask_to_confirm(contact)
+
+
+def _ask_to_confirm(contact: Contact) -> None:
+    link = _link("confirm_address", f"{contact.pk} {contact.lookup}")
+    _send(contact, "confirm_address", link=link)
 
 
 def erase(report: Report) -> None:
@@ -67,21 +72,36 @@ def own(viewer: Actor) -> tuple[str, bool]:
     return keys.decrypt("contact", contact.sealed) or "", contact.is_confirmed
 
 
-def set_address(*, actor: Actor, email: str) -> None:
-    """Replace the reporter's address, or remove it if `email` is empty."""
+def set_address(*, actor: Actor, email: str) -> bool:
+    """Replace the reporter's address, or remove it if `email` is empty.
+
+    The same address again stays confirmed, or gets its link again. False if nothing happened.
+    """
+    from incidents.services import remasking  # which imports this module
+
+    email = email and mail.clean_address(email)
+    present, is_confirmed = own(actor)
+    is_same = present.lower() == email.lower()
+    if is_same and (is_confirmed or not email):
+        return False
     if email:
         rates.spend("address", str(actor.report_id), (5, "day"))
     with transaction.atomic():
         report = own_report(actor)
+        if email and (same := Contact.objects.filter(report=report, lookup=lookup(email)).first()):
+            _ask_to_confirm(same)
+            return True
         store(report, email) if email else erase(report)
-        report.masked_only |= report.mentions(email)
+        report.masked_only |= masking.mentions(report, email)
         events.save(actor, "contact.changed", report, "consent")
+        remasking.remask(report)
+    return True
 
 
 @transaction.atomic
 def confirm_address(*, token: str) -> None:
-    pk, lookup = _opened("confirm_address", token, CONFIRM_SECONDS).split()
-    contact = Contact.objects.filter(pk=pk, lookup=lookup).first()
+    pk, address = _opened("confirm_address", token, CONFIRM_SECONDS).split()
+    contact = Contact.objects.filter(pk=pk, lookup=address).first()
     if contact is None:
         raise Refused(_("This link has expired. Enter your address again on your report's page."))
     contact.is_confirmed = True
@@ -97,9 +117,10 @@ def send_updates(reports: QuerySet[Report], template: str, **context: Any) -> No
 
 def request_recovery(*, email: str, client: str) -> None:
     """Mail a link for each report of a confirmed address. The caller learns nothing."""
+    email = mail.clean_address(email)
     rates.spend("recovery", client, settings.RECEIPT_RATE)
-    rates.spend("recovery", _lookup(email), (5, "day"))
-    found = Contact.objects.filter(lookup=_lookup(email), is_confirmed=True)
+    rates.spend("recovery", lookup(email), (5, "day"))
+    found = Contact.objects.filter(lookup=lookup(email), is_confirmed=True)
     with transaction.atomic():
         for contact in found.select_related("report"):
             link = _link("recover_receipt", f"{contact.pk} {contact.report.receipt_hash}")

@@ -11,18 +11,19 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpRe
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_POST, require_safe
 
 from core import rates
 from core.actors import Actor, reporter
 from core.errors import Refused
-from core.web import actions
+from core.web import actions, submissions
 from core.web.pages import download
 from incidents import attributes, receipts
 from incidents.api.serializers import ReceiptSerializer
-from incidents.forms.receipt import ACTIONS, ReceiptForm, RecoveryForm
+from incidents.forms.receipt import ACTIONS, WRITTEN, ReceiptForm, RecoveryForm, Resume
 from incidents.models import Report
-from incidents.selectors import access, readings
+from incidents.selectors import access, handovers, readings
 from incidents.selectors.story import story
 from incidents.services import contacts
 from incidents.views import visit
@@ -36,15 +37,20 @@ def _holder(request: HttpRequest, pk: int) -> tuple[Actor, Report, str]:
     raise Http404
 
 
+def _open(request: HttpRequest, typed: str) -> tuple[Report, str]:
+    receipt = receipts.spell(typed)
+    if report := access.report_of(receipt):
+        return report, receipt
+    rates.spend("receipt", rates.client_of(request), settings.RECEIPT_RATE)
+    raise Refused(_("No report has this receipt. Check each character."), field="receipt")
+
+
 def enter(request: HttpRequest) -> HttpResponse:
     form = ReceiptForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with form.refusals():
-            receipt = receipts.spell(form.cleaned_data["receipt"])
-            if report := access.report_of(receipt):
-                return visit.remember(request, redirect("story", report.pk), receipt)
-            rates.spend("receipt", rates.client_of(request), settings.RECEIPT_RATE)
-            raise Refused(_("No report has this receipt. Check each character."), field="receipt")
+            report, receipt = _open(request, form.cleaned_data["receipt"])
+            return visit.remember(request, redirect("story", report.pk), report, receipt)
     context = {"form": form, "held": list(visit.held(request))}
     return render(request, "reporter/enter.html", context, status=form.status)
 
@@ -52,7 +58,7 @@ def enter(request: HttpRequest) -> HttpResponse:
 @require_POST
 def leave(request: HttpRequest) -> HttpResponse:
     messages.success(request, _("This device no longer holds your receipt."))
-    return visit.forget(redirect("home"))
+    return visit.forget(request, redirect("home"))
 
 
 @require_safe
@@ -66,19 +72,56 @@ def follow(request: HttpRequest, pk: int) -> HttpResponse:
         "story": story(viewer),
         "receipt": receipt,
         "address": address,
+        "former_stays": [stay.ended_at for stay in handovers.former_stays(report)],
         "is_confirmed": is_confirmed,
         "forms": {name: action(viewer, report) for name, action in ACTIONS.items()},
     }
     # Renewed, so that it cannot run out while a message is being written.
-    return visit.remember(request, render(request, "reporter/story.html", context), receipt)
+    return visit.remember(request, render(request, "reporter/story.html", context), report, receipt)
 
 
+# Without the cookie there is no authority for a forger to borrow, and words must still be kept.
+@csrf_exempt
 def act(request: HttpRequest, pk: int, action: str) -> HttpResponse:
-    try:
-        viewer, report, _receipt = _holder(request, pk)
-    except Http404:
+    for report, receipt in visit.held(request).items():
+        if report.pk == pk:
+            response = csrf_protect(_act)(request, report, receipt, action)
+            if getattr(request, "csrf_processing_done", False):  # else its other cookie has gone
+                return response
+    return _resume(request, pk, action)
+
+
+def _act(request: HttpRequest, report: Report, receipt: str, action: str) -> HttpResponse:
+    back = reverse("story", args=[report.pk])
+    response = submissions.begin() or actions.handle(
+        request, ACTIONS, action, reporter(report.pk), report, back
+    )
+    if action == "erase" and not access.report_of(receipt):
+        return visit.close_history(request, response, [report.pk])
+    return visit.remember(request, response, report, receipt)
+
+
+def _resume(request: HttpRequest, pk: int, action: str) -> HttpResponse:
+    """Ask for the receipt again, on a page that keeps what was written."""
+    if request.method != "POST" or visit.has_forgotten(request, pk):
         return redirect("receipt")
-    return actions.handle(request, ACTIONS, action, viewer, report, reverse("story", args=[pk]))
+    written = WRITTEN.get(action)
+    if not (
+        written and any(map({**request.POST.dict(), **request.FILES}.get, written.base_fields))
+    ):
+        if answered := submissions.begin():  # the second click on "Erase"
+            return answered
+        messages.warning(request, _("Nothing was changed. Enter your receipt, then try again."))
+        return redirect("receipt")
+    form = Resume(written, request.POST, request.FILES)
+    if form.is_valid():
+        with form.refusals():
+            report, receipt = _open(request, form.cleaned_data["receipt"])
+            if report.pk != pk:
+                raise Refused(_("This is the receipt of another report."), field="receipt")
+            return _act(request, report, receipt, action)
+    context = {"form": form, "action": written, "page": request.POST.get(submissions.TOKEN, "")}
+    return render(request, "reporter/resume.html", context, status=403)
 
 
 @require_safe
@@ -115,6 +158,7 @@ def lost(request: HttpRequest) -> HttpResponse:
     form = RecoveryForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with form.refusals():
+            submissions.claim()
             contacts.request_recovery(client=rates.client_of(request), **form.cleaned_data)
             messages.success(request, _("If that address was confirmed, a link is on its way."))
             return redirect("receipt")
@@ -140,5 +184,6 @@ def recover(request: HttpRequest, token: str) -> HttpResponse:
     except Refused as error:
         messages.error(request, str(error))
         return redirect("lost_receipt")
-    shown = {"report": access.report_of(receipt), "receipt": receipt, "is_replacement": True}
-    return visit.remember(request, render(request, "reporter/sent.html", shown), receipt)
+    report, receipt = _open(request, receipt)
+    shown = {"report": report, "receipt": receipt, "is_replacement": True}
+    return visit.remember(request, render(request, "reporter/sent.html", shown), report, receipt)

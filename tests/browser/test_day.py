@@ -212,6 +212,7 @@ def test_the_operator_works_through_one_inbox(demo, visit):
     desk.get_by_role("listitem").filter(has_text="Parkwise").get_by_role(
         "link", name="Route"
     ).click()
+    desk.get_by_label("Name of the new product").fill("Parkwise")
     desk.get_by_label("Who runs it").fill("Parkwise Ltd")
     button(desk, "Route it").click()
     expect(desk.get_by_role("status")).to_contain_text("Routed")

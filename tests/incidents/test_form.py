@@ -30,7 +30,7 @@ def document():
 
 def test_only_what_happened_and_where_are_required(deployment, client):
     assert set(send(client, text="", product="").context["form"].errors) == {"text", "product"}
-    assert send(client, "check").context["preview"].masked_text.endswith("[phone].")
+    assert send(client, "check").context["preview"].report.masked.text.endswith("[phone].")
     assert not Report.objects.exists()
     assert send(client).context["receipt"]
     assert Report.objects.get().deployment == deployment

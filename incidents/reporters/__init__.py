@@ -1,0 +1,1 @@
+"""Mending what earlier releases stored of reporters."""
