@@ -128,7 +128,7 @@ def _alone(form: Action) -> Iterator[None]:
             with connection.cursor() as cursor:
                 name = f"{record._meta.label} {record.pk}"
                 cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [name])
-        now = type(form)(form.actor, type(record)._base_manager.get(pk=record.pk))
+        now = type(form)(form.actor, record._meta.model._base_manager.get(pk=record.pk))
         if now.shown != form.shown:
             raise Conflict(_("Someone saved this at the same moment. Check it, and send it again."))
         yield
