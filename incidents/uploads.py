@@ -1,6 +1,5 @@
 """Checking screenshots and PDFs, and rewriting them without their metadata."""
 
-import re
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,14 +14,9 @@ from django.core.files.uploadhandler import FileUploadHandler, StopFutureHandler
 from django.utils.translation import gettext as _
 
 from core.errors import Refused
+from incidents.files import TooLong
 
-MOST_PIXELS = 50_000_000
 _decoding = threading.Lock()  # the largest picture takes 400 MB, so one is opened at a time
-# Keys that hold metadata, or that make a viewer run or unpack something.
-_PDF_KEYS = (
-    *("/Metadata", "/PieceInfo", "/LastModified", "/OpenAction", "/AA", "/JS", "/JavaScript"),
-    *("/EmbeddedFiles", "/EF", "/XFA"),
-)
 
 
 @dataclass(frozen=True)
@@ -90,71 +84,24 @@ def _clean(file: UploadedFile) -> CleanFile:
         )
     content = file.read()
     try:
-        with _decoding:
-            return _pdf(content) if b"%PDF-" in content[:1024] else _image(content)
+        return rewrite(content)
+    except TooLong:
+        message = _(
+            "%(name)s holds more than can be checked. Send only the pages, or the part of the "
+            "recording, that show what happened."
+        )
     except Exception:  # each decoder fails in its own ways, and to the reporter all mean one thing
         message = _(
-            "%(name)s could not be read. Send a PNG, JPEG, WebP or GIF picture of up to 50 "
-            "megapixels, or a PDF with no password."
+            "%(name)s could not be read. Send a PNG, JPEG, HEIC, AVIF, WebP or GIF picture of up "
+            "to 50 megapixels, or a PDF with no password."
         )
-        raise Refused(message % facts, field="files") from None
+    raise Refused(message % facts, field="files")
 
 
-def _image(content: bytes) -> CleanFile:
-    from PIL import Image, ImageOps
+def rewrite(content: bytes) -> CleanFile:
+    from incidents.files import pdfs, pictures  # their libraries are slow to import
 
-    with Image.open(BytesIO(content), formats=["PNG", "JPEG", "WEBP", "GIF"]) as image:
-        if image.width * image.height > MOST_PIXELS:
-            raise ValueError("too many pixels")
-        kind = "jpeg" if image.format in ("JPEG", "MPO") else "png"
-        ImageOps.exif_transpose(image, in_place=True)
-        pixels = image.convert("RGB" if kind == "jpeg" else "RGBA")
-    pixels.info = {}
-    output = BytesIO()
-    pixels.save(output, kind, quality=90, compress_level=3)
-    return CleanFile(output.getvalue(), f"image/{kind}")
-
-
-def _pdf(content: bytes) -> CleanFile:
-    import pikepdf
-
-    output = BytesIO()
-    with pikepdf.open(BytesIO(content)) as pdf:
-        for key in ("/Info", "/ID"):
-            if key in pdf.trailer:
-                del pdf.trailer[key]
-        for item in pdf.objects:
-            _strip(item)
-        pdf.save(output, fix_metadata_version=False, deterministic_id=True)
-    return CleanFile(output.getvalue(), "application/pdf")
-
-
-def _strip(item: Any) -> None:
-    import pikepdf
-
-    if isinstance(item, pikepdf.Array):
-        children = list(item)
-    elif isinstance(item, pikepdf.Dictionary | pikepdf.Stream):
-        is_comment = "/Rect" in item and item.get("/Subtype") != "/Widget"
-        for key in (*_PDF_KEYS, *(("/T", "/M", "/CreationDate") if is_comment else ())):
-            if key in item:
-                del item[key]
-        if isinstance(item, pikepdf.Stream) and item.get("/Filter") == "/DCTDecode":
-            item.write(_without_exif(item.read_raw_bytes()), filter=pikepdf.Name.DCTDecode)
-        children = [child for _key, child in item.items()]
-    else:
-        return
-    for child in children:
-        if not getattr(child, "is_indirect", True):  # indirect ones have their own turn
-            _strip(child)
-
-
-def _without_exif(jpeg: bytes) -> bytes:
-    """A photo inside a PDF keeps its camera's notes, in segments before the picture itself."""
-    kept, at = [jpeg[:2]], 2
-    while re.match(rb"\xff[\xe0-\xef\xfe]", jpeg[at : at + 2]):
-        end = at + 2 + int.from_bytes(jpeg[at + 2 : at + 4])
-        if jpeg[at + 1] in (0xE0, 0xE2, 0xEE):  # these say how to read its colours
-            kept.append(jpeg[at:end])
-        at = end
-    return b"".join([*kept, jpeg[at:]])
+    with _decoding:
+        if b"%PDF-" in content[:1024]:
+            return CleanFile(pdfs.rewrite(content), "application/pdf")
+        return CleanFile(*pictures.rewrite(content))

@@ -16,14 +16,21 @@ from incidents.uploads import CleanFile
 @contextmanager
 def stored(files: Sequence[CleanFile]) -> Iterator[Callable[[Report], list[Attachment]]]:
     """Write the files, and give a function that attaches them. If the block fails, they go."""
-    written: list[Attachment] = []
+    with written(files) as unsaved:
 
-    def attach(report: Report) -> list[Attachment]:
-        for attachment in written:
-            attachment.report = report
-            attachment.save()
-        return written
+        def attach(report: Report) -> list[Attachment]:
+            for attachment in unsaved:
+                attachment.report = report
+                attachment.save()
+            return unsaved
 
+        yield attach
+
+
+@contextmanager
+def written(files: Sequence[CleanFile]) -> Iterator[list[Attachment]]:
+    """Write the files, and give their unsaved records. If the block fails, the files go."""
+    unsaved: list[Attachment] = []
     try:
         for file in files:
             attachment = Attachment(
@@ -31,19 +38,19 @@ def stored(files: Sequence[CleanFile]) -> Iterator[Callable[[Report], list[Attac
                 media_type=file.media_type,
                 sha256=hashlib.sha256(file.content).hexdigest(),
             )
-            written.append(attachment)
+            unsaved.append(attachment)
             attachment.path.parent.mkdir(exist_ok=True)
             with attachment.path.open("xb") as output:
                 output.write(file.content)
                 output.flush()
                 os.fsync(output.fileno())
             _sync(attachment.path.parent)
-        yield attach
+        yield unsaved
     except BaseException as error:
         # A commit whose answer was lost may have happened, and a retry then gets that report.
         is_lost = isinstance(error, OperationalError) and connection.vendor != "sqlite"
-        if not (is_lost and any(attachment.pk for attachment in written)):
-            for attachment in written:
+        if not (is_lost and any(attachment.pk for attachment in unsaved)):
+            for attachment in unsaved:
                 attachment.path.unlink(missing_ok=True)
         raise
 
