@@ -31,6 +31,7 @@ class Table:
         self._columns = columns
         self._ids = [column.name for column in columns if _ID_NAME.fullmatch(column.name)]
         self._rough = {column.name for column in columns if column.is_rough}
+        self._labels = {column.name for column in columns if column.is_label}
         self.found: set[str] = set(header.places)
         self.names: list[str] = list(map(storable, header.names))
         self.sheet: str = header.source.sheet
@@ -55,6 +56,8 @@ class Table:
     def _cell(self, record: Record, name: str) -> str:
         place = self._header.places.get(name, len(record.cells))
         cell = record.cells[place] if place < len(record.cells) else ""
+        if name in self._labels:
+            cell = record.shown.get(place, cell)
         return unicodedata.normalize("NFC", cell.strip().replace("\xa0", " "))
 
     def _row(self, record: Record) -> Row:

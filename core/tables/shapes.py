@@ -1,6 +1,6 @@
 """The values that the reader takes, gives and raises."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple, Protocol
@@ -23,6 +23,7 @@ class Column:
     required: bool = False
     is_date: bool = False
     is_rough: bool = False  # its dates may be years, months or ranges, which give no day
+    is_label: bool = False  # such as a version: a number is read as its cell shows it, 2.10 as 2.10
     like: str = ""  # failing those: a regular expression, sought in names without spaces or case
 
 
@@ -53,6 +54,7 @@ class Record(NamedTuple):
     line: int
     cells: list[str]
     problem: str = ""
+    shown: Mapping[int, str] = {}  # by place: how a workbook shows the numbers that it formats
 
 
 class Source(Protocol):

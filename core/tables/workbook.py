@@ -27,9 +27,10 @@ class Sheet:
         with _opened(self.path) as book:
             sheet = book[self.sheet]
             sheet.reset_dimensions()  # some programs state too small a range
-            rows = sheet.iter_rows(min_row=start, max_row=_MAX_ROWS, values_only=True)
+            rows = sheet.iter_rows(min_row=start, max_row=_MAX_ROWS)
             for number, row in enumerate(rows, start):
-                yield Record(number, [_text(value) for value in row])
+                shown = {place: text for place, cell in enumerate(row) if (text := _shown(cell))}
+                yield Record(number, [_text(cell.value) for cell in row], shown=shown)
 
 
 def workbook_sources(path: Path, max_bytes: int) -> list[Sheet]:
@@ -66,6 +67,26 @@ def _opened(path: Path) -> Iterator[Any]:
         closing(load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book,
     ):
         yield book
+
+
+def _shown(cell: Any) -> str:
+    """A number with the zeros that its format adds, or a day that is formatted as 2.10 or 1.2.3.
+
+    Excel takes such text for a number or a date as it is typed, and goes on showing it as typed.
+    """
+    if not isinstance(cell.value, int | float | datetime):
+        return ""
+    pattern = re.sub(r'_.|[\\"]|\[.*?\]', "", cell.number_format.partition(";")[0]).strip()
+    if isinstance(day := cell.value, datetime):
+        parts = {"d": day.day, "m": day.month, "y": day.year % 100, "yyyy": day.year}
+        codes = re.findall(r"yyyy|yy|dd?|mm?", pattern)
+        if ".".join(codes) != pattern.rstrip("."):
+            return ""
+        return ".".join(str(parts.get(code, parts[code[0]])).zfill(len(code)) for code in codes)
+    if not (zeros := re.fullmatch(r"[#,]*(0+)(?:\.(0*)#*)?", pattern)):
+        return ""
+    whole, _, fraction = _text(cell.value).partition(".")
+    return f"{whole.zfill(len(zeros[1]))}.{fraction.ljust(len(zeros[2] or ''), '0')}".rstrip(".")
 
 
 def _text(value: object) -> str:

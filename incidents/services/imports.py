@@ -31,7 +31,7 @@ COLUMNS = (
     ),
     Column("id", ("external id", "report id", "review id", "ticket id", "reference")),
     Column("date", ("occurred on", "occurred", "incident date", "created at"), is_date=True),
-    Column("version", ("app version", "release")),
+    Column("version", ("app version", "release"), is_label=True),
     Column("summary"),
 )
 _COLUMN_OF = {"external_id": "id", "occurred_on": "date"}

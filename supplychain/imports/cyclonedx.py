@@ -17,12 +17,14 @@ def tidied(value: Any) -> Any:
     """Without two habits of tools that the schema forbids, though their meaning is plain.
 
     They write null for a field that is absent, and the Hub's lower-case tag for a licence's id.
+    Signatures go too: HarmTrace has no key to check them with.
     """
     if isinstance(value, list):
         return [tidied(item) for item in value]
     if not isinstance(value, dict):
         return value
     fields = {key: tidied(item) for key, item in value.items() if item is not None}
+    fields.pop("signature", None)
     licence = fields.get("license")
     if isinstance(licence, dict) and str(licence.get("id")).islower():
         licence["name"] = licence.pop("id")

@@ -281,3 +281,11 @@ def test_a_card_can_be_uploaded_in_the_browser_or_by_a_build(deployment, team, b
     client = api(key=build.key(deployment.deployer, "release"))
     answer = client.post("/api/v1/models/import/", card("acme/three"), format="multipart").json()
     assert answer["models"][0]["parents"][0]["name"] == "basis/one"
+
+
+@pytest.mark.parametrize("version", ["1.5", "1.6", "1.7"])
+def test_a_signed_bom_is_read(site, version):
+    signer = {"algorithm": "ES256", "value": "c2lnbmVk"}
+    signed = model("tin-owl/hoot", signature={"signers": [signer]})
+    take(bom(signed, specVersion=version, signature=signer))
+    assert AIModel.objects.get().name == "tin-owl/hoot"

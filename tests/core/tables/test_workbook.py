@@ -6,7 +6,7 @@ from datetime import date, datetime
 import pytest
 from openpyxl import Workbook
 
-from core.tables import TableError
+from core.tables import Column, TableError
 
 
 def workbook(**sheets):
@@ -44,3 +44,29 @@ def test_the_limit_holds_for_the_unpacked_size(read):
 def test_a_damaged_workbook_is_refused(read):
     with pytest.raises(TableError, match="damaged"):
         read(workbook(Reports=[["text"]])[:-200])
+
+
+@pytest.mark.parametrize(
+    ("value", "pattern", "shown", "plain"),
+    [
+        (2.1, "0.00", "2.10", "2.1"),
+        (2.1, "#,##0.00_);[Red](#,##0.00)", "2.10", "2.1"),
+        (3, "0.0", "3.0", "3"),
+        (2.15, "0.0", "2.15", "2.15"),
+        (2.1, "General", "2.1", "2.1"),
+        (7, "000", "007", "7"),
+        (date(2026, 10, 2), "d\\.m", "2.10", "2026-10-02"),
+        (date(2012, 1, 4), "d.m.yy", "4.1.12", "2012-01-04"),
+    ],
+)
+def test_a_version_is_read_as_its_cell_shows_it(read, value, pattern, shown, plain):
+    book, file = Workbook(), io.BytesIO()
+    book.active.append(["version", "count"])
+    book.active.append([value, value])
+    for cell in book.active[2]:
+        cell.number_format = pattern
+    book.save(file)
+    [row] = read(
+        file.getvalue(), [Column("version", required=True, is_label=True), Column("count")]
+    )
+    assert row.values == {"version": shown, "count": plain}
