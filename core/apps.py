@@ -1,4 +1,6 @@
 from django.apps import AppConfig
+from django.db.backends.signals import connection_created
+from django.db.models import CharField, TextField
 from django.db.models.signals import post_migrate
 from django.utils.module_loading import autodiscover_modules
 
@@ -7,7 +9,11 @@ class CoreConfig(AppConfig):
     name = "core"
 
     def ready(self) -> None:
+        from core import folding
         from core.log import guards
 
+        CharField.register_lookup(folding.Folded)
+        TextField.register_lookup(folding.Folded)
+        connection_created.connect(folding.connect)
         post_migrate.connect(guards.install, sender=self)
         autodiscover_modules("tasks")

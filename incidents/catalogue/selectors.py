@@ -1,7 +1,6 @@
 """Reading the catalogues. They are public, so only what starts from an incident takes a viewer."""
 
 import hashlib
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -20,7 +19,7 @@ from incidents.models.catalogue import (
     PublicationVector,
 )
 from incidents.selectors import access
-from incidents.selectors.search import LONGEST, MOST_WORDS
+from incidents.selectors.search import LONGEST, terms
 
 LIKE = 0.55  # the least cosine at which an entry is shown beside something
 Entries = QuerySet[CatalogueEntry]
@@ -89,8 +88,8 @@ def merely_named() -> Iterable[int]:
 
 def by_words(found: Entries, query: str) -> Entries:
     """Every word, or "quoted phrase", must be in it."""
-    for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', folded(query[:LONGEST]))[:MOST_WORDS]:
-        found = found.filter(words__contains=phrase or word)
+    for term in terms(query):
+        found = found.filter(words__contains=folded(term))
     return found
 
 

@@ -11,7 +11,10 @@ from django.db.models import Q, QuerySet
 from core.actors import Actor
 from core.batches import batches
 from core.errors import Conflict
+from core.folding import fold
+from core.web.pages import ids_in
 from incidents.models import Incident, Report
+from incidents.models.masked import newest
 from incidents.selectors import access
 from supplychain import selectors as registry
 from supplychain.models import Deployment
@@ -22,18 +25,26 @@ SCANNED = 5000  # up to this many reports, each vector is compared
 SHORTLISTS = (1000, 20_000)
 
 
+def terms(query: str) -> list[str]:
+    """Its words and "quoted phrases". A phone's keyboard curls the quotation marks."""
+    found = re.findall(r'"([^"]+)"|([^\s"]+)', fold(query[:LONGEST].replace("\0", "")))
+    return [phrase or word for phrase, word in found[:MOST_WORDS]]
+
+
 def word_filter(query: str, *fields: str) -> Q:
-    """Every word, or "quoted phrase", must be in one of the fields, in any letter case."""
+    """Every term must be in one of the fields, whatever its case, accents and apostrophes."""
     wanted = Q()
-    for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', query[:LONGEST])[:MOST_WORDS]:
-        # SQLite's LIKE ignores case in ASCII only.
-        pattern = re.escape((phrase or word).replace("\0", ""))
-        wanted &= Q(*(Q(**{f"{field}__iregex": pattern}) for field in fields), _connector=Q.OR)
+    for term in terms(query):
+        wanted &= Q(*((f"{field}__folded__contains", term) for field in fields), _connector=Q.OR)
     return wanted
 
 
 def by_words(reports: QuerySet[Report], query: str) -> QuerySet[Report]:
-    return reports.filter(word_filter(query, "masked_text", "masked_summary")).order_by("-pk")
+    """By their words, or by a number such as "12", "#12" or "report 12"."""
+    numbered = Q(pk__in=ids_in([query.strip().casefold().removeprefix("report")]))
+    worded = word_filter(query, "words", "gist")
+    reports = reports.alias(words=newest("text"), gist=newest("summary"))
+    return reports.filter(worded and worded | numbered).order_by("-pk")
 
 
 def by_meaning(viewer: Actor, reports: QuerySet[Report], query: str, count: int = 50) -> list[int]:
@@ -75,7 +86,7 @@ def similar_published(deployment: Deployment, text: str, count: int = 3) -> list
     """By shared word stems alone, since intake never waits for the encoder."""
 
     def stems(words: str) -> set[str]:
-        return {word[:5] for word in re.findall(r"\w{4,}", words.casefold())}
+        return {word[:5] for word in re.findall(r"\w{4,}", fold(words))}
 
     asked = stems(text)
     incidents = list(access.published().filter(deployment=deployment)[:200])
