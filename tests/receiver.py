@@ -22,6 +22,8 @@ class Handler(BaseHTTPRequestHandler):
             return
         self.send_response(self.server.status)
         self.send_header("Location", "/elsewhere")
+        if self.server.retry_after:
+            self.send_header("Retry-After", self.server.retry_after)
         self.end_headers()
 
     def log_message(self, *args):
@@ -29,7 +31,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Receiver(ThreadingHTTPServer):
-    status, trickles = 204, False
+    status, trickles, retry_after = 204, False, ""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)

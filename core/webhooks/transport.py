@@ -14,8 +14,8 @@ from core.webhooks import guard
 TIMEOUT = 15.0  # seconds
 
 
-def post(url: str, body: bytes, headers: Mapping[str, str]) -> int:
-    """The status of the answer, whose body is never read."""
+def post(url: str, body: bytes, headers: Mapping[str, str]) -> tuple[int, str]:
+    """The answer's status and its Retry-After. Its body is never read."""
     parts, deadline = urlsplit(url), time.monotonic() + TIMEOUT
     host, is_secure = parts.hostname or "", parts.scheme == "https"
     port = parts.port or (443 if is_secure else 80)
@@ -32,7 +32,7 @@ def post(url: str, body: bytes, headers: Mapping[str, str]) -> int:
                     connection.sock = tls.wrap_socket(connection.sock, server_hostname=host)
                 connection.request("POST", target, body, {"Host": parts.netloc, **headers})
                 with connection.getresponse() as response:
-                    return response.status
+                    return response.status, response.headers.get("Retry-After", "")
             finally:
                 alarm.cancel()
                 if time.monotonic() >= deadline:

@@ -10,6 +10,7 @@ import pytest
 import standardwebhooks
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.http import http_date
 
 from core.errors import Refused
 from core.jobs import runner
@@ -159,7 +160,7 @@ def test_host_is_looked_up_once_and_no_proxy_is_used(receiver, names, monkeypatc
     monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{receiver.server_port}")
     names.append(["127.0.0.1"])
     host = f"hooks.test:{receiver.server_port}"
-    assert transport.post(f"http://{host}/in", b"{}", {}) == 204
+    assert transport.post(f"http://{host}/in", b"{}", {}) == (204, "")
     [(path, headers, _)] = receiver.requests
     assert (path, headers["Host"]) == ("/in", host)  # a proxy is asked for the whole address
 
@@ -176,3 +177,16 @@ def test_unusable_address_is_refused_when_it_is_typed(team, deployment):
     for url in [*urls.split(), "https://hooks.test/\0", f"https://hooks.test/{'a' * 500}"]:
         with pytest.raises(Refused):
             services.add_webhook(actor=team, organisation=deployment.deployer, url=url)
+
+
+@pytest.mark.parametrize(
+    ("retry_after", "hours"), [("7200", 2), ("date", 3), ("9" * 400, 24), ("soon", 0), ("1", 0)]
+)
+def test_a_receiver_that_asks_for_a_pause_gets_it(hook, receiver, retry_after, hours):
+    receiver.status = 429
+    receiver.retry_after = retry_after.replace("date", http_date(time.time() + 3 * 3600))
+    wait = publish(hook).due_at - timezone.now()
+    assert abs(wait - max(timedelta(hours=hours), delivery.GAPS[0])) < timedelta(seconds=4)
+    if hours:
+        publish(hook)
+        assert len(receiver.requests) == 1
