@@ -1,6 +1,7 @@
 """Limits on how often a client may do something, shared by all processes."""
 
 import ipaddress
+import re
 from datetime import UTC, datetime
 from threading import Lock
 
@@ -26,19 +27,25 @@ _drawn: dict[str, int] = {}  # requests that are counted, but not yet made
 _drawing = Lock()
 
 
-def client_of(request: HttpRequest) -> str:
+def address_of(request: HttpRequest) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     """The client's address, trusting only what the configured proxies appended."""
     hops = request.headers.get("X-Forwarded-For", "").split(",")
     behind_proxies = 0 < settings.PROXIES <= len(hops)
     text = hops[-settings.PROXIES].strip() if behind_proxies else ""
+    if with_port := re.fullmatch(r"\[(.+)\](?::\d+)?|([\d.]+):\d+", text):
+        text = with_port[1] or with_port[2]
     try:
         address = ipaddress.ip_address(text or request.META.get("REMOTE_ADDR", ""))
     except ValueError:
-        return "unknown"
-    if isinstance(address, ipaddress.IPv6Address):
-        # One household holds a whole /64.
-        return str(address.ipv4_mapped or ipaddress.ip_network((address, 64), strict=False))
-    return str(address)
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+def client_of(request: HttpRequest) -> str:
+    address = address_of(request)
+    if isinstance(address, ipaddress.IPv6Address):  # one household holds a whole /64
+        return str(ipaddress.ip_network((address, 64), strict=False))
+    return str(address or "unknown")
 
 
 def spend(action: str, client: str, rate: tuple[int, str]) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import ssl
 import sys
 import time
 from typing import Any
@@ -42,6 +43,8 @@ app.conf.update(
         }
     },
 )
+if os.environ.get("REDIS_URL", "").startswith("rediss:"):  # Kombu would check no certificate
+    app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 
 
 def publish(queue: str) -> None:

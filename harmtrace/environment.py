@@ -6,14 +6,17 @@ import secrets
 from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
+import environ
 from django.core.exceptions import ImproperlyConfigured
 
 PACKAGE = Path(__file__).resolve().parent
 IN_CHECKOUT = (PACKAGE.parent / "manage.py").exists()
 DEMO_MARK = "DEMO"
 MOVED_MARK = "MOVED"
+STARTTLS_PORTS = (25, 587, 2525)
 
 
 def data_folder() -> Path:
@@ -54,7 +57,50 @@ def address(name: str, default: str) -> str:
         parts = urlsplit(text)
         if parts.hostname and parts.port != 0 and re.fullmatch(r"https?://[^/?#@\s]+", text):
             return text
-    raise ImproperlyConfigured(f"{name} is “{text}”. Write https://host, with no path.")
+    shown = re.sub(".*@", "…@", text)
+    raise ImproperlyConfigured(f"{name} is “{shown}”. Write https://host, with no path.")
+
+
+def _unreadable(name: str, example: str) -> ImproperlyConfigured:
+    """It quotes nothing, since a mistyped address can have its password in any place."""
+    return ImproperlyConfigured(
+        f"{name} cannot be read. Write {example}, with any of / ? # @ [ ] in the password "
+        "percent-encoded, such as %23 for #."
+    )
+
+
+def service_url(name: str, example: str) -> str:
+    """An address that may hold a password, or nothing."""
+    text = os.environ.get(name, "").strip()
+    with suppress(ValueError):
+        parts = urlsplit(text)
+        is_cut = "@" in parts.path + parts.query + parts.fragment and not parts.password
+        if not text or ("://" in text and parts.port != 0 and not is_cut):
+            return text
+    raise _unreadable(name, example)
+
+
+def database() -> dict[str, Any]:
+    url = os.environ["DATABASE_URL"]
+    with suppress(ValueError, ImproperlyConfigured):
+        if environ.Env.DB_SCHEMES.get(urlsplit(url).scheme, "").endswith("postgresql"):
+            return dict(environ.Env.db_url_config(url, engine="core.postgres"))
+    raise _unreadable("DATABASE_URL", "postgres://user:password@host/name")
+
+
+def mail_server() -> dict[str, Any]:
+    example = "smtp+tls://user:password@host:587"
+    text = service_url("EMAIL_URL", example)
+    url = urlsplit(text)
+    if url.scheme not in environ.Env.EMAIL_SCHEMES or (
+        url.scheme[:4] == "smtp" and not url.hostname
+    ):
+        raise _unreadable("EMAIL_URL", example)
+    config = dict(environ.Env.email_url_config(text))
+    # django-environ takes smtps for STARTTLS, on which a server that expects TLS at once hangs.
+    if url.port == 465 or (url.scheme == "smtps" and url.port not in STARTTLS_PORTS):
+        config |= {"EMAIL_USE_SSL": True, "EMAIL_USE_TLS": False}
+    return config
 
 
 def choice(name: str, choices: list[str], default: str) -> str:

@@ -1,21 +1,16 @@
 """Serving the site with Granian."""
 
-import multiprocessing
 import os
 import socket
-import threading
-from typing import Any
 
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from core.errors import Refused
-from core.jobs import queue, runner, threads
-from supplychain.selectors import deployments
+from harmtrace import wsgi
 
 THREADS = 16
 
@@ -48,22 +43,4 @@ def serve(host: str, port: int, workers: int = 1) -> None:
         log_dictconfig={"loggers": {"_granian": {"handlers": [], "propagate": True}}},
         workers_kill_timeout=5,
         respawn_failed_workers=True,
-    ).serve(target_loader=_load, wrap_loader=False)
-
-
-def _load() -> Any:
-    application = get_wsgi_application()
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    if not settings.REDIS_URL:
-        runner.hurry(runner.troubled())  # a restart is how a broken setting gets mended
-        if deployments().exists():
-            queue.enqueue("warm_up")
-        threads.start()
-    return application
-
-
-def _end_with_parent() -> None:
-    """A worker that outlived a killed `serve` would keep its port."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    ).serve(target_loader=wsgi.load, wrap_loader=False)

@@ -5,8 +5,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import environ
-
 from harmtrace import environment
 from harmtrace.environment import number
 
@@ -26,6 +24,7 @@ WEBHOOK_ALLOW = environment.networks("HARMTRACE_WEBHOOK_ALLOW")
 RETENTION_DAYS = number("HARMTRACE_RETENTION_DAYS", 0)  # 0: until someone erases it
 RETENTION_WARNING_DAYS = max(number("HARMTRACE_RETENTION_WARNING_DAYS", 30), 1)
 ERASURE_LIST = env("HARMTRACE_ERASURE_LIST", "")
+BACKUP_RECIPIENT = env("HARMTRACE_BACKUP_RECIPIENT", "")
 METRICS_TOKEN = env("HARMTRACE_METRICS_TOKEN", "")
 
 INTAKE_RATE = environment.rate("HARMTRACE_INTAKE_RATE", "60/hour")
@@ -41,13 +40,13 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 36 * (MAX_TEXT + MAX_TRANSCRIPT)
 
 ENCODER = env("HARMTRACE_ENCODER") or "ibm-granite/granite-embedding-107m-multilingual"
 SETTLE_SECONDS = number("HARMTRACE_SETTLE_SECONDS", 60)
-LLM_URL = env("HARMTRACE_LLM_URL", "")
+LLM_URL = environment.service_url("HARMTRACE_LLM_URL", "https://host/v1")
 LLM_MODEL = env("HARMTRACE_LLM_MODEL", "")
 LLM_KEY = env("HARMTRACE_LLM_KEY", "")
 LLM_SECONDS = number("HARMTRACE_LLM_SECONDS", 60)
 
 if env("DATABASE_URL"):
-    DATABASES = {"default": environ.Env.db_url_config(os.environ["DATABASE_URL"])}
+    DATABASES = {"default": environment.database()}
 else:
     environment.require_unmoved(DATA_DIR)
     DATABASES = {
@@ -72,16 +71,17 @@ CACHES = {
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }
 }
-REDIS_URL = env("REDIS_URL", "")
+REDIS_URL = environment.service_url("REDIS_URL", "redis://:password@host:6379/0")
 
 if env("EMAIL_URL"):
-    vars().update(environ.Env.email_url_config(os.environ["EMAIL_URL"]))
+    vars().update(environment.mail_server())
 else:
     EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
     EMAIL_FILE_PATH = DATA_DIR / "mail"
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env("HARMTRACE_MAIL_FROM") or "harmtrace@localhost"
 
+PROBES = r"^(healthz|readyz|metrics)$"  # called from beside the proxy
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "127.0.0.1", "localhost"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
@@ -89,7 +89,7 @@ if PROXIES:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 if PROXIES and SESSION_COOKIE_SECURE:
     SECURE_SSL_REDIRECT = True
-    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]  # probes come from beside the proxy
+    SECURE_REDIRECT_EXEMPT = [PROBES]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = True
 # Joining the browsers' preload list is all but final, and is for the domain's owner to decide.
@@ -131,6 +131,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "core.web.submissions.SendOnce",
 ]
 ROOT_URLCONF = "harmtrace.urls"
 
@@ -160,7 +161,13 @@ TEMPLATES = [
 FORM_RENDERER = "core.web.forms.Renderer"
 STATIC_URL = "/static/"
 _PLOTLY = Path(getattr(find_spec("plotly"), "origin", "")).parent / "package_data"
-STATICFILES_DIRS = [_ASSETS / "static", ("plotly", _PLOTLY)]
+_ALLAUTH = Path(getattr(find_spec("allauth"), "origin", "")).parent
+STATICFILES_DIRS = [
+    _ASSETS / "static",
+    ("plotly", _PLOTLY),
+    _ALLAUTH / "account/static",
+    _ALLAUTH / "mfa/static",
+]
 STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder"]
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = DATA_DIR / "uploads"
@@ -192,7 +199,6 @@ ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True  # only in the browser that signed up
 ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_REAUTHENTICATION_REQUIRED = True  # an open session alone must not change the address
 ACCOUNT_REAUTHENTICATION_METHODS = {"password", "mfa"}
-ALLAUTH_TRUSTED_PROXY_COUNT = PROXIES
 MFA_ADAPTER = "core.accounts.adapter.MFAAdapter"
 MFA_TOTP_TOLERANCE = 1  # a code still works if its half minute ends while it is typed
 MFA_TOTP_ISSUER = SITE_NAME
@@ -205,7 +211,8 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["core.web.api.Identified"],
     "DEFAULT_PARSER_CLASSES": ["core.web.api.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "core.web.api.Pagination",
+    "DEFAULT_PAGINATION_CLASS": "core.web.paging.Pagination",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "core.web.parameters.CheckedNegotiation",
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "DEFAULT_METADATA_CLASS": None,

@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest
 
-from core import keys, mail
+from core import keys, mail, rates
 from core.actors import PUBLIC
 from core.errors import Refused
 from core.log import events
@@ -23,6 +23,9 @@ class AccountAdapter(DefaultAccountAdapter):
         with transaction.atomic():
             events.save(PUBLIC, "user.added", user)
         return user
+
+    def get_client_ip(self, request: HttpRequest) -> str:
+        return str(rates.address_of(request) or "0.0.0.0")
 
     def clean_email(self, email: str) -> str:
         try:

@@ -120,5 +120,6 @@ def create_key(
 @transaction.atomic
 def revoke_key(*, actor: Actor, key: ApiKey) -> None:
     actor.require(Right.MANAGE, key.organisation_id)
-    key.revoked_at = key.revoked_at or clock.now()
-    events.save(actor, "key.revoked", key, "revocation")
+    if not key.revoked_at:
+        key.revoked_at = clock.now()
+        events.save(actor, "key.revoked", key, "revocation")

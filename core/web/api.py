@@ -1,4 +1,4 @@
-"""What every API route shares: authentication, paging, size limits and errors."""
+"""What every API route shares: authentication, size limits and errors."""
 
 import json
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from django.conf import settings
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from rest_framework import authentication, exceptions, pagination, parsers, permissions, serializers
+from rest_framework import authentication, exceptions, parsers, permissions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -68,25 +68,24 @@ class Identified(permissions.BasePermission):
         return request.auth is not None
 
 
-class Pagination(pagination.PageNumberPagination):
-    page_size = 50
-    page_size_query_param = "page_size"
-    max_page_size = 500
+class JSONParser(parsers.BaseParser):
+    """Reads no more than the limit. For a parser of its own kind, DRF reads all the body first."""
 
+    media_type = "application/json"
 
-class JSONParser(parsers.JSONParser):
     def parse(
         self,
         stream: IO[Any],
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
-        limit = settings.MAX_JSON_BYTES
+        view = (parser_context or {}).get("view")
+        limit = getattr(view, "max_json_bytes", settings.MAX_JSON_BYTES)
         body = stream.read(limit + 1)
         if len(body) > limit:
             raise TooLarge(f"A JSON body may be at most {limit:,} bytes.")
         try:
-            return super().parse(BytesIO(body.removeprefix(b"\xef\xbb\xbf")), media_type)
+            return parsers.JSONParser().parse(BytesIO(body.removeprefix(b"\xef\xbb\xbf") or b"{}"))
         except RecursionError:
             raise exceptions.ParseError("The JSON is nested too deeply.") from None
 

@@ -1,5 +1,6 @@
 """What happens around every request: safe headers, who is asking, and refusals."""
 
+import re
 from collections.abc import Callable
 
 from django.conf import settings
@@ -25,6 +26,7 @@ CONTENT_SECURITY_POLICY = (
     "style-src 'self' 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+TAKES_IMPORTS = ("/api/", "/imports/new/")
 
 
 class Request(HttpRequest):
@@ -54,15 +56,28 @@ class Slashes(CommonMiddleware):
     class response_redirect_class(HttpResponsePermanentRedirect):
         status_code = 308
 
+    def process_request(self, request: HttpRequest) -> HttpResponsePermanentRedirect | None:
+        """This checks the host name. Probes call a process by any name, and get no link back."""
+        return (
+            None
+            if re.match(settings.PROBES, request.path[1:])
+            else super().process_request(request)
+        )
+
+
+def max_request_bytes(path: str) -> int:
+    """Well past the limits on files, so that the form can be handed back with its text."""
+    usual = 4 * settings.MAX_FILES * settings.MAX_FILE_BYTES
+    return int(usual + settings.MAX_IMPORT_BYTES if path.startswith(TAKES_IMPORTS) else usual)
+
 
 class Refusals(MiddlewareMixin):
     """Shows a refusal that no form caught, and refuses a request too large to hand back."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         length = request.headers.get("Content-Length", "")
-        most = 4 * settings.MAX_FILES * settings.MAX_FILE_BYTES
-        has_own_limit = request.path.startswith(("/api/", "/imports/new/"))
-        if length.isdecimal() and int(length) > most and not has_own_limit:
+        is_capped = not request.path.startswith(TAKES_IMPORTS)  # those name their own limits
+        if is_capped and length.isdecimal() and int(length) > max_request_bytes(request.path):
             return self.process_exception(request, too_large())
         return None
 

@@ -33,6 +33,7 @@ class Compiled:
         import onnxruntime
         from tokenizers import Tokenizer
 
+        onnxruntime.disable_telemetry_events()  # for builds that ignore the environment
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # whole batches run side by side instead
         options.log_severity_level = 3

@@ -1,0 +1,23 @@
+"""Django's PostgreSQL backend, made to work behind a pooler such as PgBouncer."""
+
+from typing import Any
+
+from django.db.backends.postgresql import base
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def chunked_cursor(self) -> Any:
+        """A server-side cursor keeps a long read out of memory, but needs one server throughout.
+
+        A pooler promises that only within a transaction.
+        """
+        if self.in_atomic_block or not self._is_pooled():
+            return super().chunked_cursor()
+        return self.cursor()
+
+    def _is_pooled(self) -> bool:
+        """A pooler makes up the process id that it tells its client."""
+        self.ensure_connection()
+        with self.wrap_database_errors:
+            [(serving,)] = self.connection.execute("SELECT pg_backend_pid()")
+        return bool(serving != self.connection.info.backend_pid)
