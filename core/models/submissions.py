@@ -5,10 +5,10 @@ from django.utils import timezone
 
 
 class Submission(models.Model):
-    """One form that took effect. Its hashes are keyed with a cookie that the server never keeps."""
+    """One form that took effect. Each hash takes in a random value that the server never keeps."""
 
     key = models.CharField(max_length=64, primary_key=True)  # of the page and what was sent
-    content = models.CharField(max_length=64, blank=True, db_index=True)  # of what was sent alone
+    content = models.CharField(max_length=64, blank=True, db_index=True)  # of the browser and that
     attempt = models.CharField(max_length=32)  # tells the request that got through from its copies
     event_id = models.BigIntegerField(null=True)  # the last that it logged
     is_answered = models.BooleanField(default=False)

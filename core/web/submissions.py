@@ -60,8 +60,9 @@ class _Sending:
         request = self.request
         if request.method != "POST" or not (token := request.POST.get(TOKEN)):
             return None
-        self.content = _fingerprint(request)
-        self.key = keys.fingerprint("submission", f"{token} {self.content}")
+        sent, browser = _fingerprint(request), request.META.get("CSRF_COOKIE")
+        self.key = keys.fingerprint("submission", f"page {token} {sent}")
+        self.content = keys.fingerprint("submission", f"browser {browser} {sent}")
         with suppress(DatabaseError):  # the view reports an outage, with what was typed
             if first := self._first():
                 return self._answer_copy(first)
@@ -93,7 +94,7 @@ class _Sending:
             own.delete()
             return response
         if not location:
-            _answers.set(self.key, response)
+            _answers.set(self.key + self.content, response)
         own.update(is_answered=True, location=location)
         return response
 
@@ -116,7 +117,7 @@ class _Sending:
         self.key = ""
         list(messages.get_messages(request))  # drops what the view said of the copy
         if not first.location:
-            return _answers.get(first.key) or _ask(request, first)
+            return _answers.get(first.key + self.content) or _ask(request, first)
         messages.info(request, _("That was already sent, so it was not done a second time."))
         return redirect(urlsplit(first.location)._replace(query=request.GET.urlencode()).geturl())
 
@@ -186,8 +187,7 @@ def _fingerprint(request: HttpRequest) -> str:
                 digest.update(chunk)
             upload.seek(0)
             files.append((name, digest.hexdigest()))
-    browser = request.META.get("CSRF_COOKIE")
-    sent = [browser, request.get_full_path(), _typed(request), files]
+    sent = [request.get_full_path(), _typed(request), files]
     return keys.fingerprint("submission", json.dumps(sent))
 
 
