@@ -25,13 +25,14 @@ LANDED = FAILED | {State.FIX_LANDED, State.VERIFIED, State.UNVERIFIED}
 # For each state, the states from which it can be reached.
 TRANSITIONS: dict[str, frozenset[State]] = {
     State.NEW: frozenset(),
-    State.TRIAGED: frozenset({State.NEW, State.DISMISSED}),
+    # From a fix that has not failed: when it is withdrawn, or an open incident is merged in.
+    State.TRIAGED: (LANDED - FAILED) | {State.NEW, State.DISMISSED, State.FIX_PLANNED},
     State.FIX_PLANNED: OPEN | LANDED,
-    State.FIX_LANDED: LANDED | {State.FIX_PLANNED},
+    State.FIX_LANDED: LANDED | {State.FIX_PLANNED, State.TRIAGED},
     State.VERIFIED: LANDED,
     State.UNVERIFIED: LANDED,
-    State.DISPUTED: LANDED,
-    State.REGRESSED: LANDED,
+    State.DISPUTED: LANDED | {State.TRIAGED},
+    State.REGRESSED: LANDED | {State.TRIAGED},
     State.DISMISSED: OPEN - FAILED,  # a dismissal must not bury a dissent
 }
 
@@ -41,3 +42,13 @@ def check(current: str, wanted: State) -> State:
         now, then = State(current).label, wanted.label
         raise Conflict(f"An incident that is “{now}” cannot become “{then}”.")
     return wanted
+
+
+def take_over(current: str, wanted: str) -> State:
+    """Reach the state of an incident with a fix, by the steps of recording and landing that fix."""
+    if current == State.DISMISSED:
+        current = check(current, State.TRIAGED)
+    current = check(current, State.FIX_PLANNED)
+    if wanted in LANDED:
+        current = check(current, State.FIX_LANDED)
+    return check(current, State(wanted))

@@ -145,6 +145,10 @@ class Incident(Audited):
         return str(Domain(kind).label) if kind else "Not yet classified"
 
     @property
+    def is_open(self) -> bool:
+        return self.state in states.OPEN
+
+    @property
     def level(self) -> Severity:
         """A person's severity, unless a report that they have not rated is graver."""
         return Severity(max(self.severity or 0, self.reported_level))

@@ -36,7 +36,9 @@ STATE_AFTER: dict[str, State | None] = {
     "fix.recorded": State.FIX_PLANNED,
     "fix.landed": State.FIX_LANDED,
     "fix.rolled_back": State.FIX_PLANNED,
-    "incident.state_carried": None,  # the event says which
+    # These say in their data which.
+    "fix.accepted": None,
+    "incident.state_carried": None,
 }
 
 notices.kinds["grave_incidents"] = "An incident that becomes critical"

@@ -1,7 +1,6 @@
 """People's merges, splits and moves, and undoing them."""
 
 from collections.abc import Collection
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
@@ -12,7 +11,7 @@ from core.batches import batches
 from core.errors import Conflict, Refused
 from core.jobs import queue
 from core.log import events
-from incidents import states
+from incidents.decisions import carrying, undoing
 from incidents.models import Correction, Evidence, Incident, PassedOver, Report, SecondLink
 from incidents.services import tally
 from incidents.services.locking import for_triage, report_for_triage
@@ -77,13 +76,18 @@ def _correct(actor: Actor, kind: str, moves: Moves, target: Incident, ids: set[i
     if not moves.origins:
         raise Refused("Nothing would move. Choose a report or incident from elsewhere.")
     _touch_all(moves)
+    partly = set(filter(None, moves.origins.values())) - {item.pk for item in moves.emptied}
+    before = carrying.values_of(target)
+    values = carrying.carried(target, moves.emptied, [moves.incidents[pk] for pk in sorted(partly)])
+    inherited = carrying.assign(target, values)
+    carrying.log(actor, target, before)
     correction = Correction.objects.create(
         deployment_id=moves.deployment_id,
         kind=kind,
         target=target,
         origins=[list(pair) for pair in moves.origins.items()],
         emptied=[incident.pk for incident in moves.emptied],
-        inherited=_inherit(moves, target),
+        inherited=inherited,
         last_evidence=Evidence.objects.aggregate(pk=Max("pk"))["pk"] or 0,
     )
     moves.created.append(correction)
@@ -99,40 +103,6 @@ def _touch_all(moves: Moves) -> None:
         moves.changed += tally.touch(moves.incidents[pk])
 
 
-def _values(incident: Incident, aspect: str) -> list[Any]:
-    return [getattr(incident, name) for name in Incident.aspects[aspect]]
-
-
-def _adopt(moves: Moves, incident: Incident, aspect: str, values: list[Any]) -> None:
-    for name, value in zip(Incident.aspects[aspect], values, strict=True):
-        setattr(incident, name, value)
-    incident.store(aspect)
-    moves.changed.append((incident, aspect))
-
-
-def _inherit(moves: Moves, target: Incident) -> dict[str, list[Any]]:
-    """Take over a fix and a public page, so that a merge can bury neither.
-
-    A fix that has failed or is still owed goes before one that looks fine, and then the newest.
-    The operator's public page goes before the deployer's.
-    """
-
-    def by_fix(item: Incident) -> tuple[bool, int]:
-        return bool(item.fix_id) and item.state in states.OPEN, item.fix_id or 0
-
-    def by_page(item: Incident) -> int:
-        return 1 + item.publication.by_operator if item.publication else 0
-
-    everyone = [target, *moves.emptied]
-    donors = {"state": max(everyone, key=by_fix), "publication": max(everyone, key=by_page)}
-    inherited = {}
-    for aspect, donor in donors.items():
-        if donor is not target:
-            inherited[aspect] = [_values(target, aspect), _values(donor, aspect)]
-            _adopt(moves, target, aspect, _values(donor, aspect))
-    return inherited
-
-
 @transaction.atomic
 def undo(*, actor: Actor, correction: Correction) -> None:
     """Send back the reports that are still where the correction put them."""
@@ -143,47 +113,29 @@ def undo(*, actor: Actor, correction: Correction) -> None:
     moves = Moves(target.deployment_id, {target.pk: target})
     members = set(target.reports.values_list("pk", flat=True))
     origins = {report: origin for report, origin in correction.origins if report in members}
-    moves.load(origins.values())
+    chain = moves.chain(correction.target_id)
+    concerned = {pk for origin in set(origins.values()) if origin for pk in moves.chain(origin)}
+    before = {pk: carrying.values_of(moves.incidents[pk]) for pk in sorted({*chain, *concerned})}
     for pk in set(correction.emptied) & set(origins.values()):
-        if moves.incidents[pk].merged_into_id:
-            moves.redirect(moves.incidents[pk], None)
+        if (revived := moves.incidents[pk]).merged_into_id:
+            if moves.current(pk).publication_id is None:  # it was taken down while they were one
+                revived.publication = None
+            moves.redirect(revived, None)
     homes = {pk: moves.current(origin).pk for pk, origin in origins.items() if origin}
     moves.put([pk for pk in origins if pk not in homes], None, Status.SET_ASIDE)
     moves.send({pk: home for pk, home in homes.items() if home != target.pk})
     if not moves.origins:
         raise Conflict("These reports have been moved since. Undo the later change first.")
-    if target.pk == correction.target_id:
-        _disinherit(moves, target, correction)
-    for emptied in moves.emptied:  # a split's incident may have gained a fix or a public page
-        _inherit(moves, moves.current(emptied.pk))
     _touch_all(moves)
-    _forget_evidence(actor, correction, list(moves.origins))
+    undoing.forget_evidence(actor, correction, list(moves.origins))
+    undoing.restore(actor, moves, correction, chain)
+    for pk, values in before.items():
+        carrying.log(actor, moves.incidents[pk], values)
     correction.undone_at = clock.now()
     correction.store("undoing")
     moves.changed.append((correction, "undoing"))
     moves.commit(actor, "correction.undone", correction=correction.pk)
     queue.enqueue("settle", target.deployment_id)  # for any that had not been grouped yet
-
-
-def _disinherit(moves: Moves, target: Incident, correction: Correction) -> None:
-    for aspect, (old, new) in correction.inherited.items():
-        if _values(target, aspect)[-1] == new[-1]:  # it still has that fix, or that public page
-            _adopt(moves, target, aspect, old)
-
-
-def _forget_evidence(actor: Actor, correction: Correction, report_ids: list[int]) -> None:
-    """Reports that only this correction brought to a fix say nothing about that fix."""
-    for batch in batches(report_ids):
-        rows = Evidence.objects.filter(
-            pk__gt=correction.last_evidence,
-            worked=None,
-            fix__recorded_at__lt=correction.made_at,
-            incident=correction.target,
-            report__in=batch,
-        )
-        if stale := list(rows):
-            events.record(actor, "evidence.withdrawn", deleted=stale)
-            rows.delete()
 
 
 @transaction.atomic

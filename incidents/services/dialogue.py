@@ -12,10 +12,11 @@ from core.errors import Conflict, Refused
 from core.log import events
 from core.models import Audited
 from incidents import fields, uploads
+from incidents.decisions.contests import rule_on_contest  # noqa: F401
 from incidents.drafts import MAX_NOTE, checked
 from incidents.models import Contest, Incident, Message, Note, Remedy, Report
-from incidents.services import attachments, remasking, tally, triage
-from incidents.services.locking import for_triage, fresh_report, own_report, report_for_triage
+from incidents.services import attachments, remasking, tally
+from incidents.services.locking import for_triage, own_report, report_for_triage
 from incidents.states import State
 
 
@@ -111,20 +112,4 @@ def contest_dismissal(*, actor: Actor, reason: str) -> Contest:
     data = {"report": report.pk}
     remasking.save_words(report, contest)
     events.record(actor, "dismissal.contested", created=[contest], about=_about(report), data=data)
-    return contest
-
-
-@transaction.atomic
-def rule_on_contest(*, actor: Actor, contest: Contest, upheld: bool, ruling: str) -> Contest:
-    """Upholding a contest puts the report's incident back in the deployer's queue."""
-    actor.require_operator()
-    report = fresh_report(contest.report_id)
-    contest = Contest.objects.get(pk=contest.pk)
-    if contest.upheld is not None:
-        raise Conflict("This contest has been ruled on.")
-    contest.upheld, contest.ruling = upheld, checked(ruling, "ruling", MAX_NOTE, required=True)
-    data = {"report": report.pk, "upheld": upheld}
-    events.save(actor, "contest.ruled", contest, "ruling", about=_about(report), data=data)
-    if upheld and report.incident and report.incident.state == State.DISMISSED:
-        triage.reopen(actor=actor, incident=report.incident)
     return contest

@@ -50,7 +50,7 @@ def record_fix(
         description=checked(description, "description", MAX_NOTE, required=True),
         owner=owner or actor.user,
         due_on=due_on,
-        links=_checked_links(links),
+        links=checked_links(links),
     )
     changed = []
     for incident in covered:
@@ -65,7 +65,7 @@ def record_fix(
     return fix
 
 
-def _checked_links(links: Sequence[str]) -> list[str]:
+def checked_links(links: Sequence[str]) -> list[str]:
     if len(links) > MOST_LINKS:
         raise Refused(f"A fix can have at most {MOST_LINKS} links.", field="links")
     for link in links:
@@ -93,24 +93,36 @@ def _live(fix: Fix) -> list[Incident]:
     return list(fix.incidents.filter(merged_into=None))
 
 
+def standing_fix(fix: Fix) -> Fix:
+    """The fix as it is now. The caller holds the lock."""
+    fix = Fix.objects.get(pk=fix.pk)
+    if fix.withdrawn_at:
+        raise Conflict(f"Fix {fix.pk} has been withdrawn.")
+    return fix
+
+
+def checked_landing(fix: Fix, release: Release | None, landed_at: datetime) -> datetime:
+    if landed_at > clock.now() + CLOCK_SKEW:
+        raise Refused("A fix cannot have landed in the future.", field="landed_at")
+    if landed_at.date() < EARLIEST:
+        raise Refused("This date is before 1990. Check the year.", field="landed_at")
+    if release and release.deployment_id != fix.deployment_id:
+        raise Refused("That release belongs to another deployment.", field="release")
+    return min(landed_at, clock.now())
+
+
 @transaction.atomic
 def land_fix(
     *, actor: Actor, fix: Fix, release: Release | None = None, landed_at: datetime | None = None
 ) -> Fix:
     _for_landing(actor, fix.deployment)
-    fix = Fix.objects.get(pk=fix.pk)
-    now = clock.now()
+    fix, now = standing_fix(fix), clock.now()
     if fix.landed_at:
         raise Conflict(f"Fix {fix.pk} has already landed.")
-    if landed_at and landed_at > now + CLOCK_SKEW:
-        raise Refused("A fix cannot have landed in the future.", field="landed_at")
-    if landed_at and landed_at.date() < EARLIEST:
-        raise Refused("This date is before 1990. Check the year.", field="landed_at")
-    if release and release.deployment_id != fix.deployment_id:
-        raise Refused("That release belongs to another deployment.", field="release")
+    landed_at = min(checked_landing(fix, release, landed_at or now), now)
     if hasattr(fix, "uptake"):
-        release = adoption.carrier(fix, release, (landed_at or now).date())
-    fix.release, fix.landed_at, fix.landing_recorded_at = release, min(landed_at or now, now), now
+        release = adoption.carrier(fix, release, landed_at.date())
+    fix.release, fix.landed_at, fix.landing_recorded_at = release, landed_at, now
     data = {"fix": fix.pk, "release": fix.release_id}
     _shift(actor, "fix.landed", fix, State.FIX_LANDED, data=data, claimed_at=fix.landed_at)
     return fix
@@ -154,16 +166,39 @@ def roll_back_fix(*, actor: Actor, fix: Fix) -> Fix:
     fix = Fix.objects.get(pk=fix.pk)
     if fix.landed_at is None:
         raise Conflict(f"Fix {fix.pk} has not landed.")
-    changed = []
-    for row in fix.evidence.filter(Q(worked=True) | Q(recurrence=Evidence.Recurrence.YES)):
-        if row.worked:
-            row.worked, row.answered_at = None, None
-        row.is_judged |= row.recurrence == Evidence.Recurrence.YES  # a later landing cannot undo it
-        row.store("answer", "recurrence")
-        changed += [(row, "answer"), (row, "recurrence")]
-    if changed:
-        events.record(actor, "evidence.weighed", changed=changed)
+    hold_evidence(actor, fix)
     data = {"fix": fix.pk, "release": fix.release_id}
     fix.release, fix.landed_at, fix.landing_recorded_at = None, None, None
     _shift(actor, "fix.rolled_back", fix, State.FIX_PLANNED, data=data)
     return fix
+
+
+def hold_evidence(actor: Actor, fix: Fix, *, lapsing_before: datetime | None = None) -> None:
+    """Before a landing changes: keep its recurrences for good, and let its confirmations lapse."""
+    lapsing = Q(worked=True, answered_at__lt=lapsing_before) if lapsing_before else Q(worked=True)
+    changed = []
+    for row in fix.evidence.filter(lapsing):
+        row.worked, row.answered_at = None, None
+        row.store("answer")
+        changed.append((row, "answer"))
+    for row in fix.evidence.filter(recurrence=Evidence.Recurrence.YES, is_judged=False):
+        row.is_judged = True
+        row.store("recurrence")
+        changed.append((row, "recurrence"))
+    if changed:
+        events.record(actor, "evidence.weighed", changed=changed)
+
+
+@transaction.atomic
+def accept_fix(*, actor: Actor, incident: Incident) -> Incident:
+    """Say that a landed fix also covers the open reports that were merged or moved in."""
+    incident = for_triage(actor, incident)
+    if not (incident.state == State.TRIAGED and incident.fix_id):
+        raise Conflict("No landed fix of this incident waits to be accepted.")
+    incident.state = states.check(incident.state, State.FIX_LANDED)
+    incident.store("state")
+    changed = [(incident, "state"), *tally.answer(incident)]
+    data = {"state": incident.state, "fix": incident.fix_id}
+    events.record(actor, "fix.accepted", changed=changed, data=data)
+    verdicts.review(incident)
+    return incident

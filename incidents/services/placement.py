@@ -35,10 +35,15 @@ class Moves:
         for batch in batches({pk for pk in ids if pk} - set(self.incidents)):
             self.incidents |= Incident.objects.in_bulk(batch)
 
-    def current(self, incident_id: int) -> Incident:
+    def chain(self, incident_id: int) -> list[int]:
+        """The id, and those that it leads to in turn."""
         self.load([incident_id])
-        incident = self.incidents[incident_id]
-        return self.current(incident.merged_into_id) if incident.merged_into_id else incident
+        onward = self.incidents[incident_id].merged_into_id
+        return [incident_id, *(self.chain(onward) if onward else ())]
+
+    def current(self, incident_id: int) -> Incident:
+        last = self.chain(incident_id)[-1]
+        return self.incidents[last]
 
     def open(self, count: int = 1) -> list[Incident]:
         new = [Incident(deployment_id=self.deployment_id) for _ in range(count)]

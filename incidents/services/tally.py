@@ -51,21 +51,20 @@ def recount(incidents: Iterable[Incident]) -> None:
                 Announcement.objects.filter(incident=incident, news="grave").delete()
 
 
-def _set_levels(incidents: Sequence[Incident]) -> Counter[int]:
-    """Set each one's `reported_level`, and give the gravity of the gravest that nobody has seen.
+def _weigh(ids: list[int]) -> tuple[Counter[int], Counter[int], Counter[int]]:
+    """By incident: the gravest rating, and the gravest report that nobody has rated, or seen.
 
-    A report counts as a person rated it, or else by its gravity. A rating also covers copies.
+    A person's look at a report also covers its copies.
     """
-    touched = [incident.pk for incident in incidents if incident.touched]
     rated: Counter[int] = Counter()
     unrated: Counter[int] = Counter()
     unseen: Counter[int] = Counter()
-    reviews = ReportReview.objects.filter(report__incident__in=touched)
+    reviews = ReportReview.objects.filter(report__incident__in=ids)
     for pk, severity, added in reviews.values_list("report__incident").annotate(
         Max("severity"), Max("added_gravity")
     ):
         rated[pk], unrated[pk] = severity or 0, added
-    voices = Report.objects.filter(incident__in=touched, gravity__gt=Severity.LOW)
+    voices = Report.objects.filter(incident__in=ids, gravity__gt=Severity.LOW)
     for pk, _, gravity, replaced in voices.values_list("incident", "voice").annotate(
         Max("gravity"), Max("review__rated_gravity")
     ):
@@ -73,6 +72,16 @@ def _set_levels(incidents: Sequence[Incident]) -> Counter[int]:
             unrated[pk] = max(unrated[pk], gravity)
         if replaced is None:
             unseen[pk] = max(unseen[pk], gravity)
+    return rated, unrated, unseen
+
+
+def gravest_unrated(incident: Incident) -> int:
+    return _weigh([incident.pk])[1][incident.pk]
+
+
+def _set_levels(incidents: Sequence[Incident]) -> Counter[int]:
+    """Set each one's `reported_level`, and give the gravity of the gravest that nobody has seen."""
+    rated, unrated, unseen = _weigh([incident.pk for incident in incidents if incident.touched])
     for incident in incidents:
         news = unrated[incident.pk] if incident.touched else incident.gravity
         if incident.severity and news < Severity.SERIOUS:

@@ -131,7 +131,12 @@ def add_note(*, actor: Actor, incident: Incident, text: str, kind: str = "intern
 def mark_seen(*, actor: Actor, incident: Incident) -> Incident:
     """Say that the team has read what arrived since it last looked."""
     incident = for_triage(actor, incident)
-    Message.objects.filter(report__incident=incident).update(is_unread=False)
+    unread = Message.objects.filter(report__incident=incident, is_unread=True)
+    is_news = incident.attention not in ("", Incident.Attention.RECURRENCE)
+    if not (
+        unread.update(is_unread=False) or is_news or incident.reports.filter(review=None).exists()
+    ):
+        return incident
     tally.see(incident)
     events.record(actor, "incident.seen", about=[incident])
     tally.recount([incident])

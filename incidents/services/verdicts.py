@@ -11,8 +11,9 @@ from core import clock
 from core.actors import SYSTEM, Actor
 from core.errors import Conflict, Forbidden
 from core.log import events
+from core.models import Entry
 from incidents import states
-from incidents.models import Corroboration, Evidence, Fix, Incident, Report
+from incidents.models import Correction, Corroboration, Evidence, Fix, Incident, Report
 from incidents.services import tally
 from incidents.services.locking import for_triage, own_report
 from incidents.services.recurrence import recurrence
@@ -92,6 +93,9 @@ def verdict(incident: Incident) -> Verdict:
 def review(incident: Incident, *, reassess: bool = False) -> None:
     """Enrol new reports in the fix's verdict, and follow it. The caller holds the lock."""
     fix = Fix.objects.select_related("release").get(pk=incident.fix_id or 0)
+    if fix.withdrawn_at:
+        _fall_back(incident)
+        return
     unenrolled = incident.reports.exclude(evidence__fix=fix)
     new = [
         Evidence(
@@ -122,6 +126,24 @@ def review(incident: Incident, *, reassess: bool = False) -> None:
     tally.recount([incident])
 
 
+def _fall_back(incident: Incident) -> None:
+    """Return from a withdrawn fix to the one before it, or to none."""
+    family = incident.family()
+    earlier = Fix.objects.filter(coverage__incident__in=family, withdrawn_at=None).order_by("pk")
+    fix = earlier.last()
+    merged = Correction.objects.filter(target__in=family, undone_at=None)
+    # What was merged in since that fix was recorded may be more than it covers.
+    is_covered = fix and not merged.filter(made_at__gte=fix.recorded_at).exists()
+    wanted = State.FIX_PLANNED if is_covered else State.TRIAGED
+    incident.state, incident.fix = states.take_over(incident.state, wanted), fix
+    data = {"state": incident.state, "fix": incident.fix_id}
+    events.save(SYSTEM, "incident.state_carried", incident, "state", data=data)
+    if fix:
+        review(incident, reassess=True)
+    else:
+        tally.recount([incident])
+
+
 def _follow(incident: Incident, fix: Fix) -> None:
     found = verdict(incident)
     if fix.landing_recorded_at is None:
@@ -130,6 +152,8 @@ def _follow(incident: Incident, fix: Fix) -> None:
         state = State.REGRESSED
     elif found.dissented:
         state = State.DISPUTED
+    elif incident.state == State.TRIAGED:
+        state = State.TRIAGED  # open reports have joined, and a person must accept the fix for them
     elif found.supports_fix:
         state = State.VERIFIED
     elif clock.now() - fix.landing_recorded_at >= PATIENCE:
@@ -159,9 +183,14 @@ def questions(report: Report) -> list[Evidence]:
 def _change(actor: Actor, kind: str, row: Evidence, aspect: str, **data: object) -> None:
     incidents = judged_by(row)
     data |= {"fix": row.fix_id, "report": row.report_id}
-    events.save(actor, kind, row, aspect, about=incidents, data=data)
+    home = row.incident.current()
+    events.save(actor, kind, row, aspect, about=incidents or [home], data=data)
     for incident in incidents:
         review(incident)
+    if home.state == State.DISMISSED and against(home).exists():
+        home.state, home.dismissal = states.check(home.state, State.TRIAGED), ""
+        events.save(actor, "incident.reopened", home, "state")
+        tally.recount([home])
 
 
 @transaction.atomic
@@ -178,18 +207,35 @@ def answer_fix(*, actor: Actor, worked: bool, fix_id: int | None = None) -> None
 
 
 def _evidence(actor: Actor, incident: Incident, report_id: int) -> Evidence:
-    row = evidence_on(for_triage(actor, incident)).filter(report=report_id).first()
-    if row is None:
+    """On its present fix, unless only that on an earlier one says anything."""
+    incident = for_triage(actor, incident)
+    own = Evidence.objects.filter(incident__in=incident.family()) | evidence_on(incident)
+    rows = list(own.filter(report=report_id).order_by("-fix_id"))
+    if not rows:
         raise Conflict("That report is no evidence on this incident's fix.", field="report")
-    return row
+
+    def weight(row: Evidence) -> tuple[bool, bool]:
+        says = bool(row.recurrence) or row.is_judged or row.worked is not None
+        return says, row.fix_id == incident.fix_id
+
+    return max(rows, key=weight)
+
+
+def was_judged(row: Evidence) -> bool:
+    """By a person. `is_judged` is also set to keep a recurrence when a landing changes."""
+    entries = Entry.objects.filter(model="incidents.evidence", record_id=row.pk)
+    return row.is_judged and entries.filter(kind="recurrence.judged").exists()
 
 
 @transaction.atomic
 def judge_recurrence(*, actor: Actor, incident: Incident, report_id: int, recurred: bool) -> None:
+    """Settle a possible recurrence, or correct such a judgement."""
     row = _evidence(actor, incident, report_id)
-    if row.recurrence != Recurrence.POSSIBLE:
+    if row.recurrence != Recurrence.POSSIBLE and not was_judged(row):
         raise Conflict("Only a possible recurrence can be judged.", field="report")
-    row.recurrence, row.is_judged = Recurrence.YES if recurred else "", True
+    if row.recurrence == (judged := Recurrence.YES if recurred else ""):
+        raise Conflict("It has already been judged so.", field="report")
+    row.recurrence, row.is_judged = judged, True
     _change(actor, "recurrence.judged", row, "recurrence", recurred=recurred)
 
 
@@ -198,8 +244,12 @@ def overrule(*, actor: Actor, incident: Incident, report_id: int, is_overruled: 
     """Leave an abusive answer or recurrence out of the verdict, or count it again."""
     actor.require_operator()
     row = _evidence(actor, incident, report_id)
-    row.is_overruled = is_overruled
-    _change(actor, "evidence.overruled", row, "ruling", overruled=is_overruled)
+    own = Evidence.objects.filter(report=report_id, incident__in=row.incident.current().family())
+    telling = own.filter(Q(worked=False) | Q(recurrence=Recurrence.YES)).exclude(pk=row.pk)
+    for item in (row, *telling):
+        if item.is_overruled != is_overruled:
+            item.is_overruled = is_overruled
+            _change(actor, "evidence.overruled", item, "ruling", overruled=is_overruled)
 
 
 @transaction.atomic
