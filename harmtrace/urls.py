@@ -8,6 +8,7 @@ TOPICS = [
     "supplychain.duties",
     "supplychain.standards",
     "supplychain.landscape",
+    "incidents.decisions",
     "incidents.referrals",
     "incidents.retention",
     "incidents.catalogue",

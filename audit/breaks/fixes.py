@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime
 
 from django.db.models import QuerySet
 
@@ -45,17 +45,34 @@ def overdue(history: History) -> Iterator[Break]:
                 ended = fix.landed_at
                 outcome = f"Landed {span(ended - due)} late."
             elif history.incidents[pk].fix_id != fix.pk:
-                ended = dropped.get((fix.pk, pk), ended)
+                ended = min(dropped.get((fix.pk, pk), ended), fix.withdrawn_at or ended)
                 outcome = "It was dropped, and never landed."
             if ended >= due:
                 what = f"Fix {fix.pk} was due by {on(fix.due_on or due)}."
                 yield Break(Kind.OVERDUE, fix.deployment_id, pk, due, what, outcome)
+    yield from _postponed(history, covered)
+
+
+def _postponed(history: History, covered: dict[int, set[int]]) -> Iterator[Break]:
+    """Correcting a due date that has passed does not excuse the delay."""
+    landed = dict(_fixes(history).values_list("pk", "landed_at"))
+    for step in steps(_fixes(history), "fix.corrected"):
+        was, now = step.data["was"]["due_on"], step.data["due_on"]
+        if was and (now is None or now > was):
+            day = date.fromisoformat(was)
+            due = end_of(day)
+            if min(step.at, landed[step.record_id] or step.at) >= due:
+                what = f"Fix {step.record_id} was due by {on(day)}."
+                outcome = f"Its due date was changed {span(step.at - due)} after that."
+                for pk in sorted(covered[step.record_id]):
+                    deployment = history.heir(pk).deployment_id
+                    yield Break(Kind.OVERDUE, deployment, pk, due, what, outcome)
 
 
 def backdated(history: History) -> Iterator[Break]:
     covered = _covered(history)
     # Correcting the dates of a release moves the landing of a provider's fix with it.
-    for step in steps(_fixes(history), "fix.landed", "fix.redated"):
+    for step in steps(_fixes(history), "fix.landed", "fix.redated", "fix.landing_corrected"):
         if (gap := step.at.date() - step.claimed_at.date()).days > 0:
             what = (
                 f"Fix {step.record_id} is said to have landed on {on(step.claimed_at)}, but that "

@@ -16,18 +16,18 @@ from core.web.viewsets import Collection, operation
 from incidents.api import inputs
 from incidents.api import serializers as out
 from incidents.filters import IncidentFilter, PublishedFilter
-from incidents.models import Correction, Incident, Pattern
+from incidents.models import Correction, Fix, Incident, Pattern
 from incidents.selectors import access, patterns, queues
 from incidents.selectors.timeline import timeline
-from incidents.services import corrections, dialogue, publishing, triage, verdicts
+from incidents.services import corrections, dialogue, fixes, publishing, triage, verdicts
 
 Detail = out.IncidentDetailSerializer
 
 
-def colleague(incident: Incident, email: str | None, field: str) -> User | None:
-    user = triagers(incident.deployment.deployer).filter(email__iexact=email).first()
+def colleague(record: Incident | Fix, email: str | None, field: str) -> User | None:
+    user = triagers(record.deployment.deployer).filter(email__iexact=email).first()
     if email and not user:
-        raise Refused(f"{email} does not answer for {incident.deployment.deployer}.", field=field)
+        raise Refused(f"{email} does not answer for {record.deployment.deployer}.", field=field)
     return user
 
 
@@ -102,8 +102,13 @@ class Incidents(Collection):
 
     @operation(inputs.JudgementSerializer, Detail)
     def judge(self, request: Request, pk: str) -> Response:
-        """Settle a possible recurrence."""
+        """Settle a possible recurrence, or correct that judgement."""
         return self.call(verdicts.judge_recurrence, inputs.JudgementSerializer)
+
+    @operation(None, Detail)
+    def accept_fix(self, request: Request, pk: str) -> Response:
+        """Say that its landed fix also covers the open reports that were merged or moved in."""
+        return self.call(fixes.accept_fix)
 
     @operation(inputs.OverrulingSerializer, Detail)
     def overrule(self, request: Request, pk: str) -> Response:

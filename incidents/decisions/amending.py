@@ -136,7 +136,7 @@ def withdraw_fix(*, actor: Actor, fix: Fix) -> Fix:
 
 
 def may_amend(actor: Actor, note: Note) -> bool:
-    """For those who may triage. A dismissal is corrected by reopening, since it can be contested."""
+    """Among those who may triage. A dismissal, which can be contested, is reopened instead."""
     if note.kind == Note.Kind.INTERNAL:
         return note.author_id in (None, actor.user and actor.user.pk)
     return note.kind == Note.Kind.OUTREACH and actor.is_operator

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.db.models import Max
 
 from core.accounts.selectors import triagers
 from core.errors import Refused
@@ -26,6 +27,21 @@ def person(action: Action, label: str, blank: str) -> forms.Field:
     return forms.ModelChoiceField(people, label=label, empty_label=blank, required=False)
 
 
+def release_choice(action: Action) -> forms.Field:
+    return forms.ModelChoiceField(
+        action.target.deployment.releases.reverse(),
+        label="Release that carries it",
+        empty_label="None: it applies to all",
+        required=False,
+    )
+
+
+def last_critical(incident: Incident) -> int | None:
+    """So that a page from before a critical report came cannot lower or dismiss that report."""
+    critical = incident.reports.filter(gravity=Severity.CRITICAL)
+    return critical.aggregate(pk=Max("pk"))["pk"]
+
+
 class Number(forms.IntegerField):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(min_value=1, max_value=2**62, **kwargs)
@@ -41,6 +57,7 @@ def incident_numbered(action: Action, field: str = "incident") -> Incident:
 
 class Triage(Action):
     title, button, done = "Triage", "Save", "Saved."
+    is_edit = True
     severity = number_choice("Severity", Severity.choices, "By its gravest report")
     assignee = forms.Field()
     domain = number_choice("Kind of harm", Domain.choices, "Not confirmed")
@@ -49,14 +66,19 @@ class Triage(Action):
         self.fields["assignee"] = person(self, "Assignee", "Nobody")
         self.initial = {name: getattr(self.target, name) for name in self.fields}
 
+    def premise(self) -> object:
+        return self.target.pk, last_critical(self.target)
+
     def perform(self) -> None:
-        # A shortcut sends one field, and must not clear the others.
-        given = {name: value for name, value in self.cleaned_data.items() if name in self.data}
+        # The card sends every field, changed or not. A button sends the one that it decides.
+        sent = {name: value for name, value in self.cleaned_data.items() if name in self.data}
+        given = sent if len(sent) == 1 else self.edited
         triage.triage(actor=self.actor, incident=self.target, **given)
 
 
 class Rename(Action):
     title, button = "Rename", "Save the title"
+    is_edit = True
     name = forms.CharField(
         label="Title", help_text="Empty: keep the working title.", required=False
     )
@@ -82,6 +104,9 @@ class Dismiss(Action):
             if version
             else "Its reporters will read that this deployment has stated no standard of harm."
         )
+
+    def premise(self) -> object:
+        return self.target.pk, self.target.level, last_critical(self.target)
 
     def perform(self) -> None:
         triage.dismiss(actor=self.actor, incident=self.target, **self.cleaned_data)
@@ -135,7 +160,13 @@ def current_fix(incident: Incident) -> Fix:
     return incident.fix
 
 
-class LandFix(Action):
+class OnFix(Action):
+    def premise(self) -> object:
+        fix = self.target.fix
+        return self.target.pk, fix and (fix.pk, fix.landed_at)
+
+
+class LandFix(OnFix):
     title, button = "The fix has landed", "Record that it landed"
     done = "Landed. Its reporters are now asked whether it worked."
     landed_at = Day(
@@ -146,12 +177,7 @@ class LandFix(Action):
     release = forms.Field()
 
     def prepare(self) -> None:
-        self.fields["release"] = forms.ModelChoiceField(
-            self.target.deployment.releases.reverse(),
-            label="Release that carries it",
-            empty_label="None: it applies to all",
-            required=False,
-        )
+        self.fields["release"] = release_choice(self)
 
     def perform(self) -> None:
         fixes.land_fix(
@@ -162,7 +188,7 @@ class LandFix(Action):
         )
 
 
-class RollBack(Action):
+class RollBack(OnFix):
     title, button, done = "Roll back the fix", "Roll it back", "The fix is planned again."
     explanation = (
         "Every incident that it covers reopens. Confirmations lapse; evidence against it stays."
@@ -171,6 +197,15 @@ class RollBack(Action):
 
     def perform(self) -> None:
         fixes.roll_back_fix(actor=self.actor, fix=current_fix(self.target))
+
+
+class AcceptFix(OnFix):
+    title = button = "The fix covers them"
+    explanation = "The incident leaves the queue, and follows the verdict on its fix."
+    done = "It now follows the verdict on its fix."
+
+    def perform(self) -> None:
+        fixes.accept_fix(actor=self.actor, incident=self.target)
 
 
 class Judge(Action):
@@ -244,6 +279,7 @@ class Unpublish(Action):
 
 class AnswerPublicly(Action):
     title, button, done = "Answer in public", "Publish the answer", "Your answer is public."
+    is_edit = True
     answer = Text(label="The deployer's answer", rows=5)
     answered_by = forms.CharField(label="Who answers", help_text="A name or a role. It is public.")
 
@@ -319,7 +355,11 @@ class Undo(Action):
         known = access.corrections(self.actor).filter(pk=self.cleaned_data["correction"])
         if not (correction := known.first()):
             raise Refused("There is no such correction.")
+        published = access.published().filter(deployment=correction.deployment_id)
+        before = set(published.values_list("publication", flat=True))
         corrections.undo(actor=self.actor, correction=correction)
+        if before - set(published.values_list("publication", flat=True)):
+            self.done = "Undone. Its public page was written of those reports alone, so it is down."
 
 
 ACTIONS: dict[str, type[Action]] = {
@@ -331,6 +371,7 @@ ACTIONS: dict[str, type[Action]] = {
     "fix": RecordFix,
     "land": LandFix,
     "rollback": RollBack,
+    "accept": AcceptFix,
     "judge": Judge,
     "overrule": Overrule,
     "note": AddNote,

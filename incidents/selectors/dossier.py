@@ -70,17 +70,26 @@ def unread(viewer: Actor, incident: Incident) -> QuerySet[Report]:
     return _own(viewer, incident).filter(messages__is_unread=True).distinct().only("pk")
 
 
+def unseen(viewer: Actor, incident: Incident) -> int:
+    """How many reports have come since a person last looked."""
+    return _own(viewer, incident).filter(review=None).count() if incident.answered_at else 0
+
+
 def fixes(viewer: Actor, incident: Incident) -> QuerySet[Fix]:
     """Every fix meant for it, or for an incident merged into it, newest first."""
     ours = access.fixes(viewer).filter(coverage__incident__in=incident.family())
-    return ours.distinct().order_by("-pk")
+    against = Evidence.objects.filter(verdicts.AGAINST, fix=OuterRef("pk"))
+    return ours.annotate(has_failed=Exists(against)).distinct().order_by("-pk")
 
 
 def telling_evidence(viewer: Actor, incident: Incident) -> list[tuple[Evidence, Reading]]:
-    """Answers and recurrences, those against the fix first."""
-    if not (incident.fix_id and access.is_insider(viewer, incident.deployment)):
+    """Answers and recurrences, those against the fix first, and those against earlier fixes."""
+    if not access.is_insider(viewer, incident.deployment):
         return []
-    rows = verdicts.evidence_on(incident).filter(Q(worked__isnull=False) | ~Q(recurrence=""))
+    against = Q(worked=False) | Q(recurrence=Evidence.Recurrence.YES)
+    telling = Q(worked__isnull=False) | ~Q(recurrence="") | Q(is_judged=True)
+    earlier = Evidence.objects.filter(against, incident__in=incident.family())
+    rows = verdicts.evidence_on(incident).filter(telling) | earlier
     found = rows.select_related("report__deployment").order_by(
         "is_overruled", "recurrence", "worked"
     )

@@ -10,7 +10,9 @@ from django.template.defaultfilters import pluralize
 from core.actors import Actor
 from core.models import Entry, Event, User
 from incidents.choices import Dismissal, Domain, FixKind, RemedyKind, Severity
+from incidents.decisions import amending, wording
 from incidents.models import Incident, Note
+from incidents.models.dialogue import FormerText
 from incidents.selectors import access
 
 GROUPING = ("reports.grouped", "reports.settled")
@@ -26,7 +28,13 @@ _OPERATORS_OWN = {
     "note.outreach",
 }
 # Other topics add their kinds of event to these two. A sentence is filled from the event's data.
-inside_only = {"note.internal", "incident.seen", "reports.passed_over"}
+inside_only = {
+    "note.internal",
+    "note.corrected",
+    "note.withdrawn",
+    "incident.seen",
+    "reports.passed_over",
+}
 sentences: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "incident.reopened": "Reopened.",
     "incident.seen": "Marked new messages and reports as read.",
@@ -40,6 +48,17 @@ sentences: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "incident.regressed": "Regressed: harm occurred after the fix landed.",
     "incident.unverified": "Unverified: no evidence in eight weeks.",
     "evidence.weighed": "Weighed its reports again, by the dates of the fix and the releases.",
+    "incident.state_carried": wording.carried_state,
+    "publication.carried": "The public page went with its reports.",
+    "fix.accepted": "Said that fix {fix} also covers the reports that joined.",
+    "fix.corrected": wording.corrected_plan,
+    "fix.landing_corrected": wording.corrected_landing,
+    "fix.withdrawn": "Withdrew fix {fix}, as recorded by mistake.",
+    "note.corrected": "Corrected a note.",
+    "note.withdrawn": "Withdrew a note.",
+    "remedy.corrected": "Corrected a remedy for report {report}.",
+    "remedy.withdrawn": "Withdrew a remedy for report {report}.",
+    "report.released": "Released report {report} from quarantine.",
     "fix.landed": "Landed fix {fix}.",
     "fix.rolled_back": "Rolled back fix {fix}.",
     "note.internal": "Wrote an internal note.",
@@ -81,7 +100,9 @@ class Item:
     claimed_at: datetime
     recorded_at: datetime
     place: int | None  # in the Merkle tree, once sealed
-    note: str = ""
+    note: str = ""  # the note that it wrote, or else the words that it replaced
+    is_former: bool = False
+    own_note: int | None = None  # which the viewer may correct
     joined: int = 0
     left: int = 0
 
@@ -105,7 +126,8 @@ def timeline(viewer: Actor, incident: Incident, *, is_brief: bool = False) -> li
         ids += runs.values_list("event", flat=True)[: MOST_RUNS if is_brief else None]
     found = Event.objects.filter(pk__in=ids)
     events = list(found.exclude(kind__in=() if is_inside else inside_only).select_related("leaf"))
-    notes = dict(Note.objects.filter(incident__in=family).values_list("pk", "text"))
+    notes = Note.objects.filter(incident__in=family).in_bulk() if is_inside else {}
+    former = _former_texts(viewer, events) if is_inside else {}
     names = _names(viewer, events) if is_inside else {}
     items: list[Item] = []
     for event in events:
@@ -115,6 +137,7 @@ def timeline(viewer: Actor, incident: Incident, *, is_brief: bool = False) -> li
         if is_brief and items and event.kind in GROUPING and items[-1].kind in GROUPING:
             earlier = items.pop()
             joined, left = joined + earlier.joined, left + earlier.left
+        note = notes.get(event.data.get("note"))
         item = Item(
             event_id=event.pk,
             kind=event.kind,
@@ -123,12 +146,21 @@ def timeline(viewer: Actor, incident: Incident, *, is_brief: bool = False) -> li
             claimed_at=event.claimed_at,
             recorded_at=event.recorded_at,
             place=event.leaf.index if hasattr(event, "leaf") else None,
-            note=notes.get(event.data.get("note"), "") if is_inside else "",
+            note=note.text if note else former.get(event.data.get("former"), ""),
+            is_former="former" in event.data,
+            own_note=note.pk if note and amending.may_amend(viewer, note) else None,
             joined=joined,
             left=left,
         )
         items.append(item)
     return items
+
+
+def _former_texts(viewer: Actor, events: list[Event]) -> dict[int | None, str]:
+    """A ruling is for its reporter and the operator alone."""
+    shown = (event for event in events if viewer.is_operator or event.kind != "contest.ruled")
+    ids = [event.data["former"] for event in shown if "former" in event.data]
+    return dict(FormerText.objects.filter(pk__in=ids).values_list("pk", "text"))
 
 
 def _role(event: Event) -> str:
@@ -161,6 +193,8 @@ def _sentence(
         return (yes if data[name] else no).format(**data)
     if kind == "incident.triaged":
         return _decisions(data, names)
+    if kind == "incident.triage_carried":
+        return f"As reports moved: {_decisions(data, names)}"
     if kind == "incident.dismissed":
         return f"Dismissed: {Dismissal(data['reason']).label}."
     if kind == "fix.recorded":
@@ -193,6 +227,8 @@ def _decisions(data: dict[str, Any], names: dict[str, str]) -> str:
         said.append(f"Assigned it to {name}." if data["assignee"] else "Unassigned it.")
     if data.get("domain"):
         said.append(f"Confirmed the kind of harm: {Domain(data['domain']).label}.")
+    elif "domain" in data:
+        said.append("Left the kind of harm unconfirmed.")
     if "title" in data:
         said.append("Changed its title.")
     return " ".join(said) or "Triaged."

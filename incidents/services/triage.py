@@ -37,6 +37,8 @@ def triage(*, actor: Actor, incident: Incident, **decisions: Any) -> Incident:
     news = {name: value for name, value in decisions.items() if getattr(incident, name) != value}
     if "severity" in decisions and _changes_level(incident, decisions["severity"]):
         news["severity"] = decisions["severity"]
+    if not news and incident.state != State.NEW and incident.answered_at:
+        return incident
     if "severity" in news:
         tally.rate(incident.reports.all(), news["severity"])
     check_assignee(incident.deployment, news.get("assignee"), "assignee")

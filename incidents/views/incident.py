@@ -34,13 +34,14 @@ def detail(request: Request, pk: int) -> HttpResponse:
     may_triage = viewer.may(Right.TRIAGE, incident.deployment.deployer_id)
     page = paginate(request, dossier.voices(viewer, incident), 20, most=100)
     inline = ("triage", "note", "land") if may_triage else ()
+    evidence = dossier.telling_evidence(viewer, incident)
+    may_close = incident.state in states.TRANSITIONS[states.State.DISMISSED]
     context = {
         "incident": incident,
         "is_inside": access.is_insider(viewer, incident.deployment),
         "may_triage": may_triage,
         "is_deployer": incident.deployment.deployer_id in viewer.organisations(Right.TRIAGE),
-        "is_open": incident.state in states.OPEN,
-        "may_dismiss": incident.state in states.TRANSITIONS[states.State.DISMISSED],
+        "may_dismiss": may_close and not verdicts.against(incident).exists(),
         "forms": {name: ACTIONS[name](viewer, incident) for name in inline},
         "severities": Severity.choices,
         "page": page,
@@ -49,10 +50,12 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "duplicates": likeness.duplicates(viewer, incident),
         "linked": dossier.linked(viewer, incident),
         "unread": dossier.unread(viewer, incident),
+        "unseen": dossier.unseen(viewer, incident),
         "sources": dossier.sources(viewer, incident),
         "earlier_fixes": dossier.fixes(viewer, incident).exclude(pk=incident.fix_id or 0),
         "verdict": verdicts.verdict(incident) if incident.fix_id else None,
-        "evidence": dossier.telling_evidence(viewer, incident),
+        "evidence": evidence,
+        "judged": {row.pk for row, _ in evidence if row.is_judged and verdicts.was_judged(row)},
         "corrections": dossier.undoable(viewer, incident) if may_triage else [],
         "timeline": timeline(viewer, incident, is_brief=True),
     }

@@ -141,6 +141,6 @@ TABLE = [
         get=CALLERS,
         post=TEAM,
     ),
-    route("api:fixes-detail", "@fix.pk", get=INSIDE | {"key"}),
+    route("api:fixes-detail", "@fix.pk", get=INSIDE | {"key"}, patch=TEAM),
     *(route(f"api:fixes-{name}", "@fix.pk", post=TEAM) for name in ("land", "rollback")),
 ]
