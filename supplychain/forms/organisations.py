@@ -2,7 +2,6 @@
 
 from django import forms
 from django.urls import reverse
-from django.utils.text import slugify
 
 from core.accounts import merging
 from core.accounts.selectors import organisation_named
@@ -16,6 +15,7 @@ from supplychain.forms.links import Parents
 from supplychain.imports.ai_models import Outcome, import_models
 from supplychain.imports.naming import handle
 from supplychain.services.ai_models import checked_name
+from supplychain.services.deployments import free_slug, own_product
 
 
 class AddDeployment(Profile):
@@ -29,7 +29,9 @@ class AddDeployment(Profile):
 
     def perform(self) -> str:
         given = self.cleaned_data
-        slug = (given["slug"] or slugify(given["name"])[:80]).lower()
+        if own_product(self.target, given["name"]) and not given["slug"]:
+            raise Conflict("You already have a product of this name.", field="name")
+        slug = given["slug"].lower() or free_slug(given["name"])
         if selectors.deployments().filter(slug=slug).exists():
             raise Conflict(f"“{slug}” is taken. Choose another short name.", field="slug")
         made = services.add_deployment(
