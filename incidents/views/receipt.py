@@ -120,7 +120,12 @@ def _resume(request: HttpRequest, pk: int, action: str) -> HttpResponse:
             if report.pk != pk:
                 raise Refused(_("This is the receipt of another report."), field="receipt")
             return _act(request, report, receipt, action)
-    context = {"form": form, "action": written, "page": request.POST.get(submissions.TOKEN, "")}
+    context = {
+        "form": form,
+        "title": written.title,
+        "button": written.button,
+        "page": request.POST.get(submissions.TOKEN, ""),
+    }
     return render(request, "reporter/resume.html", context, status=403)
 
 
