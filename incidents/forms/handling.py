@@ -10,6 +10,7 @@ from core.errors import Refused
 from core.web.actions import Action
 from core.web.forms import Options, Text, YesOrNo
 from incidents.choices import RemedyKind
+from incidents.decisions.contests import rule_on_contest
 from incidents.forms.incident import Number, incident_numbered
 from incidents.forms.report import place_label
 from incidents.routing import names
@@ -190,7 +191,7 @@ class Rule(Action):
         open_ones = queues.contests(self.actor).filter(report=self.target, pk=given["contest"])
         if not (contest := open_ones.first()):
             raise Refused("This contest has been ruled on, or is not this report's.")
-        dialogue.rule_on_contest(actor=self.actor, **given | {"contest": contest})
+        rule_on_contest(actor=self.actor, **given | {"contest": contest})
         return reverse("inbox")
 
 

@@ -41,7 +41,7 @@ class Files(forms.FileField):
                 "masked, so files go only to those who get your words as you wrote them."
             ),
             required=False,
-            widget=self.Input({"accept": "image/png,image/jpeg,image/webp,image/gif,.pdf"}),
+            widget=self.Input({"accept": "image/*,.heic,.heif,.pdf"}),
             **kwargs,
         )
 
