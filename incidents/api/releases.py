@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -11,8 +11,10 @@ from core.web.viewsets import operation
 from incidents.api.inputs import ids
 from incidents.services import shipping
 from supplychain import api as registry_api
+from supplychain.api.serializers import WithdrawalSerializer
+from supplychain.models import Release
 from supplychain.selectors import deployment_named
-from supplychain.services import correct_release
+from supplychain.services import amend_release, withdraw_release
 
 
 class ShipmentSerializer(s.Serializer[Any]):
@@ -22,34 +24,69 @@ class ShipmentSerializer(s.Serializer[Any]):
         child=s.CharField(),
         max_length=20,
         required=False,
-        help_text="Each as provider/name. Default: those of the release before.",
+        help_text="Each as provider/name. Default: those of the release before. For a release "
+        "that is recorded already, other models are a change of model, from `starts_on`.",
     )
     starts_on = s.DateField(required=False, allow_null=True, help_text="Default: today.")
     fixes = ids(source="fix_ids", required=False, help_text="The fixes that land with it.")
 
 
-class ReleaseDatesSerializer(s.Serializer[Any]):
+class FixOutcomeSerializer(s.Serializer[Any]):
+    id = s.IntegerField(source="fix_id")
+    outcome = s.ChoiceField(shipping.Outcome.choices)
+    detail = s.CharField()
+
+
+class ShippedSerializer(registry_api.ReleaseSerializer):
+    fixes = s.SerializerMethodField(help_text="What became of each fix that the call named.")
+
+    class Meta(registry_api.ReleaseSerializer.Meta):
+        fields = (*registry_api.ReleaseSerializer.Meta.fields, "fixes")
+
+    @extend_schema_field(FixOutcomeSerializer(many=True))
+    def get_fixes(self, release: Release) -> Any:
+        return FixOutcomeSerializer(self.context["landings"], many=True).data
+
+
+class ReleaseCorrectionSerializer(s.Serializer[Any]):
     starts_on = s.DateField(required=False, allow_null=True)
     ends_on = s.DateField(required=False, allow_null=True)
+    version = s.CharField(required=False)
+    models = s.ListField(
+        child=s.CharField(),
+        max_length=20,
+        required=False,
+        help_text="Those that it has run all along. This undoes any change of model.",
+    )
+    model_changed_on = s.DateField(required=False, help_text="The day of its latest change.")
+    reason = s.CharField(default="", allow_blank=True, help_text="Public. Needed to drop a model.")
 
 
 class Releases(registry_api.Releases):
     """Releases. Anyone can read these."""
 
-    @extend_schema(request=ShipmentSerializer, responses={201: registry_api.ReleaseSerializer})
+    @extend_schema(request=ShipmentSerializer, responses={201: ShippedSerializer})
     def create(self, request: Request) -> Response:
-        """Record a release and land its fixes, in one call that is safe to repeat."""
+        """Record a release and land its fixes, in one call that is safe to repeat.
+
+        A fix that cannot land costs neither the release nor the other fixes: see `fixes`.
+        """
         given: dict[str, Any] = self.given(ShipmentSerializer)
         given["deployment"] = deployment_named(given["deployment"])
-        return self.show(shipping.ship_release(actor=self.viewer, **given), status=201)
+        release, landings = shipping.ship_release(actor=self.viewer, **given)
+        return Response(ShippedSerializer(release, context={"landings": landings}).data, 201)
 
-    @extend_schema(request=ReleaseDatesSerializer)
+    @extend_schema(request=ReleaseCorrectionSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:
-        """Correct its dates. The deployment's reports are attributed again."""
-        release = self.get_object()
-        dates = {"starts_on": release.starts_on, "ends_on": release.ends_on}
-        dates |= self.given(ReleaseDatesSerializer)
-        return self.show(correct_release(actor=self.viewer, release=release, **dates))
+        """Correct its dates, version or models. The deployment's reports are attributed again."""
+        release, given = self.get_object(), self.given(ReleaseCorrectionSerializer)
+        return self.show(amend_release(actor=self.viewer, release=release, **given))
+
+    @operation(WithdrawalSerializer, registry_api.ReleaseSerializer)
+    def withdraw(self, request: Request, pk: str) -> Response:
+        """Withdraw a release that never was, and that no fix or evaluation rests on."""
+        release, given = self.get_object(), self.given(WithdrawalSerializer)
+        return self.show(withdraw_release(actor=self.viewer, release=release, **given))
 
     @operation(None, registry_api.ReleaseSerializer)
     def rollback(self, request: Request, pk: str) -> Response:

@@ -16,6 +16,7 @@ from incidents.models.referrals import UpstreamFix
 from supplychain import selectors as registry
 from supplychain.landscape.running import live_now, live_on
 from supplychain.models import AIModel, Deployment, Release
+from supplychain.selectors.graph import with_descendants
 
 EXPOSED, ADOPTED, LEFT = STATES = ("exposed", "adopted", "left")
 
@@ -24,10 +25,6 @@ def upstream_fixes() -> QuerySet[UpstreamFix]:
     """Public, as the registry is."""
     found = UpstreamFix.objects.select_related("fixed_model__provider")
     return found.prefetch_related("affected").order_by("-announced_at", "-pk")
-
-
-def with_descendants(model_ids: Collection[int]) -> set[int]:
-    return {*model_ids, *(link.child_id for link in registry.descent(model_ids))}
 
 
 def affecting(model_ids: Collection[int]) -> list[UpstreamFix]:
@@ -51,10 +48,17 @@ class Standing:
     days: int | None  # from being told until adopting or, while exposed, until today
 
     @property
-    def is_backdated(self) -> bool:
+    def recorded_at(self) -> datetime | None:
+        """When the release, or the change of model, that adopted the fix was entered."""
         if not (self.release and self.adopted_on):
-            return False
-        return self.adopted_on < self.release.recorded_at.date()
+            return None
+        return self.release.period_on(self.adopted_on).recorded_at or self.release.recorded_at
+
+    @property
+    def is_backdated(self) -> bool:
+        return bool(
+            self.recorded_at and self.adopted_on and self.adopted_on < self.recorded_at.date()
+        )
 
 
 class Reach:
@@ -71,13 +75,14 @@ class Reach:
         self.mended = with_descendants([fix.fixed_model_id]) - self.affected
 
     def lacking(self, release: Release | None) -> list[AIModel]:
-        return [m for m in release.ai_models.all() if m.pk in self.affected] if release else []
+        return [m for m in release.current_models if m.pk in self.affected] if release else []
 
-    def is_carried_by(self, release: Release | None) -> bool:
-        """A release that runs an affected model beside the fixed one is still exposed."""
-        if release is None or self.lacking(release):
+    def is_carried_by(self, release: Release | None, day: date | None = None) -> bool:
+        """Now, or on a day. One that runs an affected model beside the fixed one is exposed."""
+        if release is None:
             return False
-        return any(model.pk in self.mended for model in release.ai_models.all())
+        ids = release.period_on(day).model_ids if day else {m.pk for m in release.current_models}
+        return self.affected.isdisjoint(ids) and not self.mended.isdisjoint(ids)
 
     @cached_property
     def _told(self) -> dict[int, datetime]:
@@ -125,9 +130,10 @@ class Reach:
     def _first_carrier(self, history: Sequence[Release], today: date) -> tuple[Release, date]:
         """The release, and the day, since which the fix has run without a break."""
         changes = {day for item in history for day in (item.starts_on or date.min, item.ends_on)}
+        changes |= {p.since.date() for item in history for p in item.periods if p.since}
         for day in sorted((day for day in changes if day and day <= today), reverse=True):
             release = live_on(history, day)
-            if not (release and self.is_carried_by(release)):
+            if not (release and self.is_carried_by(release, day)):
                 break
             first, since = release, day
         return first, since if since >= EARLIEST else self.fix.announced_at.date()

@@ -20,6 +20,7 @@ from incidents.services.locking import for_triage
 from incidents.states import State
 from supplychain import services as registry
 from supplychain.models import AIModel
+from supplychain.selectors.graph import with_descendants
 
 # In any other state a person has planned, landed or dismissed, and that stands until they ask.
 LACKS_A_FIX = states.OPEN - {State.FIX_PLANNED}
@@ -41,7 +42,7 @@ def announce(
     [provider] = providers
     services.require_provider(actor, provider, Right.RELEASE)
     fixed = _own_model(actor, fixed_model, affected)
-    if clash := [m for m in affected if m.pk in adoption.with_descendants([fixed.pk])]:
+    if clash := [m for m in affected if m.pk in with_descendants([fixed.pk])]:
         message = f"{clash[0]} is the fixed version, or derives from it, so it cannot be affected."
         raise Refused(message, field="fixed_model")
     fix = UpstreamFix.objects.create(
@@ -169,7 +170,8 @@ def _follow(reach: Reach, uptake: Uptake) -> None:
 def _has_run(reach: Reach, uptake: Uptake) -> bool:
     """Moving on to a model that never had the fault does not undo a landing."""
     release, today = uptake.release, clock.today()
-    return bool(release and (release.starts_on or today) <= today and reach.is_carried_by(release))
+    has_started = bool(release and (release.starts_on or today) <= today)
+    return has_started and reach.is_carried_by(release, uptake.adopted_on)
 
 
 def _land(actor: Actor, uptake: Uptake, incident: Incident, standing: adoption.Standing) -> None:

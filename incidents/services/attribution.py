@@ -13,6 +13,7 @@ from core.log import events
 from core.models import Entry
 from incidents.models import Incident, Report
 from incidents.services import verdicts
+from incidents.services.recurrence import BACKPORTED
 from supplychain.attribution import History, Mismatch
 from supplychain.models import Deployment
 from supplychain.services import lock, mending
@@ -24,6 +25,7 @@ CAUSES = (
     "link.removed",
     "model.added",
     "model.amended",
+    BACKPORTED,
 )
 ASPECTS = ("attribution", "trace")
 _READ = (

@@ -28,8 +28,8 @@ from monitoring.evaluations.retests.services import record_retest
 from monitoring.evaluations.views import weigh
 from monitoring.models.evaluations import Evaluation, Level, Protocol, Retest
 from supplychain import selectors as registry
-from supplychain.attribution import release_named
 from supplychain.models import Deployment, Release
+from supplychain.versions import release_named
 
 Detail = shapes.EvaluationDetailSerializer
 _UNLISTED: dict[str, Any] = {"filterset_class": None, "pagination_class": None}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from itertools import product
 
@@ -17,9 +18,9 @@ from monitoring.evaluations import selectors
 from monitoring.evaluations.services import Subject
 from monitoring.models.evaluations import Data, Evaluation, Level, Party, Stage, name_of
 from supplychain import selectors as registry
-from supplychain.attribution import attribute
 from supplychain.duties.selectors import Owed, required_evaluations
 from supplychain.models import AIModel, Deployment, Release
+from supplychain.versions import highest
 
 Kind = tuple[str, str, str]
 REPORTS: Kind = (Stage.AFTER, Data.NATURAL, Party.OUTSIDER)
@@ -98,8 +99,11 @@ def address(subject: Subject) -> str:
 
 
 def live_release(releases: list[Release]) -> Release | None:
-    found, _ = attribute(releases, "", clock.today(), clock.now())
-    return found if found and (found.ends_on or clock.today()) >= clock.today() else None
+    """Before any has started, that is the only one, if there is just one."""
+    today = clock.today()
+    running = [r for r in releases if (r.starts_on or date.min) <= today <= (r.ends_on or date.max)]
+    is_awaited = len(releases) == 1 and (releases[0].ends_on or today) >= today
+    return highest(releases if is_awaited else running)
 
 
 def _place(cells: dict[Kind, Cell], viewer: Actor, **shelves: Q) -> None:
@@ -122,14 +126,14 @@ def grid(viewer: Actor, subject: Subject) -> Grid:
         may_count = subject.provider_id in viewer.organisations()
     else:
         releases = list(subject.deployment.releases.all())
-        place, live = releases.index(subject), live_release(releases)
-        replaced_by = live if live and releases.index(live) > place else None
+        live = live_release(releases)
+        replaced_by = live if live and subject.precedes(live) else None
         asked = [] if replaced_by else required_evaluations(subject.deployment)
         required = {(cell.timing, cell.data, cell.by.removesuffix("s")) for cell in asked}
         shelves = {
             "current": Q(release=subject),
-            "stale": Q(release__in=releases[:place]),
-            "upstream": Q(ai_model__in=subject.ai_models.all()),
+            "stale": Q(release__in=[item for item in releases if item.precedes(subject)]),
+            "upstream": Q(ai_model__in=subject.current_models),
         }
         reported, may_count = Q(release=subject), access.is_insider(viewer, subject.deployment)
     cells: dict[Kind, Cell] = {k: Cell(*k, k in required) for k in product(Stage, Data, Party)}

@@ -18,8 +18,8 @@ from monitoring.evaluations import authors, selectors, uploads
 from monitoring.evaluations.cards import reading
 from monitoring.evaluations.outcomes import table
 from monitoring.models.evaluations import Data, Evaluation, Level, Protocol, Stage, Statement
-from supplychain.attribution import release_named
 from supplychain.models import AIModel, Release
+from supplychain.versions import release_named
 
 Subject = AIModel | Release
 Method = Evaluation.Method
@@ -153,15 +153,12 @@ def _subjects(subject: Subject, versions: list[str]) -> list[Subject]:
         raise Refused("The table names several releases. Give one table a model.", field="file")
     releases, found = list(subject.deployment.releases.all()), []
     for version in versions:
-        # A spreadsheet saves the version 3.0 as 3.
-        named = release_named(releases, version) or release_named(releases, f"{version}.0")
+        named = release_named(releases, version)
         if named is None:
             told = f"name the release “{version[:100]}”" if version else "name no release"
             known = ", ".join(map(str, releases[-10:]))
             raise Refused(f"Some rows {told}. The releases are: {known}.", field="file")
         found.append(named)
-    if len(set(found)) < len(found):
-        raise Refused("The table spells one release in two ways.", field="file")
     return list(found)
 
 

@@ -16,10 +16,12 @@ from core.batches import batches
 from incidents.models import Correction, Corroboration, Fix, Incident, Report
 from incidents.services import verdicts
 from incidents.services.locking import for_triage
+from incidents.services.recurrence import Carriers
 from monitoring.engine import fix as engine
 from monitoring.models.signals import Signal
 from monitoring.signals import services, usage
 from monitoring.signals.voices import FRESH, HARMED_ON, Channel, Hearing, days_from
+from supplychain.attribution import Basis
 from supplychain.models import Deployment
 
 # The last look is nine weeks after the landing. The rest is room for a site that was down.
@@ -96,7 +98,12 @@ def assess(incident: Incident, hearing: Hearing) -> Signal | None:
     weighing = engine.weigh(counts, exposure)
 
     monitored = (day - hearing.listed_on).days
-    decided = np.flatnonzero(weighing.fell | weighing.not_halved)
+    # A report on a version that lacks the fix cannot tell against it. Nor can leaving such reports
+    # out make a fall, or a fix that few have installed would seem to work.
+    older = _by_day(_on_older_versions(voices, fix))
+    fewer = counts - np.array([older[item] * (item > day) for item in days])
+    telling = engine.weigh(fewer, exposure) if (fewer != counts).any() else weighing
+    decided = np.flatnonzero(weighing.fell | telling.not_halved)
     if monitored < engine.DAYS:
         outcome, weeks = Outcome.NO_BASELINE, 0
     elif len(decided):
@@ -128,6 +135,7 @@ def assess(incident: Incident, hearing: Hearing) -> Signal | None:
         "weeks": weeks,
         "before": int(counts[engine.DAYS - 28 : engine.DAYS].sum()),
         "after": int(counts[engine.DAYS : len(used)].sum()),
+        "on_older_versions": int((counts - fewer)[: len(used)].sum()),
         "was_falling": bool(weighing.was_falling),
         "dispersion": services.kept(float(weighing.dispersion)),
         "rests_on": [cause.value for cause, holds in reliance.items() if holds],
@@ -138,7 +146,7 @@ def assess(incident: Incident, hearing: Hearing) -> Signal | None:
     ]
     for week, row in enumerate(series[engine.WEEKS :]):
         row["evidence"] = services.kept_evidence(weighing.for_fall[week])
-        row["against"] = services.kept_evidence(weighing.against_halving[week])
+        row["against"] = services.kept_evidence(telling.against_halving[week])
     return Signal(
         kind=Signal.Kind.FIX,
         key=_key(incident, fix),
@@ -148,6 +156,19 @@ def assess(incident: Incident, hearing: Hearing) -> Signal | None:
         facts=facts,
         series=series,
     )
+
+
+def _on_older_versions(voices: QuerySet[Report], fix: Fix) -> QuerySet[Report]:
+    carriers, releases = Carriers(fix), fix.deployment.releases.in_bulk()
+    later = voices.filter(received_at__gt=fix.landing_recorded_at).exclude(version="")
+    said = later.values_list("version", "release", "attribution").distinct()
+    older = [
+        version
+        for version, pk, basis in said
+        if carriers.include_version(version, releases.get(pk) if basis == Basis.VERSION else None)
+        is False
+    ]
+    return later.filter(version__in=older)
 
 
 def _complete_weeks(incident: Incident, landed_on: date) -> int:

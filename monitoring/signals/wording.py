@@ -172,6 +172,11 @@ def _fix(signal: Signal, facts: Facts) -> Wording:
     if outcome != Outcome.NO_BASELINE:
         if facts["was_falling"] and outcome != Outcome.NOT_HALVED:
             said.append("Reports were already falling, so a fall cannot count for this fix.")
+        if older := facts.get("on_older_versions"):
+            said.append(
+                f"Of those after it, {older:,} named a version without the fix, and cannot tell "
+                "against it."
+            )
         if facts["is_backdated"]:
             said.append("The landing was backdated, so the test goes by the day it was recorded.")
     rests_on = [Reliance(cause).label for cause in facts["rests_on"] if facts["weeks"]]

@@ -13,11 +13,11 @@ from rest_framework.response import Response
 
 from core.accounts.services import ensure_organisation
 from core.actors import Right
-from core.web.viewsets import Collection
+from core.web.viewsets import Collection, operation
 from supplychain import selectors, services
 from supplychain.api import serializers as shapes
 from supplychain.imports.ai_models import import_models
-from supplychain.models import AIModel, Deployment
+from supplychain.models import AIModel, Deployment, Release
 
 
 class Registry(Collection):
@@ -57,16 +57,38 @@ class Deployments(Registry):
 
 
 class AIModelFilter(filters.FilterSet):
-    name = filters.CharFilter(lookup_expr="iexact", label="provider/name")
-    q = filters.CharFilter("name", "icontains", label="Part of its name")
+    name = filters.CharFilter(label="provider/name, now or before a correction", method="named")
+    q = filters.CharFilter("name__folded", "contains", label="Part of its name")
     provider = filters.CharFilter("provider__slug", label="The provider's slug")
+
+    def named(self, found: QuerySet[AIModel], name: str, value: str) -> QuerySet[AIModel]:
+        model = selectors.model_named(value)
+        return found.filter(pk=model.pk) if model else found.none()
 
 
 class AIModels(Registry):
     """AI models and their parents. Anyone can read these."""
 
     serializer_class, filterset_class = shapes.AIModelSerializer, AIModelFilter
-    queryset = selectors.ai_models().prefetch_related("parent_links__parent")
+    queryset = selectors.ai_models().prefetch_related(
+        "parent_links__parent", "amendments__organisation"
+    )
+
+    def get_queryset(self) -> QuerySet[AIModel]:
+        found = super().get_queryset()
+        return found.filter(withdrawn_at=None) if self.action == "list" else found
+
+    @extend_schema(request=shapes.ModelNameSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Correct its name. The old one stays in `amendments`, and still leads to it."""
+        found, given = self.get_object(), self.given(shapes.ModelNameSerializer)
+        return self.show(services.rename_model(actor=self.viewer, model=found, **given))
+
+    @operation(shapes.WithdrawalSerializer, shapes.AIModelSerializer)
+    def withdraw(self, request: Request, pk: str) -> Response:
+        """Withdraw a model that was recorded by mistake, and that nothing rests on."""
+        found, given = self.get_object(), self.given(shapes.WithdrawalSerializer)
+        return self.show(services.withdraw_model(actor=self.viewer, model=found, **given))
 
     @extend_schema(responses={201: shapes.AIModelSerializer})
     def create(self, request: Request) -> Response:
@@ -97,4 +119,8 @@ class Releases(Registry):
     """Routed by `incidents`, which adds the writes: a release lands fixes."""
 
     serializer_class, filterset_class = shapes.ReleaseSerializer, ReleaseFilter
-    queryset = selectors.releases()
+    queryset = selectors.releases(with_withdrawn=True).prefetch_related("amendments__organisation")
+
+    def get_queryset(self) -> QuerySet[Release]:
+        found = super().get_queryset()
+        return found.filter(withdrawn_at=None) if self.action == "list" else found

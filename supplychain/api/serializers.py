@@ -6,7 +6,16 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
 from core.web.api import Id
-from supplychain.models import Deployment, Lineage, Link, Modification, Party, Release, Sector
+from supplychain.models import (
+    Amendment,
+    Deployment,
+    Lineage,
+    Link,
+    Modification,
+    Party,
+    Release,
+    Sector,
+)
 from supplychain.selectors.links import AnyLink, notes
 from supplychain.services.releases import MAX_DESCRIPTION
 
@@ -46,6 +55,24 @@ class ParentSerializer(s.Serializer[Any]):
     standing = s.ChoiceField(Link.Standing.choices, read_only=True)
 
 
+class AmendmentSerializer(s.Serializer[Any]):
+    kind = s.ChoiceField(Amendment.Kind.choices)
+    before = s.CharField()
+    after = s.CharField()
+    reason = s.CharField()
+    organisation = s.CharField(allow_null=True, help_text="Null: the operator.")
+    made_at = s.DateTimeField()
+
+
+class WithdrawalSerializer(s.Serializer[Any]):
+    reason = s.CharField(help_text="Public.")
+
+
+class ModelNameSerializer(s.Serializer[Any]):
+    name = s.CharField(help_text="provider/name")
+    reason = s.CharField(default="", allow_blank=True, help_text="Public.")
+
+
 class AIModelSerializer(s.Serializer[Any]):
     id = s.IntegerField(read_only=True)
     name = s.CharField(help_text="provider/name")
@@ -53,6 +80,8 @@ class AIModelSerializer(s.Serializer[Any]):
     parents: Any = s.ListSerializer(
         child=ParentSerializer(), source="parent_links", required=False, max_length=50
     )
+    withdrawn_at = s.DateTimeField(read_only=True, allow_null=True)
+    amendments = AmendmentSerializer(many=True, read_only=True)
 
 
 class ModelFileSerializer(s.Serializer[Any]):
@@ -130,14 +159,36 @@ class LinkReasonSerializer(s.Serializer[Any]):
     reason = s.CharField(default="", allow_blank=True, help_text="Public. Optional to confirm.")
 
 
+class PeriodSerializer(s.Serializer[Any]):
+    since = s.DateTimeField(allow_null=True, help_text="Null: from the release's start.")
+    until = s.DateTimeField(allow_null=True)
+    models = s.ListField(child=s.CharField())
+
+
 class ReleaseSerializer(s.ModelSerializer[Release]):
     deployment = s.CharField(source="deployment.slug")
-    models: Any = s.StringRelatedField(source="ai_models", many=True)
+    models: Any = s.StringRelatedField(source="current_models", many=True)
+    periods = s.SerializerMethodField(help_text="Its models over time, oldest first.")
     uses = UseSerializer(many=True)
+    amendments = AmendmentSerializer(many=True)
 
     class Meta:
         model = Release
-        fields = (
-            *("id", "deployment", "version", "starts_on", "ends_on", "recorded_at"),
-            *("models", "uses"),
+        fields: tuple[str, ...] = (
+            "id",
+            "deployment",
+            "version",
+            "starts_on",
+            "ends_on",
+            "recorded_at",
+            "withdrawn_at",
+            "models",
+            "periods",
+            "uses",
+            "amendments",
         )
+
+    @extend_schema_field(PeriodSerializer(many=True))
+    def get_periods(self, release: Release) -> Any:
+        rows = [{**p._asdict(), "models": release.models_in(p)} for p in release.periods]
+        return PeriodSerializer(rows, many=True).data

@@ -8,7 +8,7 @@ from core import clock
 from supplychain import selectors as registry
 from supplychain.landscape.running import live_on
 from supplychain.models import AIModel, Deployment, ModelUse, Release
-from supplychain.models.registry import Sector
+from supplychain.models.registry import Sector, period_on, periods_of
 
 GATEKEEPING = (Sector.HIRING, Sector.HOUSING, Sector.CREDIT, Sector.EDUCATION)
 NOT_IN_USE = (Deployment.Stage.PLANNED, Deployment.Stage.RETIRED)
@@ -101,7 +101,9 @@ def _roots(model_ids: set[int]) -> dict[int, set[AIModel]]:
 
 def landscape() -> Landscape:
     today, histories, used = clock.today(), defaultdict(list), defaultdict(list)
-    for release in Release.objects.only("deployment", "starts_on", "ends_on"):
+    for release in Release.objects.only(
+        "deployment", "version", "starts_on", "ends_on", "model_changes"
+    ):
         histories[release.deployment_id].append(release)
     for release_id, model_id in ModelUse.objects.values_list("release", "ai_model"):
         used[release_id].append(model_id)
@@ -114,7 +116,8 @@ def landscape() -> Landscape:
         live = live_on(histories[pk], today)
         if stage in NOT_IN_USE or (histories[pk] and not live):
             continue
-        behind = frozenset(root for m in (used[live.pk] if live else ()) for root in roots[m])
+        run = period_on(periods_of(live.model_changes, used[live.pk]), today) if live else None
+        behind = frozenset(root for m in (run.model_ids if run else ()) for root in roots[m])
         for market in (overall, markets[sector]):
             market.deployments += 1
             market.roots += [behind] if behind else []

@@ -5,20 +5,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from django.db.models import prefetch_related_objects
+
 from core import clock
 from supplychain import selectors as registry
 from supplychain.models import AIModel, Deployment, Release
+from supplychain.selectors.graph import with_descendants
+from supplychain.versions import highest
 
 
 def live_on(releases: Sequence[Release], day: date) -> Release | None:
     """The release that runs when the day is over, among a deployment's, which come oldest first.
 
     So one that is rolled back stops counting at once, though harm on its last day is still its own.
+    A backport does not take the place of the higher version.
     """
-    for release in reversed(releases):
-        if (release.starts_on or date.min) <= day < (release.ends_on or date.max):
-            return release
-    return None
+    running = (r for r in releases if (r.starts_on or date.min) <= day < (r.ends_on or date.max))
+    return highest(running)
 
 
 def live_now(deployment: Deployment, releases: Sequence[Release]) -> Release | None:
@@ -35,10 +38,14 @@ class Run:
 def runs_of(model: AIModel) -> list[Run]:
     """Each deployment with a release built on the model. Those that run it now come first."""
     built = registry.releases_on([model.pk])
-    ids, histories = set(built.values_list("pk", flat=True)), defaultdict(list)
+    ids, histories = with_descendants([model.pk]), defaultdict(list)
     releases = Release.objects.filter(deployment__in=built.values("deployment"))
     for release in releases.select_related("deployment__deployer"):
         histories[release.deployment].append(release)
     live = {deployment: live_now(deployment, history) for deployment, history in histories.items()}
-    runs = [Run(item, now if now and now.pk in ids else None) for item, now in live.items()]
+    prefetch_related_objects([now for now in live.values() if now], "ai_models")
+    runs = [
+        Run(item, now if now and now.period_on(clock.today()).model_ids & ids else None)
+        for item, now in live.items()
+    ]
     return sorted(runs, key=lambda run: (run.release is None, run.deployment.name))

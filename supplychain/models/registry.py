@@ -8,9 +8,11 @@ from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Lower
 from django.urls import reverse
+from django.utils import formats
 
 from core import clock
 from core.models import Audited, Organisation
+from supplychain import versions
 
 
 class Sector(models.TextChoices):
@@ -192,6 +194,12 @@ def periods_of(changes: list[dict[str, Any]], model_ids: Collection[int]) -> lis
     ]
 
 
+def period_on(periods: list[Period], day: date) -> Period:
+    """The one that runs when the day is over."""
+    moment = datetime.combine(day, time.max, UTC)
+    return next(period for period in periods if period.overlaps(moment, moment))
+
+
 class StandingReleases(models.Manager["Release"]):
     def get_queryset(self) -> models.QuerySet["Release"]:
         return super().get_queryset().filter(withdrawn_at=None)
@@ -246,14 +254,25 @@ class Release(Audited):
     def title(self) -> str:
         return f"{self.deployment} {self.version}".strip()
 
+    def precedes(self, other: "Release") -> bool:
+        """By version. Where versions have no order, by first day, and then as recorded."""
+        if order := versions.compare(self.version, other.version):
+            return order < 0
+        if self.starts_on and other.starts_on and self.starts_on != other.starts_on:
+            return self.starts_on < other.starts_on
+        return self.pk < other.pk
+
+    @property
+    def model_changed_on(self) -> date | None:
+        since = periods_of(self.model_changes, ())[-1].since
+        return since.date() if since else None
+
     @property
     def periods(self) -> list[Period]:
         return periods_of(self.model_changes, [model.pk for model in self.ai_models.all()])
 
     def period_on(self, day: date) -> Period:
-        """The one that runs when the day is over."""
-        moment = datetime.combine(day, time.max, UTC)
-        return next(period for period in self.periods if period.overlaps(moment, moment))
+        return period_on(self.periods, day)
 
     def models_in(self, period: Period) -> list[AIModel]:
         return [model for model in self.ai_models.all() if model.pk in period.model_ids]
@@ -301,6 +320,27 @@ class ModelUse(Link):
     @property
     def subject(self) -> Release:
         return self.release
+
+    @property
+    def when(self) -> str:
+        """When its release has run the model, if not all its life."""
+        if not self.release.model_changes:
+            return ""
+        spans: list[list[datetime | None]] = []
+        for period in periods_of(self.release.model_changes, [self.ai_model_id]):
+            if period.model_ids and spans and spans[-1][1] == period.since:
+                spans[-1][1] = period.until
+            elif period.model_ids:
+                spans.append([period.since, period.until])
+        words = (
+            " ".join(
+                f"{word} {formats.date_format(moment.date())}"
+                for word, moment in zip(("from", "until"), span, strict=True)
+                if moment
+            )
+            for span in spans
+        )
+        return ", and ".join(words)
 
     @property
     def changes(self) -> list[str]:

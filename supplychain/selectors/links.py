@@ -86,9 +86,11 @@ def datings(release: Release) -> list[Dating]:
         entries__record_id=release.pk,
         kind__in=["release.recorded", "release.corrected"],
     )
+    rows = found.values_list("kind", "recorded_at", "data")
     return [
         Dating(at, _day(data.get("starts_on")), _day(data.get("ends_on")))
-        for at, data in found.values_list("recorded_at", "data")
+        for place, (kind, at, data) in enumerate(rows)
+        if not place or kind == "release.corrected"  # a later recording only adds a model
     ]
 
 

@@ -84,7 +84,9 @@ def deployments_matching(query: str) -> QuerySet[Deployment]:
     found = deployments()
     for word in _words(query):
         found = found.filter(
-            Q(name__icontains=word) | Q(slug__icontains=word) | Q(deployer__name__icontains=word)
+            Q(name__folded__contains=word)
+            | Q(slug__icontains=word)
+            | Q(deployer__name__folded__contains=word)
         )
     return found
 
@@ -92,7 +94,9 @@ def deployments_matching(query: str) -> QuerySet[Deployment]:
 def models_matching(query: str) -> QuerySet[AIModel]:
     found = ai_models().filter(withdrawn_at=None)
     for word in _words(query):
-        found = found.filter(Q(name__icontains=word) | Q(provider__name__icontains=word))
+        found = found.filter(
+            Q(name__folded__contains=word) | Q(provider__name__folded__contains=word)
+        )
     return found
 
 
@@ -100,5 +104,5 @@ def organisations_matching(query: str) -> QuerySet[Organisation]:
     found = organisations()
     for word in _words(query):
         spelled = Alias.objects.filter(key__contains=name_key(word) or word).values("organisation")
-        found = found.filter(Q(name__icontains=word) | Q(pk__in=spelled))
+        found = found.filter(Q(name__folded__contains=word) | Q(pk__in=spelled))
     return found

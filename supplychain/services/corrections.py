@@ -1,5 +1,7 @@
 """Correcting and withdrawing a release or a model that was recorded by mistake."""
 
+from typing import Any
+
 from django.db import transaction
 
 from core import clock
@@ -9,7 +11,7 @@ from core.actors import Actor, Right
 from core.errors import Conflict, Refused
 from supplychain import selectors
 from supplychain.models import AIModel, Amendment, Lineage, ModelUse, Release
-from supplychain.services import links, releases
+from supplychain.services import links, model_changes, releases
 from supplychain.services.ai_models import checked_name
 from supplychain.services.amendments import amend, refuse_if_relied_on
 from supplychain.versions import release_named
@@ -18,11 +20,26 @@ Kind = Amendment.Kind
 
 
 @transaction.atomic
-def correct_version(*, actor: Actor, release: Release, version: str, reason: str = "") -> Release:
+def amend_release(*, actor: Actor, release: Release, reason: str = "", **given: Any) -> Release:
+    """Correct any of `version`, `starts_on`, `ends_on`, `models` and `model_changed_on` at once."""
     release = releases.for_change(actor, release)
+    dates = {name: given.get(name, getattr(release, name)) for name in ("starts_on", "ends_on")}
+    releases.correct_release(actor=actor, release=release, **dates)
+    if "version" in given:
+        _correct_version(actor, release, given["version"], reason)
+    if day := given.get("model_changed_on"):
+        model_changes.redate_change(actor=actor, release=release, day=day, reason=reason)
+    if "models" in given:
+        names = given["models"]
+        model_changes.correct_models(actor=actor, release=release, models=names, reason=reason)
+    release.refresh_from_db()
+    return release
+
+
+def _correct_version(actor: Actor, release: Release, version: str, reason: str) -> None:
     before, version = release.version, releases.checked_version(version)
     if version == before:
-        return release
+        return
     if twin := release_named(release.deployment.releases.exclude(pk=release.pk), version):
         message = (
             f"{twin.title} is recorded already. If this release repeats it, withdraw this one."
@@ -30,7 +47,6 @@ def correct_version(*, actor: Actor, release: Release, version: str, reason: str
         raise Conflict(message, field="version")
     release.version = version
     amend(actor, release, Kind.VERSION, "identity", before=before, after=version, reason=reason)
-    return release
 
 
 @transaction.atomic

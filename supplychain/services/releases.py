@@ -19,6 +19,7 @@ from supplychain.versions import highest, is_older, release_named
 
 MAX_MODELS = 20
 MAX_DESCRIPTION = 500  # characters, of one modification
+WITHDRAWN = "This release has been withdrawn. Record it again if it is real."
 SETUP = ModelUse.aspects["setup"]
 
 
@@ -41,7 +42,7 @@ def for_change(actor: Actor, release: Release) -> Release:
     lock(release.deployment_id)
     release.refresh_from_db()
     if release.withdrawn_at:
-        raise Conflict("This release has been withdrawn. Record it again if it is real.")
+        raise Conflict(WITHDRAWN)
     return release
 
 

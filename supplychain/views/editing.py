@@ -12,7 +12,7 @@ from core.web.actions import handle
 from core.web.middleware import Request
 from core.web.pages import paginate
 from supplychain import selectors
-from supplychain.forms import deployments, links, organisations
+from supplychain.forms import ai_models, deployments, links, organisations, releases
 from supplychain.selectors.links import links as links_of_kind
 from supplychain.services.links import require_side
 
@@ -44,10 +44,11 @@ def deployment(request: Request, slug: str, action: str) -> HttpResponse:
 
 @login_required
 def release(request: Request, pk: int, action: str) -> HttpResponse:
-    viewer, target = request.viewer, get_object_or_404(selectors.releases(), pk=pk)
+    viewer = request.viewer
+    target = get_object_or_404(selectors.releases(with_withdrawn=True), pk=pk)
     viewer.require(Right.RELEASE, target.deployment.deployer_id)
     back = target.get_absolute_url()
-    return handle(request, deployments.RELEASE_ACTIONS, action, viewer, target, back, target.title)
+    return handle(request, releases.ACTIONS, action, viewer, target, back, target.title)
 
 
 @login_required
@@ -55,7 +56,9 @@ def model(request: Request, pk: int, action: str) -> HttpResponse:
     viewer, target = request.viewer, get_object_or_404(selectors.ai_models(), pk=pk)
     viewer.require(Right.RELEASE, target.provider_id)
     back = target.get_absolute_url()
-    return handle(request, links.MODEL_ACTIONS, action, viewer, target, back, target.name)
+    return handle(
+        request, links.MODEL_ACTIONS | ai_models.ACTIONS, action, viewer, target, back, target.name
+    )
 
 
 @login_required

@@ -63,7 +63,7 @@ def profile(request: Request, slug: str) -> HttpResponse:
     context = {
         "organisation": found,
         "deployments": paginate(request, selectors.deployments().filter(deployer=found), SHOWN),
-        "ai_models": found.ai_models.all()[: SHOWN + 1],
+        "ai_models": found.ai_models.filter(withdrawn_at=None)[: SHOWN + 1],
         "hosted": hosted.exclude(deployer=found)[:SHOWN],
         "providing": providing.select_related("release__deployment", "ai_model").last(),
         "disputed": links.link_keys(found, Link.Standing.DISPUTED).count(),
@@ -78,11 +78,14 @@ def deployment(request: Request, slug: str) -> HttpResponse:
     page = paginate(request, selectors.releases().filter(deployment=found).reverse(), 10)
     live = running.live_now(found, list(found.releases.all()))
     traced = live or found.releases.last()
-    used = traced.ai_models.all() if traced else []
+    used = traced.current_models if traced else []
     context = {
         "deployment": found,
         "page": page,
         "live": live,
+        "withdrawn": selectors.releases(with_withdrawn=True)
+        .filter(deployment=found, withdrawn_at__isnull=False)
+        .reverse()[:SHOWN],
         "traced": traced,
         "lineage": _with_asserters(selectors.ancestry(model.pk for model in used)),
         "site_url": settings.SITE_URL,
@@ -98,10 +101,11 @@ def _with_asserters(lineage: list[Lineage]) -> list[Lineage]:
 
 @require_safe
 def release(request: Request, pk: int) -> HttpResponse:
-    found = get_object_or_404(selectors.releases(), pk=pk)
+    found = get_object_or_404(selectors.releases(with_withdrawn=True), pk=pk)
     context = {
         "release": found,
         "lineage": _with_asserters(selectors.ancestry(item.pk for item in found.ai_models.all())),
+        "amendments": found.amendments.select_related("organisation").reverse(),
         "datings": links.datings(found),
         "page": paginate(request, links.notes(release=found).reverse(), SHOWN),
         "may_edit": request.viewer.may(Right.RELEASE, found.deployment.deployer_id),
@@ -117,6 +121,7 @@ def model(request: Request, pk: int) -> HttpResponse:
         "ancestry": _with_asserters(selectors.ancestry([pk])),
         "descent": _with_asserters(selectors.descent([pk])),
         "runs": running.runs_of(found)[: SHOWN + 1],
+        "amendments": found.amendments.select_related("organisation").reverse(),
         "removals": links.notes(child=found, kind=LinkNote.Kind.REMOVED).reverse()[:SHOWN],
         "may_edit": request.viewer.may(Right.RELEASE, found.provider_id),
     }

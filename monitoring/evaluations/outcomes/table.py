@@ -13,7 +13,7 @@ from monitoring.engine.outcomes import RATIO, Cell, Pairs, Tally
 from monitoring.evaluations import uploads
 from monitoring.evaluations.outcomes import spellings
 from monitoring.evaluations.outcomes.spellings import BLANK, NO, NO_GROUP, YES, plain, word
-from supplychain.attribution import version_key
+from supplychain.versions import version_key
 
 MOST_VALUES = 50  # of one column
 MOST_FACTORS = 8
@@ -121,6 +121,7 @@ def count(file: IO[bytes], layout: Layout, measure: str) -> dict[str, Tally]:
     conditions = [column for column in conditions if word(column.name) not in taken]
     counted = set(map(word, layout.counted))
     releases: dict[str, _Counts] = defaultdict(_Counts)
+    spelt: dict[object, str] = {}  # each version as the table first writes it
     with uploads.table(file, [*groups, outcome, *conditions, *spellings.OPTIONAL]) as rows:
         factors = [_Labels(column.name) for column in conditions if column.name in rows.found]
         names, portrayed = _Labels("group"), _Labels("output group")
@@ -128,7 +129,8 @@ def count(file: IO[bytes], layout: Layout, measure: str) -> dict[str, Tally]:
             if row.problem:
                 raise uploads.fault(row.line, row.problem)
             values, line = row.values, row.line
-            counts = releases[version_key(values["release"])]
+            version = values["release"].strip()
+            counts = releases[spelt.setdefault(version_key(version), version)]
             parts = [values[column.name] for column in groups if column.name in rows.found]
             result = _outcome(row, outcome.name, measure, counted)
             if result is None or any(word(part) in NO_GROUP for part in parts):

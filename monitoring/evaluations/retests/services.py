@@ -12,6 +12,7 @@ from core.log import events
 from incidents.models import Fix, Incident
 from incidents.selectors import access
 from incidents.services import verdicts
+from incidents.services.recurrence import Carriers
 from monitoring.evaluations import authors, services, uploads
 from monitoring.evaluations.retests import cases, results
 from monitoring.models.evaluations import Data, Evaluation, Retest, Stage, Standing
@@ -37,6 +38,14 @@ def first_with(fix: Fix | None, releases: list[Release]) -> int | None:
     return max([1, *live])
 
 
+def has_fix(release: Release, fix: Fix | None, releases: list[Release]) -> bool:
+    if fix is None or (first := first_with(fix, releases)) is None:
+        return False
+    if fix.release:
+        return Carriers(fix).include(release)
+    return first < len(releases) and not release.precedes(releases[first])
+
+
 def _outcome(retest: Retest) -> str:
     if retest.failed_after:
         return Outcome.FAILED
@@ -47,16 +56,16 @@ def _outcome(retest: Retest) -> str:
 
 
 def _weight(retest: Retest, releases: list[Release]) -> str:
-    evaluation, fixed = retest.evaluation, first_with(retest.fix, releases)
+    evaluation, after = retest.evaluation, retest.evaluation.subject
     if evaluation.standing != Standing.AUDITOR:
         return Weight.SELF_REPORTED
-    before, after = releases.index(retest.before), releases.index(evaluation.subject)
-    if fixed is None or not before < fixed <= after or evaluation.stage != Stage.AFTER:
+    spans_fix = has_fix(after, retest.fix, releases) > has_fix(retest.before, retest.fix, releases)
+    if not spans_fix or evaluation.stage != Stage.AFTER:
         return Weight.OFF_FIX
     failures = Retest.objects.filter(
         incident__in=retest.incident.family(),
         fix=retest.fix,
-        evaluation__release__in=releases[after:],
+        evaluation__release__in=[item for item in releases if not item.precedes(after)],
         outcome=Outcome.FAILED,
     )
     is_second = retest.outcome == Outcome.PASSED and failures.exists()
@@ -77,7 +86,7 @@ def record_retest(
     if not may_retest(actor, deployment):
         raise Forbidden("Only the deployer's team, an auditor with a grant or the operator can.")
     releases = list(deployment.releases.all())
-    if not {before, after} <= set(releases) or releases.index(before) >= releases.index(after):
+    if not {before, after} <= set(releases) or not before.precedes(after):
         raise Refused("Choose a later release of this deployment than the first.", field="after")
     sha256, given = uploads.fingerprint(file), results.read(file)
     entry = services.Entry(

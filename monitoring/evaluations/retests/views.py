@@ -19,6 +19,7 @@ from incidents.models import Incident
 from incidents.selectors import access
 from monitoring.evaluations.retests import cases, services
 from supplychain.models import Release
+from supplychain.versions import highest
 
 
 class RecordRetest(actions.Action):
@@ -41,7 +42,8 @@ class RecordRetest(actions.Action):
         fields["before"].queryset = fields["after"].queryset = releases
         fixed = services.first_with(self.target.fix, list(releases))
         if fixed and fixed < len(releases):
-            self.initial = {"before": releases[fixed - 1], "after": releases[fixed], **self.initial}
+            before = highest(item for item in releases if item.precedes(releases[fixed]))
+            self.initial = {"before": before, "after": releases[fixed], **self.initial}
 
     def perform(self) -> None:
         services.record_retest(actor=self.actor, incident=self.target, **self.cleaned_data)

@@ -30,6 +30,8 @@ TABLE = [
     *(form("profile_action", "acme", name, who=OPERATOR) for name in ("alias", "merge", "apart")),
     *(form("deployment_action", "helper", name) for name in ("describe", "release")),
     *(form("release_action", RELEASE, name) for name in ("dates", "model")),
+    *(form("release_action", RELEASE, n) for n in ("version", "change", "models", "withdraw")),
+    *(form("model_action", "@model.pk", name) for name in ("name", "withdraw")),
     form("model_action", "@model.pk", "lineage"),
     *(form("link_action", "lineage", LINEAGE, name, who=SIDES) for name in ("confirm", "dispute")),
     form("link_action", "lineage", LINEAGE, "remove"),
@@ -45,7 +47,9 @@ TABLE = [
     ),
     route("api:deployments-detail", "helper", get=EVERYONE, patch=TEAM),
     route("api:models-list", body={"name": "acme/new"}, get=EVERYONE, post=TEAM),
-    route("api:models-detail", "@model.pk", get=EVERYONE),
+    route("api:models-detail", "@model.pk", body={"name": "acme/tuned"}, get=EVERYONE, patch=TEAM),
+    route("api:models-withdraw", "@model.pk", body=WHY, post=TEAM),
+    route("api:releases-withdraw", RELEASE, body=WHY, post=TEAM),
     route("api:models-import", post=KEEPERS),
     route(
         "api:releases-list", body={"deployment": "helper", "version": "2"}, get=EVERYONE, post=TEAM
