@@ -9,23 +9,28 @@ from core.actors import Actor, Right
 from core.errors import Conflict, Forbidden, Refused
 from core.log import events
 from incidents.drafts import MAX_NOTE, checked
-from incidents.engine.masking import LABEL, mask
+from incidents.engine.masking import LABEL, mask_public
 from incidents.models import Incident, Publication
 from incidents.services import tally
 from incidents.services.locking import for_triage
 
+HINT = (
+    "Leave it out. If it is a helpline's or your organisation's, say so just before it, as in "
+    "“call our support line on …”, and give a number's country code."
+)
 
-def _public(text: str, field: str, limit: int, *, allowed: str = "") -> str:
-    """Text fit to publish: it holds nothing that masking would take out.
+
+def _public(incident: Incident, text: str, field: str, limit: int, *, allowed: str = "") -> str:
+    """Text fit to publish: any contact in it is a helpline's or an organisation's.
 
     Comparing it with the reports would allow more, but a refusal would then confirm a guess at what
     a reporter has masked.
     """
     text = checked(text, field, limit, required=True)
-    found = Counter(LABEL.findall(mask(text))) - Counter(LABEL.findall(text))
+    masked = mask_public(text, keep=[incident.deployment.name, incident.deployment.deployer.name])
+    found = Counter(LABEL.findall(masked)) - Counter(LABEL.findall(text))
     if labels := [label for label in found if label != allowed]:
-        hint = "Leave it out. For your own contact details, name a web page."
-        raise Refused(f"This seems to hold a personal detail: {labels[0]}. {hint}", field=field)
+        raise Refused(f"This seems to hold a personal detail: {labels[0]}. {HINT}", field=field)
     return text
 
 
@@ -39,8 +44,8 @@ def publish(*, actor: Actor, incident: Incident, title: str, summary: str) -> In
     incident = for_triage(actor, incident)
     _check_control(actor, incident.publication)
     publication = incident.publication or Publication()
-    publication.title = " ".join(_public(title, "title", 200).split())
-    publication.summary = _public(summary, "summary", MAX_NOTE)
+    publication.title = " ".join(_public(incident, title, "title", 200).split())
+    publication.summary = _public(incident, summary, "summary", MAX_NOTE)
     publication.by_operator = actor.is_operator
     publication.save()
     incident.publication = publication
@@ -70,8 +75,8 @@ def answer_publicly(*, actor: Actor, incident: Incident, answer: str, answered_b
     publication = incident.publication
     if publication is None:
         raise Conflict("Publish the incident before answering it in public.")
-    publication.answer = _public(answer, "answer", MAX_NOTE)
-    publication.answered_by = _public(answered_by, "answered_by", 100, allowed="[name]")
+    publication.answer = _public(incident, answer, "answer", MAX_NOTE)
+    publication.answered_by = _public(incident, answered_by, "answered_by", 100, allowed="[name]")
     publication.answered_at = clock.now()
     events.save(actor, "publication.answered", publication, "answer", about=[incident])
     return incident

@@ -85,7 +85,7 @@ def test_prices_doses_dates_versions_and_products_stay(text):
 
 def test_the_reporters_phrases_are_hidden_whatever_their_case_and_spacing():
     masked = mask("ANN cannot go to St  Mary's (ward 3)", ["ann", "st mary's", "(ward 3)", " "])
-    assert masked == "[hidden] cannot go to [hidden] [hidden]"
+    assert masked == "[hidden] cannot go to [hidden] ([hidden])"
 
 
 def test_a_phrase_is_hidden_in_a_script_without_spaces():
