@@ -83,7 +83,7 @@ def back_up_then_erase():
     report = furnish(None)
     build.run_jobs()
     connection.cursor().execute("ANALYZE")  # which keeps samples of each column
-    call_command("backup", str(settings.DATA_DIR.parent / "backup.zip"))
+    call_command("backup", str(settings.DATA_DIR.parent / "backup.zip"), "--plain")
     privacy.erase_report(actor=reporter(report.pk))
     build.run_jobs()
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from typing import IO
 
 from django.db import connection
 
@@ -12,7 +13,7 @@ from core.errors import Refused
 _OPTIONS = {"sslmode", "sslrootcert", "sslcert", "sslkey", "options", "service", "passfile"}
 
 
-def _run(tool: str, *arguments: str | Path) -> None:
+def _run(tool: str, *arguments: str | Path, output: IO[bytes] | int = subprocess.DEVNULL) -> None:
     program = shutil.which(tool)
     if not program:
         raise Refused(f"{tool} is not on the PATH. Install PostgreSQL's client programs.")
@@ -23,7 +24,8 @@ def _run(tool: str, *arguments: str | Path) -> None:
     done = subprocess.run(
         [program, "--no-password", f"--dbname={given['NAME']}", *arguments],
         env=os.environ | {name: str(value) for name, value in known.items() if value},
-        capture_output=True,
+        stdout=output,
+        stderr=subprocess.PIPE,
         text=True,
         check=False,
     )
@@ -31,8 +33,8 @@ def _run(tool: str, *arguments: str | Path) -> None:
         raise Refused(f"{tool} failed: {done.stderr.strip()[-500:]}")
 
 
-def dump(file: Path) -> None:
-    _run("pg_dump", "--format=custom", "--file", file)
+def dump(file: IO[bytes]) -> None:
+    _run("pg_dump", "--format=custom", output=file)
 
 
 def load(file: Path) -> None:

@@ -23,12 +23,14 @@ from incidents.retention import copies, ledger, mending, services, shredding
 STAGE = ".restore-"
 
 
-def restore(source: Path, lists: Sequence[Path], *, accept_faults: bool) -> None:
+def restore(
+    source: Path, lists: Sequence[Path], *, identity: Path | None, accept_faults: bool
+) -> None:
     folder = settings.DATA_DIR
     _require_empty(folder)
     with TemporaryDirectory(prefix=STAGE, dir=folder) as scratch:
         stage = Path(scratch)
-        archive.unpack(source, stage)
+        archive.unpack(source, stage, identity)
         # The backup's key must be the site's, and a process reads its key only as it starts.
         command = [sys.executable, "-c", "from harmtrace.cli import main; main()", "restore"]
         command += [str(source), "--staged", *(f"--erasures={path.resolve()}" for path in lists)]

@@ -59,7 +59,7 @@ def test_a_served_site_keeps_no_byte_of_an_erased_report_and_nor_does_its_restor
         assert found_in(derived.encode()) and rows(tmp_path, "SELECT 1 FROM core_delivery")
         assert set().union(*traces(data).values()) == set(WORDS) - {"outgrabe"}  # it is encrypted
         assert any(name.endswith(".log") for name in traces(data))
-        site.run("backup", tmp_path / "backup.zip")
+        site.run("backup", tmp_path / "backup.zip", "--plain")
 
         with closing(sqlite3.connect(data / "db.sqlite3")) as reader:
             reader.execute("BEGIN")
@@ -181,8 +181,8 @@ def test_a_damaged_archive_is_refused(tmp_path):
 def test_backup_and_restore_overwrite_nothing_and_restore_asks_for_later_erasures(site, tmp_path):
     (file := tmp_path / "precious").write_text("kept")
     for command, message in (
-        (["backup", file], "exists already"),
-        (["backup", tmp_path / "new.zip"], "outside the data folder"),
+        (["backup", file, "--plain"], "exists already"),
+        (["backup", tmp_path / "new.zip", "--plain"], "outside the data folder"),
         (["restore", file], "bring back every report erased since"),
         (["restore", file, "--without-erasures"], "is in the way"),
     ):

@@ -18,6 +18,7 @@ class Command(commands.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("file", type=Path)
+        add("--identity", "-i", type=Path, metavar="FILE", help="the private key, from age-keygen")
         add("--erasures", type=Path, action="append", default=[], help="the newest erasures.txt")
         add("--without-erasures", action="store_true", help="there is no newer list")
         add("--accept-faults", action="store_true", help="restore even if it does not verify")
@@ -36,7 +37,9 @@ class Command(commands.Command):
                     "This would bring back every report erased since the backup. Give the newest "
                     "list with --erasures FILE, or add --without-erasures if there is none."
                 )
-            restoring.restore(options["file"], lists, accept_faults=accept_faults)
+            restoring.restore(
+                options["file"], lists, identity=options["identity"], accept_faults=accept_faults
+            )
         except (OSError, DatabaseError) as error:
             raise Refused(f"Cannot restore: {error}") from None
         if not lists:
