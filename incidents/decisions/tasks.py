@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from core.erasure import may_quote
 from core.jobs.queue import job, subscribe
-from incidents.decisions import details
+from incidents.decisions import details, mending
 from incidents.models.dialogue import FormerText
 
 
@@ -18,6 +18,12 @@ def find_unrated_details(key: str) -> None:
     """An encoder can be down for longer than a job's attempts last."""
     for pk in details.unrated().order_by().values_list("report", flat=True).distinct():
         rate_details.enqueue(pk)
+
+
+@job("mend_decisions")
+def mend_decisions(key: str) -> None:
+    mending.mend_all()
+    find_unrated_details.enqueue()
 
 
 subscribe("report.added_to", rate_details, lambda event: event.data["report"])

@@ -63,14 +63,14 @@ def _give_back(actor: Actor, moves: Moves, correction: Correction, chain: list[i
         partly = [source for source in sources if source.pk not in item.emptied]
         target = moves.incidents[item.target_id]
         values = carrying.carried(target, whole, partly)
-        kept = {part: values[part] for part in values if not _is_redecided(target, item, part)}
+        kept = {part: values[part] for part in values if not is_redecided(target, item, part)}
         if (inherited := carrying.assign(target, kept)) != item.inherited:
             item.inherited = inherited
             item.store("content")
             moves.changed.append((item, "content"))
 
 
-def _is_redecided(target: Incident, correction: Correction, part: str) -> bool:
+def is_redecided(target: Incident, correction: Correction, part: str) -> bool:
     """Whether a person has since decided this part for the target, with the reports in it."""
     since = correction.made_at
     if part == "state":
@@ -90,7 +90,7 @@ def _rewind(actor: Actor, target: Incident, correction: Correction) -> None:
             continue
         if part == "state":
             _rewind_state(actor, target, correction, old, new[-1])
-        elif part == "publication" or not _is_redecided(target, correction, part):
+        elif part == "publication" or not is_redecided(target, correction, part):
             carrying.assign(target, {part: old})
 
 
