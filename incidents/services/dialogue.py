@@ -12,7 +12,6 @@ from core.errors import Conflict, Refused
 from core.log import events
 from core.models import Audited
 from incidents import fields, uploads
-from incidents.decisions.contests import rule_on_contest  # noqa: F401
 from incidents.drafts import MAX_NOTE, checked
 from incidents.models import Contest, Incident, Message, Note, Remedy, Report
 from incidents.services import attachments, remasking, tally

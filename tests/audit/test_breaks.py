@@ -8,6 +8,7 @@ from audit.breaks import selectors
 from core import clock
 from core.actors import COMMAND, reporter
 from core.log import events
+from incidents.decisions.contests import rule_on_contest
 from incidents.models import Contest
 from incidents.models.referrals import Referral
 from incidents.services import corrections, dialogue, fixes, triage, verdicts
@@ -81,9 +82,7 @@ def test_a_contested_dismissal(new, listed):
         triage.dismiss(actor=COMMAND, incident=incident, reason="other", note="No")
     dialogue.contest_dismissal(actor=contested.reporter, reason="It happened")
     assert listed("contested") == {contested.pk: ""}
-    dialogue.rule_on_contest(
-        actor=COMMAND, contest=Contest.objects.get(), upheld=True, ruling="Yes"
-    )
+    rule_on_contest(actor=COMMAND, contest=Contest.objects.get(), upheld=True, ruling="Yes")
     assert listed("contested") == {contested.pk: "The operator ruled for the reporter."}
 
 

@@ -6,7 +6,8 @@ from core.actors import COMMAND, reporter
 from core.errors import Conflict
 from incidents.decisions.contests import rule_on_contest
 from incidents.models import Contest
-from incidents.services import corrections, dialogue, triage
+from incidents.selectors.timeline import timeline
+from incidents.services import corrections, dialogue, routing, triage
 from tests import build
 
 
@@ -70,3 +71,14 @@ def test_undoing_a_merge_does_not_bring_back_an_overturned_dismissal(dismissed, 
     rule(made, True)
     corrections.undo(actor=COMMAND, correction=merge)
     assert build.fresh(dismissed).state == "triaged"
+
+
+def test_a_ruling_does_not_reach_the_company_that_the_report_was_routed_to(dismissed, reports):
+    made, other = contest(reports[0]), build.deployment("other", "Other")
+    second = build.incident(
+        routing.route_report(actor=COMMAND, report=reports[0], deployment=other)
+    )
+    triage.dismiss(actor=COMMAND, incident=second, reason="intended")
+    rule(made, True)
+    assert (build.fresh(dismissed).state, build.fresh(second).state) == ("triaged", "dismissed")
+    assert "contest.ruled" not in [item.kind for item in timeline(COMMAND, second)]
