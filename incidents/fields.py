@@ -91,6 +91,8 @@ FIELDS = {
     # A proposal for a product's standard of harm.
     "wording": Field(Masking.BEFORE_STORING, Audience.PUBLIC, Erasure.WITHDRAWN, MAX_CLAUSE),
     "reason": Field(Masking.BEFORE_STORING, Audience.PUBLIC, Erasure.WITHDRAWN, MAX_REASON),
+    "stake": Field(Masking.NONE, Audience.PUBLIC, Erasure.KEPT),
+    "clause": Field(Masking.NONE, Audience.PUBLIC, Erasure.KEPT),
 }
 
 _COLUMNS = {"hide": "hidden"}

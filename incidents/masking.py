@@ -111,7 +111,7 @@ def mask_again(report: Report, email: str) -> Texts:
     fresh = _mask(report, said, email)
     # No event vouches for `remasked` until the report has a version.
     shown = first | (report.remasked if report.masking_version else {})
-    return _differing({key: _both(said[key], shown[key], fresh[key]) for key in said}, first)
+    return _differing({key: union(said[key], shown[key], fresh[key]) for key in said}, first)
 
 
 def voice(report: Report) -> str:
@@ -121,7 +121,7 @@ def voice(report: Report) -> str:
     return keys.fingerprint("voice", "\n".join(said))[:32]
 
 
-def _both(original: str, earlier: str, fresh: str) -> str:
+def union(original: str, earlier: str, fresh: str) -> str:
     """The original without whatever either masking took out."""
     if earlier in (original, fresh):
         return fresh

@@ -57,7 +57,7 @@ for topic in TOPICS:
 
 
 class World:
-    def __init__(self, deployment, team):
+    def __init__(self, deployment, team, hook="https://example.org"):
         self.deployment, self.organisation = deployment, deployment.deployer
         rival = build.deployment("rival", "Rival", "rival/tuned")
         self.report = build.report(
@@ -107,11 +107,14 @@ class World:
         self.key, self.member = ApiKey.objects.get(), self.people["viewer"].user.memberships.get()
         owned = {"actor": team, "organisation": self.organisation}
         self.invitation = invite(**owned, email="invited@example.org", role="viewer")
-        # Its job never runs here, so nothing connects to it.
-        self.webhook, _ = add_webhook(**owned, url="https://example.org/Hookwords")
+        # A test that runs jobs must give a `hook` on loopback.
+        self.webhook, _ = add_webhook(**owned, url=f"{hook}/Hookwords")
         claimant = build.person("claimant")
         self.claim = claim_organisation(actor=claimant, name="Newco", proof="Proofwords")
         self.rival = rival
+        self.furnish()
+
+    def furnish(self):
         for topic in TOPICS:
             if hasattr(topic, "furnish"):
                 topic.furnish(self)
@@ -123,6 +126,9 @@ class World:
                 actor=COMMAND, auditor=user, deployment=self.deployment, until=clock.today()
             )
         return actor_for(user)
+
+    def url(self, route):
+        return reverse(route.name, args=route.resolve(self)) + route.query.format(world=self)
 
     def client(self, role):
         receipt = self.report.receipt
@@ -168,7 +174,7 @@ def test_every_route_shows_each_role_what_is_theirs_and_no_more(deployment, team
     for role in routes.EVERYONE:
         reader = world.client(role)
         for route in TABLE:
-            url = reverse(route.name, args=route.resolve(world)) + route.query
+            url = world.url(route)
             for method, allowed in route.methods.items():
                 with transaction.atomic():
                     client = reader if method == "get" else world.client(role)  # it may sign out

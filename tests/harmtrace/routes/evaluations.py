@@ -36,8 +36,6 @@ def furnish(world):
         file=results,
         summary="Retestwords",
     )
-    for each in TABLE:
-        each.query = each.query.format(world=world)
 
 
 def private(name, *arguments, **more):
