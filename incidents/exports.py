@@ -13,7 +13,7 @@ from supplychain.selectors import Traces
 REPORT_COLUMNS = (
     *("deployment", "id", "external_id", "occurred_on", "text", "summary", "incident", "deployer"),
     *("models", "upstream_models", "release", "attribution", "version", "channel", "received_at"),
-    *("status", "incident_state"),
+    *("status", "incident_state", "conflict"),
 )
 PUBLISHED_COLUMNS = (
     *("deployment", "id", "deployer", "title", "summary", "state", "reports", "published_at"),
@@ -25,7 +25,7 @@ def reports_csv(viewer: Actor, reports: QuerySet[Report], *, raw: bool = False) 
     traces = Traces()
 
     def row(report: Report) -> list[object]:
-        reading, trace = readings.read(viewer, report), traces[report.release_id]
+        reading, trace = readings.read(viewer, report), traces[report.model_set_id]
         deployment = report.deployment
         return [
             *(deployment and deployment.slug, report.pk, reading.external_id, report.occurred_on),
@@ -40,6 +40,7 @@ def reports_csv(viewer: Actor, reports: QuerySet[Report], *, raw: bool = False) 
             *(report.channel, report.received_at.isoformat(timespec="seconds")),
             "erased" if report.erased_at else report.status,
             report.incident and report.incident.state,
+            report.conflict,
         ]
 
     found = readings.for_lists(reports).select_related("incident").order_by("pk")

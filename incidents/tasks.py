@@ -15,13 +15,15 @@ from core.batches import batches
 from core.jobs.queue import job, subscribe
 from core.models import Event
 from incidents.selectors import backlog
-from incidents.services import alerts, digest, intake, remasking, routing, updates, verdicts
+from incidents.services import alerts, attribution, digest, intake, remasking, updates, verdicts
 
 
 @job("embed", queue="grouping")
 def embed(block: str) -> None:
     from incidents.grouping import encoding
 
+    first = int(block) * intake.BLOCK
+    attribution.attribute_arrivals(first, first + intake.BLOCK - 1)
     encoding.embed_block(int(block))
 
 
@@ -84,7 +86,14 @@ def mend_masking(key: str) -> None:
 
 @job("attribute")
 def attribute(deployment: str) -> None:
-    routing.attribute_again(int(deployment))
+    """With no deployment, the registry's models have changed."""
+    for pk in [int(deployment)] if deployment else attribution.with_unlisted_models():
+        attribution.attribute_again(pk)
+
+
+@job("mend_attribution")
+def mend_attribution(key: str) -> None:
+    attribution.mend()
 
 
 @job("update_reporters")
@@ -116,8 +125,8 @@ def hourly(key: str) -> None:
         settle.enqueue(deployment_id)
 
 
-for kind in ("release.recorded", "release.corrected"):
-    subscribe(kind, attribute, lambda event: event.data["deployment"])
+for kind in attribution.CAUSES:
+    subscribe(kind, attribute, lambda event: event.data.get("deployment", ""))
 for kind in updates.KINDS:
     subscribe(kind, update_reporters)
 for kind in alerts.STIRRING:

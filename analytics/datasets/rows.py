@@ -16,6 +16,7 @@ from incidents.models import Coverage, Incident, Report
 from incidents.selectors import access
 from supplychain import selectors as registry
 from supplychain.models import Lineage
+from supplychain.selectors.graph import trace_of
 
 Rows = Iterable[Iterable[Any]]
 
@@ -27,6 +28,7 @@ def tables(viewer: Actor, groups: list[GroupTable]) -> dict[str, Rows]:
     is_base = ~Exists(Lineage.objects.filter(child=OuterRef("pk")))
     return {
         "reports": _reports(reports),
+        "report_models": _report_models(reports),
         "incidents": _incidents(incidents, reports),
         "patterns": patterns.annotate(Count("deployment", distinct=True)),
         "fixes": _fixes(viewer),
@@ -62,6 +64,7 @@ def _reports(reports: QuerySet[Report]) -> Iterator[list[Any]]:
         *("pk", "deployment", "incident", "release", "attribution", "channel", "received_at"),
         *("occurred_on", "domain", "severity", "reach", "voice", "erased_at"),
         "share_with_researchers",
+        "conflict",
         named=True,
     )
     for row in rows.iterator(5000):
@@ -71,6 +74,7 @@ def _reports(reports: QuerySet[Report]) -> Iterator[list[Any]]:
             *(_month(row.received_at), _month(row.occurred_on)),
             *(row.domain, row.severity, row.reach),
             *(voice in heard, row.erased_at is not None, row.share_with_researchers),
+            row.conflict,
         ]
         heard.add(voice)
 
@@ -112,10 +116,17 @@ def _coverage(incidents: QuerySet[Incident]) -> list[tuple[int, int]]:
     return sorted(pair for pair in pairs if pair[0] in live)
 
 
-def _release_models() -> Iterator[list[Any]]:
+def _with_upstream(owner: int, trace: registry.Trace) -> Iterator[list[Any]]:
+    for model in dict.fromkeys([*trace.ai_models, *trace.upstream]):
+        yield [owner, model.pk, model not in trace.ai_models]
+
+
+def _report_models(reports: QuerySet[Report]) -> Iterator[list[Any]]:
     traces = registry.Traces()
-    running = registry.releases().filter(ai_models__isnull=False).distinct().order_by("pk")
-    for pk in running.values_list("pk", flat=True):
-        used = traces[pk].ai_models
-        for model in dict.fromkeys([*used, *traces[pk].upstream]):
-            yield [pk, model.pk, model not in used]
+    for pk, key in reports.order_by("pk").values_list("pk", "model_set").iterator(5000):
+        yield from _with_upstream(pk, traces[key])
+
+
+def _release_models() -> Iterator[list[Any]]:
+    for release in registry.releases().order_by("pk"):
+        yield from _with_upstream(release.pk, trace_of(release.ai_models.all()))

@@ -34,6 +34,7 @@ from incidents.engine.background import background  # noqa: E402
 from incidents.engine.smoothing import unit  # noqa: E402
 from incidents.grouping import encoding  # noqa: E402
 from incidents.models import Embedding, Incident, Report  # noqa: E402
+from supplychain.attribution import Claim, History  # noqa: E402
 from supplychain.models import Deployment  # noqa: E402
 
 SHARES = (0.5, 0.2, 0.1, 0.1, 0.05, 0.03, 0.02)
@@ -89,6 +90,7 @@ def fill(count: int) -> None:
     starts = np.cumsum([0, *map(len, background().problems)])
     zipf = np.cumsum(1 / np.arange(1, len(starts))).tolist()
     releases = dict(Deployment.objects.values_list("pk", "releases"))
+    model_sets = {pk: History(pk).attribute(Claim(clock.now())).model_set_id for pk in releases}
     incidents: dict[tuple[int, int], tuple[int, int]] = {}  # its id, and its first wording
     small = dict.fromkeys(releases, 3 * len(zipf))
 
@@ -112,6 +114,7 @@ def fill(count: int) -> None:
                 **{"id": pk, "channel": "first_hand", "status": "grouped", "voice": f"{pk:032x}"},
                 **{"text": text, "masked_text": text, "incident_id": incident},
                 **{"deployment_id": deployment, "release_id": releases[deployment]},
+                "model_set_id": model_sets[deployment],
                 "received_at": now - timedelta(days=DAYS * (1 - pk / count)),
                 "gravity": chance.choices((1, 2, 3, 4), (80, 15, 4, 1))[0],
             }

@@ -11,6 +11,7 @@ from incidents.models import Correction, Fix, Incident, Remedy, Report
 from incidents.selectors import access, readings
 from incidents.services import verdicts
 from incidents.transcripts import ROLES
+from supplychain.attribution import Mismatch
 from supplychain.selectors import Traces
 
 
@@ -50,6 +51,12 @@ class ReportSerializer(s.Serializer[Any]):
     version = s.CharField()
     release = s.CharField(source="report.release.version", allow_null=True)
     attribution = s.CharField(source="report.attribution")
+    conflict = s.ChoiceField(
+        Mismatch.choices,
+        source="report.conflict",
+        allow_blank=True,
+        help_text="Where the report and the registry disagree. Empty if they do not.",
+    )
     models = s.SerializerMethodField()
     upstream_models = s.SerializerMethodField()
 
@@ -63,10 +70,10 @@ class ReportSerializer(s.Serializer[Any]):
         return self.context.setdefault("traces", Traces())
 
     def get_models(self, reading: readings.Reading) -> list[str]:
-        return [model.name for model in self._traces()[reading.report.release_id].ai_models]
+        return [model.name for model in self._traces()[reading.report.model_set_id].ai_models]
 
     def get_upstream_models(self, reading: readings.Reading) -> list[str]:
-        return [model.name for model in self._traces()[reading.report.release_id].upstream]
+        return [model.name for model in self._traces()[reading.report.model_set_id].upstream]
 
 
 class ReportDetailSerializer(ReportSerializer):

@@ -14,8 +14,8 @@ from incidents import transcripts
 from incidents.choices import Affected, Domain, Reach, Severity
 from incidents.models.masked import Masked
 from incidents.transcripts import Turn
-from supplychain.attribution import Basis, attribute
-from supplychain.models import Deployment, Release
+from supplychain.attribution import Attribution, Basis, Claim, History, Mismatch
+from supplychain.models import Deployment, ModelSet, Release
 
 
 class Report(Audited):
@@ -71,6 +71,11 @@ class Report(Audited):
     version = models.CharField(max_length=100, blank=True)
     release = models.ForeignKey(Release, models.PROTECT, null=True, related_name="reports")
     attribution = models.CharField(max_length=12, choices=Basis, default=Basis.UNKNOWN)
+    # The models that it traces to. Whatever counts reports by model goes by this, not by `release`.
+    model_set = models.ForeignKey(ModelSet, models.PROTECT, null=True, related_name="reports")
+    conflict = models.CharField(
+        max_length=10, choices=Mismatch, blank=True, db_default="", default=""
+    )
 
     masked_only = models.BooleanField(default=False)
     share_with_providers = models.BooleanField(default=False)
@@ -99,6 +104,7 @@ class Report(Audited):
         "masking": ("remasked", "masking_version"),
         "route": ("deployment_id", "organisation_id"),
         "attribution": ("release_id", "attribution"),
+        "trace": ("model_set_id", "conflict"),
         "placement": ("status", "incident_id"),
         "consent": ("masked_only", "share_with_providers", "share_with_researchers"),
         "receipt": ("receipt_hash",),
@@ -111,7 +117,10 @@ class Report(Audited):
             models.Index(fields=["deployment", "channel", "received_at"]),
             models.Index(fields=["incident", "id"]),
             models.Index(fields=["incident", "gravity", "id"]),
-            models.Index(fields=["incident", "voice", "id", "release"]),
+            models.Index(fields=["incident", "voice", "id", "release", "model_set", "conflict"]),
+            models.Index(
+                fields=["deployment"], condition=Q(conflict="model"), name="names_another_model"
+            ),
             models.Index(fields=["deployment", "voice"]),
             models.Index(fields=["deployment", "fingerprint"]),
             models.Index(fields=["receipt_hash"]),
@@ -149,12 +158,23 @@ class Report(Audited):
     def holds_prompts(self) -> bool:
         return self.spoken(self.transcript) != self.transcript
 
-    def attribute(self, releases: Sequence[Release]) -> bool:
-        """Choose its release among its deployment's. True if that changes anything."""
-        before = self.release_id, self.attribution
-        found = attribute(releases, self.version, self.occurred_on, self.received_at)
-        self.release, self.attribution = found
-        return before != (self.release_id, self.attribution)
+    @property
+    def attributed(self) -> Attribution:
+        return Attribution(self.release_id, self.attribution, self.model_set_id, self.conflict)
+
+    def attribute(self, history: History | Sequence[Release]) -> bool:
+        """Choose its release and its models. True if that changes anything."""
+        if not isinstance(history, History):
+            history = History(self.deployment_id or 0)
+        before = self.attributed
+        model = self.gen_ai.get("response.model") or self.gen_ai.get("request.model", "")
+        is_relayed = self.channel == self.Channel.RELAYED
+        claim = Claim(self.received_at, self.version, self.occurred_on, model, is_relayed)
+        found = (
+            history.revise(before, self.received_at) if self.erased_at else history.attribute(claim)
+        )
+        self.release_id, self.attribution, self.model_set_id, self.conflict = found
+        return found != before
 
     def mentions(self, phrase: str) -> bool:
         from incidents import masking

@@ -22,6 +22,7 @@ from incidents.drafts import Draft, compose
 from incidents.models import Attachment, Report
 from incidents.services import attachments, contacts
 from incidents.uploads import CleanFile
+from supplychain.attribution import History
 
 BLOCK = 128  # reports are embedded in blocks of neighbouring ids
 MOST_LINKS = 8
@@ -80,10 +81,10 @@ def _store(
 ) -> None:
     reports = [report for _, report in arrivals]
     routed = {report.deployment for report in reports if report.deployment}
-    releases = {deployment.pk: list(deployment.releases.all()) for deployment in routed}
+    histories = {deployment.pk: History(deployment.pk) for deployment in routed}
     for report in reports:
         if report.deployment_id:
-            report.attribute(releases[report.deployment_id])
+            report.attribute(histories[report.deployment_id])
     insert(reports)
     composed = [
         events.compose(
