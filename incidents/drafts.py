@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from django.utils.translation import gettext as _
 
-from core import clock, keys
+from core import clock, keys, mail
 from core.errors import Refused
 from core.models import Organisation
 from core.text import checked as checked
@@ -69,6 +69,7 @@ def compose(draft: Draft, channel: str) -> Report:
     summary = fields.clean("text" if is_imported else "summary", draft.summary, label="summary")
     source = Report.SummarySource.IMPORT if is_imported else Report.SummarySource.REPORTER
     _check(draft)
+    email = draft.email and mail.clean_address(draft.email)
     report = Report(
         channel=channel,
         text=text,
@@ -93,10 +94,8 @@ def compose(draft: Draft, channel: str) -> Report:
         share_with_providers=draft.share_with_providers,
         share_with_researchers=draft.share_with_researchers,
     )
-    masking.mask_new(report, draft.email)
+    masking.mask_new(report, email)
     report.voice = masking.voice(report)
     # What the reporter hid, and their address, must not reach the deployer inside the text.
-    report.masked_only = (
-        draft.masked_only or bool(draft.hide) or masking.mentions(report, draft.email)
-    )
+    report.masked_only = draft.masked_only or bool(draft.hide) or masking.mentions(report, email)
     return report

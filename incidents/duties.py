@@ -11,7 +11,7 @@ from core.actors import Actor
 from core.models import Organisation
 from core.web.panels import panel
 from incidents import attributes
-from incidents.engine.masking import mask_together
+from incidents.engine.masking import mask_public
 from incidents.models import Incident
 from incidents.selectors import access, citations, queues
 from supplychain.duties import questions
@@ -44,5 +44,5 @@ def on_incident(viewer: Actor, incident: Incident) -> dict[str, Any]:
 
 
 questions.groups.update(attributes.QUESTIONS)
-proposals.maskers.append(mask_together)
+proposals.maskers.append(mask_public)
 duties.owed_sources.append(unanswered)

@@ -8,8 +8,11 @@ from django.conf import settings
 import incidents.catalogue.tasks
 import incidents.decisions.tasks
 import incidents.duties
+import incidents.files.tasks
 import incidents.referrals.tasks
+import incidents.reporters.tasks
 import incidents.retention.tasks
+import incidents.routing.tasks
 import incidents.services.departures  # noqa: F401
 from core.batches import batches
 from core.jobs.queue import job, subscribe

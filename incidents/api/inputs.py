@@ -4,8 +4,10 @@ from typing import Any
 
 from rest_framework import serializers as s
 
+from core import mail
 from core.web.api import Id
 from incidents import choices
+from incidents.fields import FIELDS
 from incidents.transcripts import PROMPT_ROLES, ROLES
 
 MOST_IDS = 500
@@ -21,6 +23,11 @@ def one_of(values: Any, help_text: str | None = None) -> s.ChoiceField:
 
 def ids(**kwargs: Any) -> s.ListField:
     return s.ListField(child=Id(), max_length=MOST_IDS, **kwargs)
+
+
+class Address(s.EmailField):
+    def to_internal_value(self, data: Any) -> str:
+        return mail.clean_address(super().to_internal_value(data))
 
 
 class SharingSerializer(s.Serializer[Any]):
@@ -51,7 +58,9 @@ class NewReportSerializer(SharingSerializer):
     transcript = NewTurnSerializer(many=True, required=False)
     gen_ai = s.DictField(required=False, help_text="OpenTelemetry `gen_ai.*` attributes.")
     hide = s.ListField(child=s.CharField(), required=False, help_text="More phrases to mask.")
-    email = s.EmailField(required=False, allow_blank=True, allow_null=True, max_length=254)
+    email = Address(
+        required=False, allow_blank=True, allow_null=True, max_length=FIELDS["email"].limit
+    )
     attributes = s.DictField(child=s.CharField(), required=False, help_text="Group attributes.")
 
 

@@ -8,6 +8,7 @@ from rest_framework import serializers as s
 from core.actors import Actor
 from core.web.api import viewer_of
 from incidents.models import Correction, Fix, Incident, Remedy, Report
+from incidents.retention.selectors import erasure_of
 from incidents.selectors import access, readings
 from incidents.services import verdicts
 from incidents.transcripts import ROLES
@@ -43,6 +44,7 @@ class ReportSerializer(s.Serializer[Any]):
     received_at = s.DateTimeField(source="report.received_at")
     occurred_on = s.DateField(source="report.occurred_on", allow_null=True)
     erased_at = s.DateTimeField(source="report.erased_at", allow_null=True)
+    erased_by = s.SerializerMethodField(help_text="`reporter`, `operator`, or `site` for its age.")
     is_masked = s.BooleanField()
     text = s.CharField()
     summary = s.CharField()
@@ -68,6 +70,10 @@ class ReportSerializer(s.Serializer[Any]):
 
     def _traces(self) -> Traces:
         return self.context.setdefault("traces", Traces())
+
+    def get_erased_by(self, reading: readings.Reading) -> str | None:
+        erasure = erasure_of(reading.report)
+        return erasure.by if erasure else None
 
     def get_models(self, reading: readings.Reading) -> list[str]:
         return [model.name for model in self._traces()[reading.report.model_set_id].ai_models]

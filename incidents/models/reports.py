@@ -176,11 +176,6 @@ class Report(Audited):
         self.release_id, self.attribution, self.model_set_id, self.conflict = found
         return found != before
 
-    def mentions(self, phrase: str) -> bool:
-        from incidents import masking
-
-        return masking.mentions(self, phrase)
-
 
 class Attachment(Audited):
     """A checked file. Its original name is not kept, since names give people away."""

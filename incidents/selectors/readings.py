@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 
 from core.actors import Actor
 from incidents.fields import FIELDS, Audience, Masking
-from incidents.models import Attachment, Contest, Report
-from incidents.selectors import access
+from incidents.models import Attachment, Contest, Remedy, Report
+from incidents.selectors import access, handovers
 from incidents.transcripts import Turn
 
 
@@ -80,23 +80,32 @@ class Reading:
     def gen_ai(self) -> dict[str, str]:
         return self._get("gen_ai")
 
+    def _passed_on(self, rows: QuerySet[handovers.Row]) -> QuerySet[handovers.Row]:
+        """Less what was said to, or by, a company that had the report before."""
+        return rows if self.is_reporter else handovers.passed_on(self.report, rows)
+
     @property
     def withheld_files(self) -> int:
-        return self.report.attachments.count() if self.is_inside and self.is_masked else 0
+        is_withheld = self.is_inside and self.is_masked
+        return self._passed_on(self.report.attachments.all()).count() if is_withheld else 0
 
     @property
     def attachments(self) -> QuerySet[Attachment]:
-        return (
-            self.report.attachments.all() if self.may_read("files") else Attachment.objects.none()
-        )
+        files = self.report.attachments.all()
+        return self._passed_on(files) if self.may_read("files") else files.none()
 
     @property
     def messages(self) -> list[Said]:
-        masked = self.report.masked
+        messages, masked = self.report.messages.all(), self.report.masked
         return [
             Said(m.from_reporter, masked.message(m) if self.is_masked else m.text, m.sent_at)
-            for m in (self.report.messages.all() if self.may_read("message") else [])
+            for m in (self._passed_on(messages) if self.may_read("message") else [])
         ]
+
+    @property
+    def remedies(self) -> QuerySet[Remedy]:
+        remedies = self.report.remedies.all()
+        return self._passed_on(remedies) if self.is_inside else remedies.none()
 
     def reason_for(self, contest: Contest) -> str:
         if not self.may_read("contest"):

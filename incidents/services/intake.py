@@ -66,7 +66,7 @@ def submit_report(
         else:
             _store_with_others((actor, report))
     except (IntegrityError, TooMany) as error:
-        if not (earlier := _earlier(request_hash, fingerprint)):
+        if not (earlier := _earlier(secret, fingerprint)):
             raise
         if client and not is_relayed and isinstance(error, IntegrityError):
             rates.refund("intake", client, settings.INTAKE_RATE)  # a retry costs nothing
@@ -126,8 +126,13 @@ def _ordered(value: object) -> object:
     return sorted(value.items()) if isinstance(value, dict) else value
 
 
-def _earlier(request_hash: str, fingerprint: str) -> Report | None:
-    report = Report.objects.filter(request_hash=request_hash).first()
+def sent_with(key: str) -> Report | None:
+    """The report that was filed with this key, even if it has been erased since."""
+    return Report.objects.filter(request_hash=keys.fingerprint("request", key)).first()
+
+
+def _earlier(key: str, fingerprint: str) -> Report | None:
+    report = sent_with(key)
     if report and report.erased_at:
         raise Conflict(_("This report has been erased, and was not filed again."))
     if report and report.fingerprint != fingerprint:

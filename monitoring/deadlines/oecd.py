@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce, TruncDate
 from core import clock
 from core.actors import Actor
 from incidents.choices import RemedyKind
-from incidents.models import Fix, Incident, Remedy
+from incidents.models import Fix, Incident
 from incidents.selectors import access, readings
 from monitoring.deadlines import facts, selectors
 from monitoring.models.deadlines import SeriousMark
@@ -121,7 +121,11 @@ def _from_inside(viewer: Actor, incident: Incident, with_words: bool) -> Answers
     versions = reports.exclude(release=None).exclude(release__version="").order_by()
     fixes = Fix.objects.filter(coverage__incident__in=incident.family(), withdrawn_at=None)
     fixes = fixes.distinct().order_by("pk")
-    remedies = Remedy.objects.filter(report__in=reports).order_by().values_list("kind", flat=True)
+    remedies = [
+        remedy.kind
+        for report in readings.for_lists(reports.filter(remedies__isnull=False)).distinct()
+        for remedy in readings.read(viewer, report).remedies
+    ]
     quoted = readings.for_lists(reports.filter(erased_at=None)).order_by("-gravity", "pk")
     quoted = quoted[: MOST_QUOTED if with_words else 0]
     return {

@@ -1,7 +1,7 @@
 """The life of a proposal: made by anyone, screened, answered in public, and ruled on."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from django.conf import settings
 from django.db import transaction
@@ -21,15 +21,16 @@ from supplychain.standards import services
 MAX_REASON = 2000
 GROUNDS = [item for item in Proposal.Removal.choices if item[0] != Proposal.Removal.WITHDRAWN]
 
-maskers: list[Callable[..., list[str]]] = []
-"""What takes personal details out of texts, but for names to `keep`. `incidents` hands it down."""
+maskers: list[Callable[[str, Sequence[str]], str]] = []
+"""What takes personal details out of a text, but for some names. `incidents` hands its own down."""
 
 
 def _masked(deployment: Deployment, *texts: str) -> list[str]:
-    masked = list(texts)
-    for mask_together in maskers:
-        masked = mask_together(masked, keep=[deployment.name, deployment.deployer.name])
-    return masked
+    """Masked as one, so that a name found in one goes from all. No checked text holds a NUL."""
+    joined = "\n\0\n".join(texts)
+    for mask in maskers:
+        joined = mask(joined, [deployment.name, deployment.deployer.name])
+    return [text.strip() for text in joined.split("\0")]
 
 
 def _impersonal(proposal: Proposal, text: str, field: str) -> str:

@@ -155,7 +155,7 @@ def given_out(world, mails, hooks):
             assert response.status_code != 500, (role, url)
             yield role, url, unpacked(response.getvalue())
     exported = io.StringIO()
-    call_command("export_reports", stdout=exported)
+    call_command("export_reports", deployment=world.deployment.slug, stdout=exported)
     yield "operator", "export_reports", exported.getvalue().encode()
     roles = {actor.user.email: role for role, actor in world.people.items()}
     for mail in mails:

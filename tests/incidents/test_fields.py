@@ -21,7 +21,7 @@ from tests import build
 
 URL = "/api/v1/reports/"
 # Inputs that steer a form, and are not stored.
-CONTROLS = {"key", "unknown", "extra_remark", "sure", "fix"}
+CONTROLS = {"key", "unknown", "extra_remark", "sure", "fix", "place_for"}
 OTHER_NAMES = {
     ReportForm: {"place": "deployment", **dict.fromkeys(attributes.QUESTIONS, "attributes")},
     receipt.Add: {"text": "message"},
@@ -35,6 +35,7 @@ OURS = {
     "channel",
     "status",
     "attribution",
+    "conflict",
     "summary_source",
     "receipt_hash",
     "request_hash",
