@@ -7,7 +7,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("core", "0003_submissions"),
-        ("incidents", "0009_search_and_pdfs"),
+        ("incidents", "0010_mend_decisions"),
         ("supplychain", "0002_model_changes"),
     ]
 

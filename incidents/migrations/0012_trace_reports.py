@@ -23,7 +23,7 @@ def trace_to_releases(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("incidents", "0010_report_models")]
+    dependencies = [("incidents", "0011_report_models")]
 
     operations = [
         migrations.RunPython(trace_to_releases, migrations.RunPython.noop),
