@@ -2,9 +2,7 @@
 
 import json
 import unicodedata
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from datetime import datetime
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -68,21 +66,6 @@ def withdraw(topic: str) -> None:
     Mail.objects.filter(topic=topic).delete()
     for path in _folder().glob(f"*-{slugify(topic)}.log"):
         path.unlink(missing_ok=True)
-
-
-def rewrite(change: Callable[[str], str], since: datetime) -> None:
-    """Change the text of owed mail, and of mail written to the data folder since a moment."""
-    for mail in Mail.objects.select_for_update():
-        to, *texts = json.loads(keys.decrypt("mail", mail.sealed) or "")
-        if (changed := [change(text) for text in texts]) != texts:
-            mail.sealed = keys.encrypt("mail", json.dumps([to, *changed]))
-            mail.save()
-    for path in _folder().glob("*.log"):
-        with suppress(FileNotFoundError):  # its report was erased meanwhile
-            if path.stat().st_mtime >= since.timestamp() - 1:
-                text = path.read_text(encoding="utf-8", errors="replace")
-                if (new := change(text)) != text:
-                    path.write_text(new, encoding="utf-8")
 
 
 def _folder() -> Path:

@@ -16,6 +16,7 @@ from core.tables import Column, Row
 from incidents.drafts import Draft, compose
 from incidents.models import Report
 from incidents.services.intake import fingerprint_of, owe_embedding
+from supplychain.attribution import History
 from supplychain.models import Deployment
 from supplychain.services import lock
 
@@ -104,7 +105,7 @@ def _store(
     alike = deployment.reports.filter(fingerprint__in=[r.fingerprint for r in reports.values()])
     stored = Counter(dict(alike.values_list("fingerprint").annotate(Count("pk"))))
     erased = set(alike.exclude(erased_at=None).values_list("fingerprint", flat=True))
-    releases = list(deployment.releases.all())
+    history = History(deployment.pk)
     new, problems = [], {}
     for line, report in reports.items():
         if taken.get(report.external_id, report.fingerprint) != report.fingerprint:
@@ -120,7 +121,7 @@ def _store(
             tally.present += 1
             continue
         stored[report.fingerprint] += 1
-        report.attribute(releases)
+        report.attribute(history)
         new.append(report)
     if new:
         insert(new)
