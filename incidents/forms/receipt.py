@@ -128,7 +128,7 @@ class Resume(ReceiptForm):
 
     def __init__(self, action: type[Action], *args: Any) -> None:
         super().__init__(*args)
-        self.fields = {**deepcopy(action.base_fields), **self.fields}
+        self.fields |= deepcopy(action.base_fields)
 
 
 WRITTEN: dict[str, type[Action]] = {"add": Add, "contest": Contest}
