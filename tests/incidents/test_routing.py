@@ -195,8 +195,10 @@ def test_the_next_company_reads_nothing_of_the_talk_with_the_first(
     client.post(f"/receipt/{report.pk}/add/", {"text": words[4]})
 
     assert read_by(build.member(rival.deployer)) == ([*common, words[4]], [True, False])
-    told = api(key=build.key(rival.deployer, "read")).get(f"/api/v1/reports/{report.pk}/")
-    assert (told.status_code, "Acme" in told.text) == (200, False)
+    server = api(key=build.key(rival.deployer, "read"))
+    for path in f"reports/{report.pk}", "remedies":
+        told = server.get(f"/api/v1/{path}/")
+        assert (told.status_code, "Acme" in told.text) == (200, False)
     own = client.get(f"/receipt/{report.pk}/").text
     assert all(word in own for word in [*words[1:], "went to another company first"])
     if not is_stored:
