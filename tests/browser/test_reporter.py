@@ -6,7 +6,7 @@ from playwright.sync_api import Error, expect
 from tests.reporting import photo
 from tests.servers import Site, running
 
-pytestmark = [pytest.mark.slow, pytest.mark.parametrize("has_script", [True, False])]
+pytestmark = pytest.mark.slow
 TEXT = "It mocked Bramble Street School."
 SHARE = "Share the masked text with approved researchers"
 
@@ -17,6 +17,11 @@ def phones_site(tmp_path_factory):
         site.serve()
         site.run("add_deployment", "helper", "--deployer", "Acme")
         yield site
+
+
+@pytest.fixture(params=[True, False], ids=["JavaScript", "none"])
+def has_script(request):
+    return request.param
 
 
 @pytest.fixture
@@ -138,3 +143,16 @@ def test_a_message_is_kept_when_the_cookies_have_gone(page):
     page.get_by_label("Your receipt").fill(receipt)
     press(page, "Send")
     expect(page.locator(".quote", has_text="It did it again today.")).to_have_count(1)
+
+
+def test_a_page_that_returns_from_the_browsers_memory_leaves_once_forgotten(phones_site, visit):
+    """Chromium keeps no such page in memory, as other browsers may, so a second tab stands in."""
+    page = visit(phones_site, phone=True)
+    tell(page)
+    send(page)
+    other = page.context.new_page()
+    other.goto(page.url)
+    press(other, "Forget it on this device")
+    other.get_by_role("status").wait_for()
+    page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))")
+    expect(page.get_by_role("heading", name="Follow your report")).to_be_visible()
