@@ -1,6 +1,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+from core.jobs.mending import mend_with
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -62,4 +64,6 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        mend_with("mend_routing"),
+        mend_with("mend_addresses"),
     ]

@@ -1,9 +1,8 @@
-"""Where a report belongs: its deployment, its release, and quarantine."""
+"""Where a report belongs: its deployment, and quarantine."""
 
 from django.db import transaction
 
-from core.actors import SYSTEM, Actor
-from core.batches import batches
+from core.actors import Actor
 from core.errors import Conflict
 from core.jobs import queue
 from core.log import events
@@ -16,6 +15,7 @@ from incidents.services import verdicts
 from incidents.services.intake import owe_embedding
 from incidents.services.locking import fresh_report
 from incidents.services.placement import Moves, readmit
+from supplychain.attribution import History
 from supplychain.models import Deployment
 from supplychain.services import lock
 
@@ -36,9 +36,8 @@ def route_report(*, actor: Actor, report: Report, deployment: Deployment) -> Rep
     if report.deployment_id:
         _withdraw(actor, report, report.deployment_id)
     report.deployment, report.organisation = deployment, None
-    releases = list(deployment.releases.all())
-    report.attribute(releases)
-    events.save(actor, "report.routed", report, "route", "attribution", data=data)
+    report.attribute(History(deployment.pk))
+    events.save(actor, "report.routed", report, "route", "attribution", "trace", data=data)
     messages = report.messages.all()
     messages.exclude(pk__in=handovers.passed_on(report, messages)).update(is_unread=False)
     owe_embedding([report.pk])
@@ -89,25 +88,3 @@ def set_quarantine(*, actor: Actor, report: Report, is_held: bool) -> Report:
     owe_embedding([report.pk])
     queue.enqueue("settle", report.deployment_id)
     return Report.objects.get(pk=report.pk)
-
-
-def attribute_again(deployment_id: int) -> None:
-    """Follow a change to the deployment's releases, and any regression that hung on them."""
-    deployment = Deployment.objects.get(pk=deployment_id)
-    fields = ("salt", "version", "occurred_on", "received_at", "release", "attribution")
-    for batch in batches(list(deployment.reports.values_list("pk", flat=True))):
-        with transaction.atomic():
-            lock(deployment_id)
-            releases = list(deployment.releases.all())
-            changed = []
-            for report in Report.objects.filter(pk__in=batch, erased_at=None).only(*fields):
-                if report.attribute(releases):
-                    report.store("attribution")
-                    changed.append((report, "attribution"))
-            if changed:
-                data = {"deployment": deployment_id, "count": len(changed)}
-                events.record(SYSTEM, "reports.attributed", changed=changed, data=data)
-    with transaction.atomic():
-        lock(deployment_id)
-        for incident in deployment.incidents.filter(merged_into=None, fix__landed_at__isnull=False):
-            verdicts.review(incident, reassess=True)

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from core import keys, rates
+from core import rates
 from core.actors import PUBLIC
 from core.errors import Unavailable
 from core.web.pages import ids_in
@@ -91,7 +91,7 @@ def _check_or_send(request: HttpRequest, form: ReportForm, *, is_sending: bool) 
 def _sent_before(request: HttpRequest, form: ReportForm, draft: Draft) -> HttpResponse | None:
     """The answer to a form that is sent again, by a reload or after going back."""
     key = form.sending_key()
-    if not (key and (earlier := _sent_with(key))):
+    if not (key and (earlier := intake.sent_with(key))):
         return None
     receipt = receipts.derive(key)
     is_forgotten = earlier.received_at.timestamp() < visit.forgot_at(request)
@@ -100,10 +100,6 @@ def _sent_before(request: HttpRequest, form: ReportForm, draft: Draft) -> HttpRe
     is_changed = earlier.fingerprint != intake.fingerprint_of(draft)
     is_changed |= len(form.cleaned_data["files"]) > earlier.attachments.count()
     return _receipt(request, earlier, receipt, is_changed=is_changed, has_email=bool(draft.email))
-
-
-def _sent_with(key: str) -> Report | None:
-    return Report.objects.filter(request_hash=keys.fingerprint("request", key)).first()
 
 
 def _send(request: HttpRequest, form: ReportForm, draft: Draft) -> HttpResponse:

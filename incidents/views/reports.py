@@ -42,7 +42,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     context = {
         "report": report,
         "reading": reading,
-        "trace": Traces()[report.release_id],
+        "trace": Traces()[report.model_set_id],
         "call": likeness.call(viewer, report),
         "copies": dossier.copies(viewer, report),
         "second_incidents": {link.incident.current() for link in links} - {report.incident},

@@ -1,4 +1,4 @@
-"""Describing a deployment, and recording and correcting its releases."""
+"""Describing a deployment, and recording its releases."""
 
 from django import forms
 
@@ -7,9 +7,9 @@ from core.errors import Conflict
 from core.web.actions import Action
 from core.web.forms import Day, Text
 from supplychain import services
-from supplychain.attribution import release_named
 from supplychain.forms.links import ModelNames
 from supplychain.models import Deployment, Sector
+from supplychain.versions import release_named
 
 UNSTATED = [("", "Not stated")]
 
@@ -25,6 +25,7 @@ class Profile(Action):
 
 class Describe(Profile):
     title, button, done = "Describe the product", "Save", "Saved."
+    is_edit = True
 
     def prepare(self) -> None:
         self.initial = {name: getattr(self.target, name) for name in self.fields}
@@ -44,7 +45,7 @@ class RecordRelease(Action):
 
     def prepare(self) -> None:
         last = self.target.releases.last()
-        names = "\n".join(model.name for model in last.ai_models.all()) if last else ""
+        names = "\n".join(model.name for model in last.current_models) if last else ""
         self.initial = {"starts_on": last and clock.today(), "models": names}
 
     def perform(self) -> str:
@@ -56,34 +57,4 @@ class RecordRelease(Action):
         return made.get_absolute_url()
 
 
-class CorrectDates(Action):
-    title, button = "Correct the dates", "Save the dates"
-    done = "Saved. The product's reports are being attributed again."
-    explanation = (
-        "Reports are then attributed to releases again, which can change whether a fix held. "
-        "The old dates stay in the release's public history."
-    )
-    starts_on = Day(label="First day", help_text="Empty: since before any report.", required=False)
-    ends_on = Day(label="Last day", help_text="Empty: until a later release.", required=False)
-
-    def prepare(self) -> None:
-        self.initial = {name: getattr(self.target, name) for name in self.fields}
-
-    def perform(self) -> None:
-        services.correct_release(actor=self.actor, release=self.target, **self.cleaned_data)
-
-
-class AddModels(Action):
-    title, button, done = "Add a model to this release", "Add", "Added."
-    explanation = "This corrects the record. If the product has changed, record a new release."
-    models = ModelNames(label="AI models")
-
-    def perform(self) -> None:
-        deployment, version = self.target.deployment, self.target.version
-        services.record_release(
-            actor=self.actor, deployment=deployment, version=version, **self.cleaned_data
-        )
-
-
 ACTIONS: dict[str, type[Action]] = {"describe": Describe, "release": RecordRelease}
-RELEASE_ACTIONS: dict[str, type[Action]] = {"dates": CorrectDates, "model": AddModels}

@@ -34,7 +34,7 @@ def places_like(text: str) -> list[tuple[Deployment | Organisation, bool]]:
         may_reach = matcher.real_quick_ratio() > _FLOOR and matcher.quick_ratio() > _FLOOR
         return matcher.ratio() if may_reach else 0
 
-    products, organisations, exact = {}, dict[int, float](), set()
+    products, organisations, exact, namesakes = {}, dict[int, float](), set(), 0
     rows = Deployment.objects.values_list("pk", "name", "slug", "deployer__name", "inventory_key")
     for pk, name, slug, deployer, imported in rows:
         own = likeness(name) if imported else max(likeness(name), likeness(slug))
@@ -42,13 +42,14 @@ def places_like(text: str) -> list[tuple[Deployment | Organisation, bool]]:
         if not imported and product_key(name) == spelled:
             products[pk] = 2  # before all that are only like it
             exact.add(pk)
+        namesakes += own == 1 or pk in exact
     idle = merely_named()  # by a catalogue, which names people and products too: never exact
     for pk, key in Alias.objects.values_list("organisation", "key"):
         score = 0.95 * (key == typed) if pk in idle else 0.99 * likeness(key)
         organisations[pk] = max(score, organisations.get(pk, 0))
 
     # Namesakes are all offered: a product's own "Report a problem" link must find it here.
-    room = max(OFFERED, min(len(exact) + 1, MOST_NAMESAKES))
+    room = max(OFFERED, min(namesakes + 1, MOST_NAMESAKES))
     found = Deployment.objects.select_related("deployer").filter(pk__in=_best(products, room))
     scored: list[tuple[float, Deployment | Organisation]] = [(products[d.pk], d) for d in found]
     named = Organisation.objects.filter(pk__in=_best(organisations, room))

@@ -217,12 +217,12 @@ def test_a_confirmed_address_gets_updates_with_no_report_text_and_recovers_a_rec
     assert elsewhere.post(link_in(smtp.messages[-1])).url == "/receipt/lost/"
 
 
-def test_a_reporter_hears_when_a_merge_dismisses_their_report(deployment, client, team, smtp):
+def test_a_reporter_hears_when_a_merge_brings_their_report_to_a_fix(deployment, client, team, smtp):
     send(client, email="ana@example.org")
-    mine, billing = build.incident(Report.objects.get()), build.incident(build.report(deployment))
-    triage.dismiss(actor=team, incident=billing, reason="not_ai_harm")
+    mine, other = build.incident(Report.objects.get()), build.incident(build.report(deployment))
+    build.fix(other, landed=False)
     build.run_jobs()
     client.post(link_in(smtp.messages.pop()))
-    corrections.merge(actor=team, target=billing, incident_ids=[mine.pk])
+    corrections.merge(actor=team, target=other, incident_ids=[mine.pk])
     build.run_jobs()
     assert [message["To"] for message in smtp.messages] == ["ana@example.org"]

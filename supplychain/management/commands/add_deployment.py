@@ -3,13 +3,16 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 from django.db import transaction
+from django.db.models import Q
 
 from core import commands
 from core.accounts import merging
 from core.accounts.services import ensure_organisation
 from core.actors import COMMAND
+from core.jobs import waiting
 from core.models import Organisation
 from supplychain import services
+from supplychain.models import Deployment
 
 
 def _deployer(name: str) -> Organisation:
@@ -38,8 +41,13 @@ class Command(commands.Command):
             help="the release's first day; without it, the release covers all dates",
         )
 
-    @transaction.atomic
     def handle(self, *args: Any, **options: Any) -> None:
+        deployment = self._add(options)
+        # So that an export straight afterwards is right, with no server running.
+        waiting.finish(Q(kind="attribute", key=str(deployment.pk)))
+
+    @transaction.atomic
+    def _add(self, options: dict[str, Any]) -> Deployment:
         if options["starts_on"] and not options["release"]:
             raise CommandError("--from needs --release.")
         deployment = services.add_deployment(
@@ -62,5 +70,6 @@ class Command(commands.Command):
                 starts_on=options["starts_on"],
                 ends_on=release.ends_on,
             )
-        models = ", ".join(map(str, release.ai_models.all())) or "no known model"
+        models = ", ".join(map(str, release.current_models)) or "no known model"
         self.stdout.write(f"{deployment.slug}: run by {deployment.deployer}, on {models}.")
+        return deployment
