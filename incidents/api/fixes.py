@@ -21,7 +21,7 @@ from incidents.decisions import amending
 from incidents.models import Fix
 from incidents.selectors import access
 from incidents.services import fixes
-from supplychain.attribution import release_named
+from supplychain.versions import release_named
 
 
 class FixFilter(filters.FilterSet):

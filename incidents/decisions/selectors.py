@@ -3,8 +3,8 @@
 from django.db.models import QuerySet
 
 from core.actors import Actor
-from incidents.models import Note, Remedy
-from incidents.selectors import access
+from incidents.models import Note, Remedy, Report
+from incidents.selectors import access, handovers
 
 
 def notes(viewer: Actor) -> QuerySet[Note]:
@@ -14,4 +14,12 @@ def notes(viewer: Actor) -> QuerySet[Note]:
 
 def remedies(viewer: Actor) -> QuerySet[Remedy]:
     found = Remedy.objects.filter(report__in=access.inside_reports(viewer))
-    return found.select_related("report__deployment")
+    # What one company did stays behind when the report is routed to another.
+    behind = [
+        pk
+        for report in handovers.routed(Report.objects.filter(pk__in=found.values("report")))
+        for pk in report.remedies.exclude(
+            pk__in=handovers.passed_on(report, report.remedies.all())
+        ).values_list("pk", flat=True)
+    ]
+    return found.exclude(pk__in=behind).select_related("report__deployment")

@@ -60,6 +60,7 @@ sentences: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "remedy.withdrawn": "Withdrew a remedy for report {report}.",
     "report.released": "Released report {report} from quarantine.",
     "fix.landed": "Landed fix {fix}.",
+    "fix.backported": "Shipped fix {fix} in an older version too.",
     "fix.rolled_back": "Rolled back fix {fix}.",
     "note.internal": "Wrote an internal note.",
     "note.outreach": "Tried to reach the deployer.",

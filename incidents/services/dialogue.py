@@ -14,6 +14,7 @@ from core.models import Audited
 from incidents import fields, uploads
 from incidents.drafts import MAX_NOTE, checked
 from incidents.models import Contest, Incident, Message, Note, Remedy, Report
+from incidents.selectors import handovers
 from incidents.services import attachments, remasking, tally
 from incidents.services.locking import for_triage, own_report, report_for_triage
 from incidents.states import State
@@ -29,7 +30,9 @@ def add_to_report(*, actor: Actor, text: str, files: Sequence[uploads.CleanFile]
     rates.spend("message", str(actor.report_id), settings.RECEIPT_RATE)
     with attachments.stored(files) as attach, transaction.atomic():
         report = own_report(actor)
-        uploads.check_count(report.attachments.count() + len(files))
+        uploads.check_count(
+            handovers.passed_on(report, report.attachments.all()).count() + len(files)
+        )
         message = Message(report=report, from_reporter=True, text=text, is_unread=True)
         remasking.save_words(report, message)
         created = [message, *attach(report)]

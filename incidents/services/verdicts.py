@@ -16,7 +16,7 @@ from incidents import states
 from incidents.models import Correction, Corroboration, Evidence, Fix, Incident, Report
 from incidents.services import tally
 from incidents.services.locking import for_triage, own_report
-from incidents.services.recurrence import recurrence
+from incidents.services.recurrence import Carriers, recurrence
 from incidents.states import State
 from supplychain.services import lock
 
@@ -96,7 +96,7 @@ def review(incident: Incident, *, reassess: bool = False) -> None:
     if fix.withdrawn_at:
         _fall_back(incident)
         return
-    unenrolled = incident.reports.exclude(evidence__fix=fix)
+    unenrolled, carriers = incident.reports.exclude(evidence__fix=fix), Carriers(fix)
     new = [
         Evidence(
             fix=fix,
@@ -105,15 +105,19 @@ def review(incident: Incident, *, reassess: bool = False) -> None:
             can_confirm=report.channel == Report.Channel.FIRST_HAND
             and report.received_at < fix.recorded_at
             and not report.erased_at,
-            recurrence=recurrence(report, fix),
+            recurrence=recurrence(report, fix, carriers),
         )
         for report in unenrolled.select_related("release").only(*_WEIGHED)
     ]
     changed = []
     if reassess:
-        for row in evidence_on(incident).filter(is_judged=False).select_related("report__release"):
+        # An erased report has lost the date and the version that it was weighed by.
+        rows = evidence_on(incident).filter(is_judged=False, report__erased_at=None)
+        for row in rows.select_related("report__release"):
             # The deployer can correct a release's dates, so that alone never clears a recurrence.
-            found = recurrence(row.report, fix) or (row.recurrence and Recurrence.POSSIBLE)
+            found = recurrence(row.report, fix, carriers) or (
+                row.recurrence and Recurrence.POSSIBLE
+            )
             if row.recurrence != found:
                 row.recurrence = found
                 row.store("recurrence")

@@ -212,16 +212,17 @@ class Decisions(RuleBasedStateMachine):
 @pytest.mark.slow
 def test_no_sequence_lowers_a_severity_ends_a_hold_or_hides_a_failed_fix(deployment):
     with build.days_ago(9):
-        critical, dismissed, mended, disputed = (
-            build.incident(build.report(deployment), build.report(deployment)) for _ in range(4)
+        critical, dismissed, mended, disputed, rolled_back = (
+            build.incident(build.report(deployment), build.report(deployment)) for _ in range(5)
         )
         triage.triage(actor=COMMAND, incident=critical, severity=4)
         Report.objects.filter(pk=dismissed.reports.earliest("pk").pk).update(gravity=4)
         triage.triage(actor=COMMAND, incident=dismissed, severity=1)
         triage.dismiss(actor=COMMAND, incident=dismissed, reason="intended")
-        for incident, worked in (disputed, False), (mended, True):
+        for incident, worked in (disputed, False), (rolled_back, False), (mended, True):
             build.fix(incident)
             verdicts.answer_fix(actor=reporter(incident.reports.earliest("pk").pk), worked=worked)
+        fixes.roll_back_fix(actor=COMMAND, fix=build.fresh(rolled_back).fix)
     run_state_machine_as_test(
         lambda: Decisions(deployment),
         settings=settings(

@@ -128,7 +128,7 @@ def test_harm_on_a_version_without_the_fix_is_no_regression(deployment, reports)
             actor=COMMAND, release=releases[0], starts_on=date(2026, 5, 6), ends_on=None
         )
         build.run_jobs()
-    assert state(incident) == "regressed"
+    assert state(incident) == "fix_landed"
 
 
 def test_moving_a_report_out_does_not_take_it_out_of_the_verdict(fixed, reports, team):
