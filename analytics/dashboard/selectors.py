@@ -107,12 +107,12 @@ def _by_deployer(reports: QuerySet[Report], named: QuerySet[Report]) -> list[Bar
 def _by_model(viewer: Actor, reports: QuerySet[Report], named: QuerySet[Report]) -> list[Bar]:
     """A report counts for each of its models and each of their ancestors."""
     counts: Counter[str] = Counter()
-    traces, own = Traces(), dict(named.values_list("release").annotate(Count("pk")))
-    for release_id, count in reports.values_list("release").annotate(Count("pk")):
-        trace = traces[release_id]
+    traces, own = Traces(), dict(named.values_list("model_set").annotate(Count("pk")))
+    for key, count in reports.values_list("model_set").annotate(Count("pk")):
+        trace = traces[key]
         for model in {*trace.ai_models, *trace.upstream}:
             is_supplied = model.provider_id in viewer.organisations()
-            counts[model.name] += count if is_supplied else own.get(release_id, 0)
+            counts[model.name] += count if is_supplied else own.get(key, 0)
         if not trace.ai_models:
             counts["Model unknown"] += count
     return _bars(counts)

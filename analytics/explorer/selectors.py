@@ -21,6 +21,7 @@ from incidents.models.catalogue import Catalogue, CatalogueEntry
 from incidents.selectors import access, search
 from supplychain import selectors as registry
 from supplychain.models import Sector
+from supplychain.selectors.graph import traced_to, traced_to_providers
 
 SITE, UNKNOWN = "This site", "Unknown"
 DAY = Coalesce("occurred_on", TruncDate("received_at"))  # or an import would be one spike
@@ -89,9 +90,9 @@ class Selection:
             least = int(asked["severity"]) * Incident.LEVEL_STEP
             found = found.filter(incident__priority__range=(least, least + Incident.LEVEL_STEP - 1))
         if provider := asked["provider"]:
-            found = found.filter(release__in=registry.releases_supplied_by([provider.pk]))
+            found = found.filter(traced_to_providers([provider.pk]))
         if family := asked["family"]:
-            found = found.filter(release__in=registry.releases_on([family.pk]))
+            found = found.filter(traced_to([family.pk]))
         if asked["q"]:  # or a count would tell what a report that is not shared says
             found = found.filter(pk__in=search.by_words(access.reports(self.viewer), asked["q"]))
         return found
@@ -146,10 +147,10 @@ class Selection:
     def _incidents(self) -> list[Case]:
         days: dict[int, list[date]] = defaultdict(list)
         traces, traced = registry.Traces(), defaultdict(list)
-        firsts = self.reports.values_list("incident", "release").annotate(first=Min(DAY))
-        for pk, release, day in firsts:
+        firsts = self.reports.values_list("incident", "model_set").annotate(first=Min(DAY))
+        for pk, models, day in firsts:
             days[pk].append(day)
-            traced[pk].append(traces[release])
+            traced[pk].append(traces[models])
         cases = []
         found = access.incidents(self.viewer).filter(pk__in=self.reports.values("incident"))
         providers = dict(registry.ai_models().values_list("pk", "provider__name"))

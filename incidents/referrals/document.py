@@ -12,19 +12,23 @@ from core.web.pages import download
 from incidents.models.referrals import Referral
 from incidents.referrals import selectors, services
 from supplychain.models.registry import ModelUse, Modification
-from supplychain.selectors import Traces
+from supplychain.selectors import Trace, Traces
 
 
-def _changes(release_id: int | None) -> list[str]:
+def _changes(release_id: int | None, trace: Trace) -> list[str]:
     """What the deployer says that it modified, which a provider needs to judge the cause."""
-    stated = ModelUse.objects.filter(release=release_id).values_list("modifications", flat=True)
+    stated = ModelUse.objects.filter(release=release_id, ai_model__in=trace.ai_models).values_list(
+        "modifications", flat=True
+    )
     return sorted({Modification(item["kind"]).label for items in stated for item in items or ()})
 
 
 def facts(case: selectors.Case) -> dict[str, Any]:
     """What the referral's page and its document both say."""
     reports, traces = case.reports, Traces()
-    by_release = reports.values_list("release", "release__version").annotate(count=Count("pk"))
+    by_release = reports.values_list("release", "release__version", "model_set").annotate(
+        count=Count("pk")
+    )
     return {
         "case": case,
         "referral": case.referral,
@@ -37,10 +41,10 @@ def facts(case: selectors.Case) -> dict[str, Any]:
                 "id": pk,
                 "version": version,
                 "count": count,
-                "trace": traces[pk],
-                "changes": _changes(pk),
+                "trace": traces[key],
+                "changes": _changes(pk, traces[key]),
             }
-            for pk, version, count in by_release.order_by("-count", "release")[:10]
+            for pk, version, key, count in by_release.order_by("-count", "release")[:10]
         ],
     }
 

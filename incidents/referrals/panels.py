@@ -14,6 +14,7 @@ from incidents.referrals import adoption, selectors, services
 from incidents.selectors import access, patterns
 from supplychain import selectors as registry
 from supplychain.models import AIModel, Deployment
+from supplychain.selectors.graph import traced_to
 
 Context = dict[str, Any] | None
 
@@ -121,8 +122,8 @@ def _published_patterns(reports: QuerySet[Report]) -> list[list[Incident]]:
 
 @panel("model", "referrals/_model.html", order=10)
 def model_record(viewer: Actor, model: AIModel) -> Context:
-    releases, traces = registry.releases_on([model.pk]), registry.Traces()
-    counted = access.counted_reports(viewer).filter(release__in=releases, incident__isnull=False)
+    is_traced, traces = traced_to([model.pk]), registry.Traces()
+    counted = access.counted_reports(viewer).filter(is_traced, incident__isnull=False)
     readable = access.live_incidents(viewer).filter(pk__in=counted.values("incident"))
     formed = patterns.patterns(viewer).filter(pk__in=counted.values("incident__pattern"))
     views = [patterns.view(viewer, pattern, traces) for pattern in formed[:10]]
@@ -136,7 +137,7 @@ def model_record(viewer: Actor, model: AIModel) -> Context:
         "tally": tally,
         "incidents": readable.order_by("-priority", "pk").defer("centroid")[:10],
         "patterns": views,
-        "alike": [] if views else _published_patterns(Report.objects.filter(release__in=releases)),
+        "alike": [] if views else _published_patterns(Report.objects.filter(is_traced)),
         "referrals": selectors.referrals(viewer).filter(ai_model=model).count(),
         "lacks": adoption.affecting([model.pk]),
         "carries": adoption.upstream_fixes().filter(fixed_model=model),

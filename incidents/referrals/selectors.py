@@ -10,11 +10,13 @@ from core.actors import Actor, Right
 from core.models import Membership
 from incidents.models import Incident, Pattern, Report
 from incidents.models.referrals import Referral
-from incidents.referrals.adoption import with_descendants
 from incidents.selectors import access, readings
 from supplychain import selectors as registry
-from supplychain.models import AIModel, Release
+from supplychain.models import AIModel
+from supplychain.selectors.graph import trace_of_reports, traced_to
 
+# A report that traces to no model, and says nothing against any of its product's.
+MAY_BE_ANY = Q(model_set=None, conflict="")
 WAITING = Q(answer="", withdrawn_at=None)
 
 
@@ -90,11 +92,11 @@ def siblings(viewer: Actor, referral: Referral) -> QuerySet[Referral]:
 
 
 def models_behind(incident: Incident) -> list[AIModel]:
-    """All that it may have run on, and their ancestors. An untraced report may be any release's."""
-    releases = Release.objects.filter(deployment=incident.deployment_id)
-    if not incident.reports.filter(release=None).exists():
-        releases = releases.filter(pk__in=incident.reports.values("release"))
-    used = set(AIModel.objects.filter(releases__in=releases).values_list("pk", flat=True))
+    """All that it may have run on, and their ancestors."""
+    used = {model.pk for model in trace_of_reports(incident.reports.all()).ai_models}
+    if incident.reports.filter(MAY_BE_ANY).exists():
+        ever = AIModel.objects.filter(releases__deployment=incident.deployment_id)
+        used |= set(ever.values_list("pk", flat=True))
     used |= {link.parent_id for link in registry.ancestry(used)}
     return list(registry.ai_models().filter(pk__in=used))
 
@@ -113,9 +115,7 @@ def referable(viewer: Actor, pattern: Pattern) -> dict[AIModel, list[Incident]]:
 
 def reports_on(incident: Incident, model: AIModel) -> QuerySet[Report]:
     """The incident's reports, less those that are known to be about other models only."""
-    theirs = Release.objects.filter(ai_models__in=with_descendants([model.pk]))
-    others = Release.objects.filter(deployment=incident.deployment_id, uses__isnull=False)
-    return incident.reports.exclude(release__in=others.exclude(pk__in=theirs))
+    return incident.reports.filter(traced_to([model.pk]) | MAY_BE_ANY)
 
 
 def shareable(incident: Incident, model: AIModel) -> QuerySet[Report]:

@@ -7,6 +7,7 @@ from incidents import receipts
 from incidents.models import Correction, Fix, Incident, Report
 from supplychain import selectors as registry
 from supplychain.models import Deployment
+from supplychain.selectors.graph import trace_of_reports, traced_to, traced_to_providers
 
 
 def deployments(viewer: Actor) -> QuerySet[Deployment]:
@@ -58,8 +59,7 @@ def counted_reports(viewer: Actor) -> QuerySet[Report]:
     routed = _admitted().filter(deployment__isnull=False)
     if viewer.is_operator or viewer.is_researcher:
         return routed
-    supplied = registry.releases_supplied_by(viewer.organisations())
-    return routed.filter(_within(viewer) | Q(release__in=supplied))
+    return routed.filter(_within(viewer) | traced_to_providers(viewer.organisations()))
 
 
 def incidents(viewer: Actor) -> QuerySet[Incident]:
@@ -104,11 +104,10 @@ def report_of(receipt: str) -> Report | None:
 
 def published_on(model_name: str) -> QuerySet[Incident]:
     """Those with a report on this model, or on one derived from it."""
-    ids = registry.ai_models().filter(name__iexact=model_name).values_list("pk", flat=True)
-    reports = Report.objects.filter(release__in=registry.releases_on(ids))
+    model = registry.model_named(model_name)
+    reports = Report.objects.filter(traced_to([model.pk] if model else []))
     return published().filter(pk__in=reports.values("incident"))
 
 
 def published_trace(incident: Incident) -> registry.Trace:
-    used = list(registry.ai_models().filter(releases__reports__incident=incident).distinct())
-    return registry.Trace(used, registry.ancestry(model.pk for model in used))
+    return trace_of_reports(incident.reports.all())

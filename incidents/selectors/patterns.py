@@ -66,10 +66,10 @@ def view(viewer: Actor, pattern: Pattern, traces: Traces | None = None) -> Patte
         if incident.pk in visible or incident.publication
     ]
     users, known = defaultdict(set), set()
-    for deployment_id, release_id, incident_id in reports.values_list(
-        "deployment", "release", "incident"
+    for deployment_id, key, incident_id in reports.values_list(
+        "deployment", "model_set", "incident"
     ).distinct():
-        trace = traces[release_id]
+        trace = traces[key]
         for model in {*trace.ai_models, *trace.upstream}:
             users[model].add(deployment_id)
             if incident_id in visible or model.provider_id in viewer.organisations():

@@ -20,6 +20,7 @@ from monitoring.models.evaluations import Data, Evaluation, Level, Party, Stage,
 from supplychain import selectors as registry
 from supplychain.duties.selectors import Owed, required_evaluations
 from supplychain.models import AIModel, Deployment, Release
+from supplychain.selectors.graph import traced_to
 from supplychain.versions import highest
 
 Kind = tuple[str, str, str]
@@ -122,7 +123,7 @@ def grid(viewer: Actor, subject: Subject) -> Grid:
     if isinstance(subject, AIModel):
         bases = [link.parent_id for link in registry.ancestry([subject.pk])]
         shelves = {"current": Q(ai_model=subject), "stale": Q(ai_model__in=bases)}
-        reported = Q(release__in=registry.releases_on([subject.pk]))
+        reported = traced_to([subject.pk])
         may_count = subject.provider_id in viewer.organisations()
     else:
         releases = list(subject.deployment.releases.all())

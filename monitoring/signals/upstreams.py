@@ -19,11 +19,12 @@ from monitoring.engine.logspace import Floats
 from monitoring.models.signals import Signal
 from monitoring.signals import services, voices
 from supplychain import selectors as registry
-from supplychain.models import AIModel, Deployment
+from supplychain.models import AIModel, Deployment, ModelSet
+from supplychain.selectors.graph import with_descendants
 
 WEEKS_SHOWN = 26
 
-Source = tuple[int, int | None]  # a deployment, and the release to which reports are attributed
+Source = tuple[int, str | None]  # a deployment, and the set of models to which reports trace
 
 
 class Market(NamedTuple):
@@ -63,11 +64,11 @@ def broad_patterns() -> QuerySet[Incident, Any]:
 def _market() -> Market:
     reports: Counter[Source] = Counter()
     in_pattern: dict[int, Counter[Source]] = defaultdict(Counter)
-    rows = voices.of_site().values_list("deployment", "release", "incident__pattern")
-    for deployment_id, release_id, pattern_id, count in rows.annotate(Count("pk")):
-        reports[deployment_id, release_id] += count
+    rows = voices.of_site().values_list("deployment", "model_set", "incident__pattern")
+    for deployment_id, key, pattern_id, count in rows.annotate(Count("pk")):
+        reports[deployment_id, key] += count
         if pattern_id:
-            in_pattern[pattern_id][deployment_id, release_id] = count
+            in_pattern[pattern_id][deployment_id, key] = count
     return Market(Deployment.objects.in_bulk(), reports, in_pattern)
 
 
@@ -77,8 +78,8 @@ def look() -> None:
     market, traces = _market(), registry.Traces()
     reach: dict[AIModel, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
     for pattern_id, sources in market.in_pattern.items():
-        for deployment_id, release_id in sources:
-            for model in (*traces[release_id].ai_models, *traces[release_id].upstream):
+        for deployment_id, key in sources:
+            for model in (*traces[key].ai_models, *traces[key].upstream):
                 reach[model][pattern_id].add(deployment_id)
     for model, patterns in reach.items():
         affected = {
@@ -93,13 +94,15 @@ def look() -> None:
 def _compare(model: AIModel, market: Market) -> Comparison:
     deployments = market.deployments
     owner = {source: deployments[source[0]].deployer_id for source in market.reports}
-    running = dict(registry.releases_on([model.pk]).values_list("pk", "deployment"))
-    users = {deployments[pk].deployer_id for pk in running.values()}
-    sectors = {deployments[pk].sector for pk in running.values()}
+    family = with_descendants([model.pk])
+    chosen = [source for source in owner if ModelSet.ids_in(source[1]) & family]
+    running = set(registry.releases_on([model.pk]).values_list("deployment", flat=True))
+    running |= {pk for pk, _ in chosen}
+    users = {deployments[pk].deployer_id for pk in running}
+    sectors = {deployments[pk].sector for pk in running}
     peers = [source for source in owner if owner[source] not in users]
     alike = [source for source in peers if deployments[source[0]].sector in sectors]
     is_same_sector = "" not in sectors and len({owner[s] for s in alike}) >= upstream.FEWEST_PEERS
-    chosen = [source for source in owner if source[1] in running]
     chosen += alike if is_same_sector else peers
     owners, columns = np.unique([owner[source] for source in chosen], return_inverse=True)
     places = dict(zip(chosen, columns.tolist(), strict=True))
@@ -127,14 +130,14 @@ def _course(comparison: Comparison, pattern_id: int) -> list[dict[str, Any]]:
     """The evidence as it stood at the end of each recent week."""
     weeks = [clock.today() - timedelta(weeks=back) for back in reversed(range(WEEKS_SHOWN))]
     dated = voices.of_site().annotate(day=Greatest(voices.REPORTED_ON, Value(weeks[0])))
-    rows = dated.values_list("deployment", "release", "day").annotate(
+    rows = dated.values_list("deployment", "model_set", "day").annotate(
         inside=Count("pk", filter=Q(incident__pattern=pattern_id)), reports=Count("pk")
     )
     tables = {week: (Counter[Source](), Counter[Source]()) for week in weeks}
-    for deployment_id, release_id, day, *counts in rows.iterator():
+    for deployment_id, key, day, *counts in rows.iterator():
         for week in (week for week in weeks if day <= week):
             for table, count in zip(tables[week], counts, strict=True):
-                table[deployment_id, release_id] += count
+                table[deployment_id, key] += count
     return [
         {"day": week.isoformat(), "evidence": services.kept_evidence(evidence)}
         for week in weeks
