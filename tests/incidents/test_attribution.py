@@ -2,10 +2,8 @@
 
 import csv
 import io
-import threading
 
 import pytest
-from django.db import connection
 
 from analytics.datasets import rows
 from core.actors import COMMAND, Actor, Right, reporter
@@ -17,6 +15,7 @@ from incidents.referrals import selectors as referrals
 from incidents.selectors import access
 from incidents.services import attribution, intake, privacy
 from supplychain import services as registry
+from supplychain.attribution import History
 from supplychain.selectors import model_named
 from tests import build
 from tests.shipping import Product, day
@@ -176,28 +175,13 @@ def test_attributing_again_does_not_hide_tampering(product):
     assert "attribution differs" in verify.first_fault()
 
 
-def test_a_release_recorded_while_a_report_is_committed_still_gets_it(
-    transactional_db, product, monkeypatch
-):
-    """On PostgreSQL, the release and its job pass the report's open transaction."""
+def test_a_release_recorded_while_a_report_is_committed_still_gets_it(product, monkeypatch):
+    """On PostgreSQL, a release and its job can pass between intake's reading and its commit."""
     product.ship("1", 300, OLD)
-
-    def ship():
-        product.ship("2", 1, NEW)
-        connection.close()
-
-    def owe_embedding(ids, owe=intake.owe_embedding):
-        if connection.vendor == "postgresql":
-            rival.start()
-            rival.join()
-        owe(ids)
-
-    rival = threading.Thread(target=ship)
-    monkeypatch.setattr(intake, "owe_embedding", owe_embedding)
+    read_before = History(product.deployment.pk)
+    product.ship("2", 1, NEW)
+    monkeypatch.setattr(intake, "History", lambda pk: read_before)
     report = product.file("", 0)
-    if connection.vendor == "postgresql":
-        assert product.trace(report) == ("1", [OLD], "")
-    else:  # SQLite makes it wait
-        product.ship("2", 1, NEW)
+    assert product.trace(report) == ("1", [OLD], "")
     build.group()
     assert product.trace(report) == ("2", [NEW], "")

@@ -120,7 +120,7 @@ def test_reports_on_an_old_version_do_not_tell_against_a_fix_by_rate(product, ve
     with build.days_ago(45):
         incident = build.incident(*reports)
         product.ship("5.0.0", 0, fixes=[build.fix(incident, landed=False).pk])
-    build.join(incident, *file(product.deployment, range(44, 0, -1), version=version))
+    build.join(incident, *file(product.deployment, [*range(44, 0, -1)] * 2, version=version))
     assert [signal.facts["outcome"] for signal in watch("fix")] == outcomes
 
 
