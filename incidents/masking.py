@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -18,7 +18,8 @@ from supplychain.models import AIModel, Deployment
 NAMES_CACHE_SECONDS = 5
 _LABEL = re.compile(f"({engine.LABEL.pattern})")
 
-Texts = dict[str, str]
+Texts = dict[str, str]  # by key, as in `Report.remasked`
+Masks = dict[str, str]  # the masked form of each text
 
 
 def _flat(value_of: Callable[[str], Any]) -> Texts:
@@ -76,14 +77,28 @@ def details(report: Report) -> set[str]:
     return engine.details(texts, hidden_phrases(report), public_names(report))
 
 
-def _mask(report: Report, texts: Mapping[str, str], email: str) -> Texts:
-    given = {key: text for key, text in texts.items() if text}
-    masked = engine.mask_together(
-        list(given.values()), hidden_phrases(report), public_names(report)
-    )
-    if email:  # however oddly it is spelt
-        masked = [re.sub(re.escape(email), "[email]", text, flags=re.IGNORECASE) for text in masked]
-    return {**texts, **dict(zip(given, masked, strict=True))}
+def mask_all(report: Report, added: str = "") -> Masks:
+    """Mask its texts, and one that is being added. This is slow: do it before taking a lock."""
+    texts = [text for text in dict.fromkeys([*originals(report).values(), added]) if text]
+    masked = engine.mask_together(texts, hidden_phrases(report), public_names(report))
+    return {"": "", **dict(zip(texts, masked, strict=True))}
+
+
+def up_to_date(masks: Masks | None, report: Report, added: str = "") -> Masks:
+    """What `mask_all` gave earlier, unless the reporter has said more since."""
+    if masks and masks.keys() >= {*originals(report).values(), added}:
+        return masks
+    return mask_all(report, added)
+
+
+def without_address(text: str, email: str) -> str:
+    """The reporter's own address goes however oddly it is spelt."""
+    return re.sub(re.escape(email), "[email]", text, flags=re.IGNORECASE) if email else text
+
+
+def mask_added(report: Report, text: str, email: str = "") -> str:
+    """Mask one more text, by all that is known of the report."""
+    return without_address(mask_all(report, text)[text], email)
 
 
 def _differing(masked: Texts, first: Texts) -> Texts:
@@ -92,7 +107,8 @@ def _differing(masked: Texts, first: Texts) -> Texts:
 
 def mask_new(report: Report, email: str) -> None:
     """Give an unsaved report its masked forms."""
-    masked = _mask(report, originals(report), email)
+    masks = mask_all(report)
+    masked = {key: without_address(masks[text], email) for key, text in originals(report).items()}
     for name in fields.MASKED:
         if (column := first_column(name)) != name:
             setattr(report, column, rewrite(name, getattr(report, name), masked.get))
@@ -100,18 +116,15 @@ def mask_new(report: Report, email: str) -> None:
     report.masking_version = MASKING_VERSION
 
 
-def mask_added(report: Report, text: str, email: str = "") -> str:
-    """Mask one more text, by all that is known of the report."""
-    return _mask(report, originals(report) | {"added": text}, email)["added"]
-
-
-def mask_again(report: Report, email: str) -> Texts:
-    """What `remasked` should hold now. All that was masked before stays masked."""
-    said, first = originals(report), _first_masked(report)
-    fresh = _mask(report, said, email)
-    # No event vouches for `remasked` until the report has a version.
-    shown = first | (report.remasked if report.masking_version else {})
-    return _differing({key: union(said[key], shown[key], fresh[key]) for key in said}, first)
+def remasked(report: Report, masks: Masks, email: str) -> Texts:
+    """What `Report.remasked` should hold now. All that was masked before stays masked."""
+    first = _first_masked(report)
+    shown = first | report.remasked
+    newest = {
+        key: without_address(union(text, shown[key], masks.get(text, text)), email)
+        for key, text in originals(report).items()
+    }
+    return _differing(newest, first)
 
 
 def voice(report: Report) -> str:
@@ -125,8 +138,10 @@ def union(original: str, earlier: str, fresh: str) -> str:
     """The original without whatever either masking took out."""
     if earlier in (original, fresh):
         return fresh
+    if fresh == original:
+        return earlier
     spans = _spans(original, earlier), _spans(original, fresh)
-    if spans[0] is None or spans[1] is None:  # as where a quote was blanked in both forms
+    if spans[0] is None or spans[1] is None:  # as where 0.1.0 blanked a quote in both forms
         return engine.mask(earlier)
     pieces, at = [], 0
     for start, end, label in sorted([*spans[1], *spans[0]], key=lambda span: span[0]):

@@ -31,7 +31,7 @@ def summarise_next() -> None:
             api_key=settings.LLM_KEY,
             timeout=settings.LLM_SECONDS,
         )
-        _store(report.pk, summary)
+        _store(report.pk, masking.mask_added(report, summary))
     except (UnusableSummary, Conflict):  # babble, or the report was erased meanwhile
         row.update(summary_attempts=None)
     queue.enqueue("summarise")
@@ -40,7 +40,7 @@ def summarise_next() -> None:
 @transaction.atomic
 def _store(report_id: int, summary: str) -> None:
     report = fresh_report(report_id)
-    report.summary = report.masked_summary = masking.mask_added(report, summary)
+    report.summary = report.masked_summary = summary
     report.summary_source = Report.SummarySource.MODEL
     events.save(SYSTEM, "report.summarised", report, "summary")
     owe_embedding([report.pk])

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 
 from core import clock
-from core.models import Audited, Organisation
+from core.models import Audited, Entry, Organisation
 from incidents import transcripts
 from incidents.choices import Affected, Domain, Reach, Severity
 from incidents.models.masked import Masked
@@ -147,6 +147,18 @@ class Report(Audited):
     @property
     def masked(self) -> Masked:
         return Masked(self)
+
+    @classmethod
+    def with_unvouched_masking(cls) -> QuerySet["Report"]:
+        """One from 0.1.0 has no digest of its masking at first, so those fields must be empty."""
+        own = Entry.objects.filter(model=cls._meta.label_lower, record_id=OuterRef("pk"))
+        vouched = Exists(own.filter(digests__has_key="masking"))
+        return cls.objects.filter(~vouched).exclude(masking_version=0, remasked={})
+
+    @classmethod
+    def first_fault(cls) -> str:
+        pk = cls.with_unvouched_masking().values_list("pk", flat=True).first()
+        return f"Report {pk}: no event vouches for its masking." if pk else ""
 
     def spoken(self, turns: list[Turn]) -> list[Turn]:
         """A form of its transcript, without the prompts that 0.1.0 stored."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from core.actors import SYSTEM, reporter
+from core.actors import SYSTEM, Actor, reporter
 from core.jobs import queue
 from core.log import events
 from incidents import masking
@@ -22,28 +22,33 @@ def _address(report: Report) -> str:
     return contacts.own(reporter(report.pk))[0]
 
 
-def save_words(report: Report, item: Message | Contest) -> None:
+def prepare(actor: Actor, text: str) -> masking.Masks | None:
+    """Do the slow part of `save_words` before the report is locked."""
+    report = Report.objects.filter(pk=actor.report_id or 0).first()
+    return masking.mask_all(report, text) if report else None
+
+
+def save_words(report: Report, item: Message | Contest, masks: masking.Masks | None = None) -> None:
     """Save what the reporter adds, masked as one with the report.
 
     The caller has locked the report, and logs the item as created.
     """
     address, column = _address(report), "text" if isinstance(item, Message) else "reason"
     text = getattr(item, column)
-    masked = masking.mask_added(report, text, address)
-    if address and address.casefold() in text.casefold():
+    masks = masking.up_to_date(masks, report, text)
+    masked = masking.without_address(masks[text], address)
+    if masking.without_address(text, address) != text:
         setattr(item, column, masked)  # no one else ever gets the reporter's address
     if isinstance(item, Message):
         item.masked_text = masked
     item.save()
-    remask(report)
+    _store([(report, masks)])
 
 
 def remask(report: Report) -> None:
-    """Bring a locked report's masking up to date with all that its reporter has given."""
-    _remove_prompts(report)
-    remasked = masking.mask_again(report, _address(report))
-    if remasked != report.remasked or report.masking_version != MASKING_VERSION:
-        _store([(report, remasked)])
+    """Mask a locked report's address in its words, and all else if an older engine masked them."""
+    is_current = report.masking_version == MASKING_VERSION
+    _store([(report, {} if is_current else masking.mask_all(report))])
 
 
 def _remove_prompts(report: Report) -> None:
@@ -54,22 +59,37 @@ def _remove_prompts(report: Report) -> None:
         events.save(SYSTEM, "report.prompts_removed", report, "content")
 
 
-def _store(maskings: Sequence[tuple[Report, masking.Texts]]) -> None:
-    changed, outdated = [], []
-    for report, remasked in maskings:
-        if "masking" not in blanking.intact(report):  # tampering must go on showing
+def _is_forged(report: Report) -> bool:
+    """Then logging its masking again would bless that, and `verify_log` would pass."""
+    is_unvouched = Report.with_unvouched_masking().filter(pk=report.pk).exists()
+    return is_unvouched or "masking" not in blanking.intact(report)
+
+
+def _store(maskings: Sequence[tuple[Report, masking.Masks]]) -> None:
+    changed, reworded, revoiced = [], [], []
+    for report, masks in maskings:
+        _remove_prompts(report)
+        remasked = masking.remasked(report, masks, _address(report))
+        is_old = report.masking_version < MASKING_VERSION
+        is_owed = is_old or remasked != report.remasked
+        if not is_owed or _is_forged(report):
             continue
-        embedded = report.masked.text, report.masked.summary
+        before = report.masked.text, report.masked.summary
         report.remasked, report.masking_version = remasked, MASKING_VERSION
         report.store("masking")
         changed.append((report, "masking"))
-        if embedded != (report.masked.text, report.masked.summary):
-            outdated.append(report)
+        if before != (report.masked.text, report.masked.summary):
+            reworded.append(report)
+        # So that a copy that comes tomorrow, which the new engine masks, is still known as one.
+        if is_old and report.voice != (voice := masking.voice(report)):
+            Report.objects.filter(pk=report.pk).update(voice=voice)
+            revoiced.append(report.incident_id)
     if changed:
         events.record(SYSTEM, "reports.masked", changed=changed, data={"count": len(changed)})
-    Embedding.objects.filter(report__in=outdated).delete()
-    owe_embedding(report.pk for report in outdated)
-    for incident in Incident.objects.filter(pk__in=[report.incident_id for report in outdated]):
+    tally.recount(Incident.objects.filter(pk__in=revoiced))
+    Embedding.objects.filter(report__in=reworded).delete()
+    owe_embedding(report.pk for report in reworded)
+    for incident in Incident.objects.filter(pk__in=[report.incident_id for report in reworded]):
         blanking.undescribe(incident)
 
 
@@ -79,40 +99,12 @@ def mend_next(after: int) -> None:
     found = owed.filter(pk__gt=after).select_related("deployment__deployer").order_by("pk")
     reports = list(found[:BATCH])
     for deployment_id in {report.deployment_id for report in reports}:
-        own = [report for report in reports if report.deployment_id == deployment_id]
-        for report in own:
-            if report.holds_prompts:
-                with transaction.atomic():
-                    for locked in _lock(deployment_id, [report]).values():
-                        _remove_prompts(locked)
-                report.refresh_from_db()
-        _mend(deployment_id, own)
+        masks = {r.pk: masking.mask_all(r) for r in reports if r.deployment_id == deployment_id}
+        with transaction.atomic():
+            if deployment_id:
+                lock(deployment_id)
+            # One that was erased, or added to, meanwhile is no longer owed.
+            locked = owed.filter(pk__in=masks).select_for_update(no_key=True)
+            _store([(report, masks[report.pk]) for report in locked])
     if reports:
         queue.enqueue("mend_masking", reports[-1].pk)
-
-
-def _lock(deployment_id: int | None, reports: Sequence[Report]) -> dict[int, Report]:
-    """The reports as they are now, by id, without those that were erased meanwhile."""
-    if deployment_id:
-        lock(deployment_id)
-    standing = Report.objects.filter(erased_at=None).select_for_update(no_key=True)
-    return standing.in_bulk([report.pk for report in reports])
-
-
-def _mend(deployment_id: int | None, reports: Sequence[Report]) -> None:
-    # Masking is slow, so it is done before the lock is taken.
-    read = {r.pk: (r.transcript, masking.mask_again(r, _address(r))) for r in reports}
-    with transaction.atomic():
-        maskings = []
-        for report in _lock(deployment_id, reports).values():
-            transcript, remasked = read[report.pk]
-            if report.masking_version == MASKING_VERSION or report.transcript != transcript:
-                remasked = masking.mask_again(report, _address(report))  # it was overtaken
-            maskings.append((report, remasked))
-        _store(maskings)
-        recounted = []
-        for report, _ in maskings:  # so that a copy that comes tomorrow is still known as one
-            if report.voice != (voice := masking.voice(report)):
-                Report.objects.filter(pk=report.pk).update(voice=voice)
-                recounted.append(report.incident_id)
-        tally.recount(Incident.objects.filter(pk__in=recounted))

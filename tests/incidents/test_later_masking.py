@@ -129,16 +129,30 @@ def test_a_name_in_a_later_message_goes_from_all_that_came_before_and_after(depl
     report = build.report(deployment, "It shamed Ottoline in class.", masked_only=True)
     for text in "Ottoline cried.", "My name is Ottoline.", "Ottoline again.":
         dialogue.add_to_report(actor=reporter(report.pk), text=text)
-    summaries._store(report.pk, "Shames Ottoline")
     reading = readings.read(team, build.fresh(report))
-    assert [reading.text, reading.summary, *(message.text for message in reading.messages)] == [
+    assert [reading.text, *(message.text for message in reading.messages)] == [
         "It shamed [name] in class.",
-        "Shames [name]",
         "[name] cried.",
         "My name is [name].",
         "[name] again.",
     ]
     assert found("Ottoline") == []
+
+
+def test_a_language_models_summary_is_masked_with_the_report(deployment, team, monkeypatch):
+    report = build.report(deployment, "It shamed my son Imre in Quillby.", hide=["Quillby"])
+    build.group()
+    monkeypatch.setattr(summaries, "summarise", lambda *_, **__: "Shames Imre in Quillby")
+    summaries.summarise_next()
+    assert readings.read(team, build.fresh(report)).summary == "Shames [name] in [hidden]"
+
+
+@pytest.mark.tampers
+def test_later_masking_that_no_event_vouches_for_is_found(deployment):
+    stored_earlier(deployment)
+    behind_its_back("""UPDATE incidents_report SET remasked = '{"text": "Forged"}'""")
+    mend()
+    assert "no event vouches for its masking" in verify.first_fault()
 
 
 def test_an_address_given_later_is_kept_from_the_team_in_earlier_messages(deployment, team):
