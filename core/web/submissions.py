@@ -37,6 +37,7 @@ KEPT = timedelta(days=30)
 SAME_WORDS_WITHIN = timedelta(days=1)
 MAX_WAIT = timedelta(seconds=20)
 _NOT_CONTENT = {"csrfmiddlewaretoken", TOKEN, AGAIN, SHOWN}
+_IN_PASSING = {"touch"}  # aspects that any action may change, which undoes nothing
 
 # A browser shows only the answer to the last click. Where that is a secret, which must not be
 # stored, the second click gets the first one's answer from this process's memory.
@@ -198,11 +199,11 @@ def _is_overtaken(earlier: Submission) -> bool:
     for entry in Entry.objects.filter(event=earlier.event_id).exclude(digests={})[:20]:
         later = by_people.filter(model=entry.model, record_id=entry.record_id)
         for digests in later.values_list("digests", flat=True):
-            if digests is None or digests.keys() & (entry.digests or {}).keys():
+            if digests is None or digests.keys() & (entry.digests or {}).keys() - _IN_PASSING:
                 return True
     return False
 
 
 def _ask(request: HttpRequest, earlier: Submission | None) -> HttpResponse:
-    context = {"earlier": earlier, "typed": _typed(request)}
+    context = {"earlier": earlier, "typed": _typed(request), "shown": request.POST.get(SHOWN)}
     return render(request, "sent_already.html", context)
