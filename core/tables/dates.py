@@ -1,6 +1,8 @@
 """Read the usual spellings of a date, and settle a column's order of day and month."""
 
 import re
+import time
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import lru_cache
 
@@ -20,47 +22,47 @@ _TIME = re.compile(
     r"(?:\s*(?:z|utc|[a-z]{1,3}t)\b)?(?:\s*[+-]\d\d?(?::?\d\d)?)?(?:\s*[(\[].*[)\]])?"
     r"|(?<=\d)(?:t\d{4,6}(?:z|[+-]\d{4})?|z)$"
 )
-_FILLERS = {"st", "nd", "rd", "th", "of", "at", "年", "月", "日", "년", "월", "일"}
+# `strptime`'s codes in each order, by a date's shape: Y is four digits, n fewer, M a month's name.
+# dateutil's parser would fill in missing parts, and swap day and month unasked.
+_FORMATS = {
+    "nnY": ("dmY", "mdY"),
+    "nnn": ("dmy", "mdy"),
+    "Ynn": ("Ymd", "Ymd"),
+    "YMn": ("Ymd", "Ymd"),
+    "nMY": ("dmY", "dmY"),
+    "nMn": ("dmy", "dmy"),
+    "MnY": ("mdY", "mdY"),
+    "Mnn": ("mdy", "mdy"),
+}
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**14)
 def _readings(text: str) -> dict[str, date]:
     """Give the day that the text means in each order. Words and the year first fit both."""
-    text = _TIME.sub(" ", text.lower()).strip()
+    return _days(_TIME.sub(" ", text.lower()).strip()) if len(text) <= _LONGEST else {}
+
+
+@lru_cache(maxsize=2**14)  # again, since many times share a day
+def _days(text: str) -> dict[str, date]:
     if re.fullmatch(r"[2-6]\d{4}([.,]\d+)?", text):  # an Excel serial, 1954 to 2091
         return dict.fromkeys(ORDERS, date(1899, 12, 30) + timedelta(int(text[:5])))
-    if compact := re.fullmatch(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{6}|\.0)?", text):
-        text = "-".join(compact.groups())
-    numbers = re.findall(r"\d+", text)
-    words = re.findall(r"[^\W\d]+", text)
-    months = [_NAMES.month(w) for w in words if w not in _FILLERS and _NAMES.weekday(w) is None]
-    if len(numbers) == 2 and len(months) == 1 and months[0]:
-        year, day = numbers if len(numbers[0]) == 4 else reversed(numbers)
-        days = dict.fromkeys(ORDERS, _day(year, str(months[0]), day))
-    elif len(numbers) != 3 or months:
-        days = {}
-    elif len(numbers[0]) == 4:
-        days = dict.fromkeys(ORDERS, _day(*numbers))
-    else:
-        first, second, year = numbers
-        days = {"dmy": _day(year, second, first), "mdy": _day(year, first, second)}
-    return {order: day for order, day in days.items() if day}
-
-
-def _day(year: str, month: str, day: str) -> date | None:
-    if len(year) == 2:
-        year = ("19" if int(year) >= 69 else "20") + year  # as POSIX reads two digits
-    try:
-        return date(int(year), int(month), int(day)) if len(year) == 4 else None
-    except (ValueError, OverflowError):
-        return None
+    text = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{6}|\.0)?$", r"\1-\2-\3", text)
+    words = re.findall(r"\d+|[^\W\d年月日년월일]+", text)
+    words = [word for word in words if not _NAMES.jump(word) and _NAMES.weekday(word) is None]
+    shape = "".join("M" if _NAMES.month(w) else "Y" if len(w) == 4 else "n" for w in words)
+    days = {}
+    for order, codes in zip(ORDERS, _FORMATS.get(shape, ()), strict=False):
+        with suppress(ValueError):
+            numbers = " ".join(str(_NAMES.month(w) or f"{int(w):0{len(w)}}") for w in words)
+            days[order] = date(*time.strptime(numbers, "%{} %{} %{}".format(*codes))[:3])
+    return days
 
 
 def read_date(text: str, order: str | None) -> date | None:
     """Give the calendar day as written, or None for no date. A ValueError names the cause."""
     if _NO_DATE.fullmatch(text):
         return None
-    days = _readings(text) if len(text) <= _LONGEST else {}
+    days = _readings(text)
     if not days:
         raise ValueError(f"{quoted(text)} is not a whole date. Write it as YYYY-MM-DD.")
     if order and order not in days:
@@ -76,11 +78,11 @@ class OrderEvidence:
         self._doubt = ""
 
     def add(self, line: int, text: str) -> None:
-        days = _readings(text) if len(text) <= _LONGEST else {}
-        if days and (short := re.match(r"(\d\d)-(\d\d)-(\d\d)\b", text)):
+        days = _readings(text)
+        if days and (short := re.match(r"\d\d-\d\d-\d\d\b", text)):
             # 23-07-22 proves nothing: it may be an ISO date with its century left out.
-            year_first = _day(*short.groups())
-            days = {**days, "ymd": year_first} if year_first else days
+            with suppress(ValueError):
+                days = {**days, "ymd": date(*time.strptime(short[0], "%y-%m-%d")[:3])}
         if len(days) == 1:
             self._proofs.setdefault(next(iter(days)), f"{quoted(text)} on line {line}")
         elif len(set(days.values())) > 1 and not self._doubt:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from .shapes import TableError, quoted
 
@@ -14,21 +14,13 @@ MAX_ROW = 20_000_000  # characters; bounds the memory that one row can take
 SAMPLE = 65_536
 UNDECODED = re.compile("[\ud800-\udfff]")
 
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32-le",  # before UTF-16, whose mark it starts with
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
+_UNICODE = ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
 _CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1258), 850, 874, 932, 949, 950)]
 _CODE_PAGES += ["gb18030", "mac_roman"]
+_NOISE = 0.025  # a lead in chardet's confidence that a word or two can give by chance
+_PROOF = 0.12  # the lead over every other reading at which a code page is taken unasked
+# chardet's own test for binary would refuse a table for a colour code, or a NUL in one row.
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
-# What other code pages look like when they are read as Windows-1252.
-_NOT_WESTERN = re.compile(
-    r"[ðþýÿÐÞÝžŽ\ud800-\udfff]|[a-z][À-ÞŠŒŸš]|õ(?!e)|[¡-ÿ]{4}|^[À-ÿ]{2,}$"
-    r"|[a-zA-Z][‚ƒ„†‡ˆ‰‹˜›Ÿ¡-¬¯-³µ¶¸-¿×÷]+[a-z]|[ƒˆ˜¤¦¨¬¯¸]|[ŠŒš][^\x00-\x7f]"
-)
 
 
 def _keep_bytes(error: UnicodeError) -> tuple[str, int]:
@@ -57,25 +49,15 @@ def read_lines(path: Path, encoding: str) -> Iterator[str]:
 
 def settle_encoding(path: Path, head: bytes, given: str | None) -> str:
     """Name the encoding: by what the first bytes prove, else as given, else by all the text."""
-    for mark, encoding in _MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    if wide := _wide(head):
-        return wide
+    if b"\0" in head or head.startswith((codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE)):
+        found = chardet.detect(
+            head, include_encodings=_UNICODE, no_match_encoding=None, compat_names=False
+        )
+        if found["encoding"]:
+            return found["encoding"]
     if head.startswith(b"%PDF") or len(_CONTROL.findall(head)) > 4 + len(head) / 20:
         raise TableError("The file is binary, not a table. Save it as CSV or as Excel (.xlsx).")
     return _checked(given) if given else _detect(path)
-
-
-def _wide(head: bytes) -> str:
-    """Tell UTF-16 that has no mark by its line ends, and by zero bytes that keep to one side."""
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    for encoding, high, low in (("utf-16-le", odd, even), ("utf-16-be", even, odd)):
-        if high > max(4 * low, 3, len(head) / 50):
-            text = head.decode(encoding, "replace")
-            if "\n" in text or "\r" in text or text.isascii():
-                return encoding
-    return ""
 
 
 def _checked(given: str) -> str:
@@ -107,27 +89,31 @@ def _detect(path: Path) -> str:
 
 
 def _code_page(sample: bytes) -> str:
+    """Ask chardet about the words beyond ASCII, and refuse the file if its answer is unsure."""
     words = [word for word in re.split(rb'[\s,;."]+', sample) if not word.isascii()]
-    odd = [word for word in words if _NOT_WESTERN.search(word.decode("cp1252", _KEEP))]
-    # Statistical detection often mistakes short Western text, by far the commonest case.
-    if len(odd) <= len(words) / 10:
-        return "cp1252"
-    # One odd word or byte is more likely damage than a code page.
-    if len(words) == 1:
-        return "utf-8"
-    if sum(byte > 127 for word in odd for byte in word) == 1:
-        return "cp1252"
-    matches = list(from_bytes(sample, cp_isolation=_CODE_PAGES))
-    if matches and len(words) >= 10:
-        best, *others = matches
-        if all(o.chaos > best.chaos + 0.05 or o.coherence < best.coherence - 0.1 for o in others):
-            return best.encoding
-    readings = ", ".join(
-        f"{quoted(odd[0].decode(name, 'replace'))} in {name}"
-        for name in dict.fromkeys([*(match.encoding for match in matches[:4]), "cp1252"])
+    # A rare byte that Windows-1252 lacks is damage to its row, and must not rule that out.
+    sound = [word for word in words if "\ufffd" not in word.decode("cp1252", "replace")]
+    text = b" ".join(sound if len(sound) >= max(len(words) * 0.9 - 1, 1) else words)
+    guesses = chardet.detect_all(
+        text, ignore_threshold=True, include_encodings=_CODE_PAGES, compat_names=False
     )
+    readings: dict[str, tuple[str, float]] = {}
+    for guess in guesses:
+        name = guess["encoding"] or "cp1252"
+        readings.setdefault(text.decode(name, "replace"), (name, guess["confidence"]))
+    (best, score), (runner_up, second), *_ = *readings.values(), ("cp1252", 0.0)
+    _, western = readings.get(text.decode("cp1252", "replace"), ("", -1.0))
+    if western >= score / 2 or (len(words) <= 2 and score - western < _NOISE):
+        return "cp1252"  # by far the commonest, so it wins a close call
+    if score - second > _PROOF:
+        return best
+    if len(words) == 1:
+        return "utf-8"  # one odd word is more likely damage than a code page
+    names = dict.fromkeys([best, runner_up, "cp1252"])
+    word = next((w for w in words if w.decode(best, _KEEP) != w.decode("cp1252", _KEEP)), words[0])
+    shown = ", ".join(f"{quoted(word.decode(name, 'replace'))} in {name}" for name in names)
     raise TableError(
-        f"The file is not UTF-8, and its encoding cannot be told: one word reads {readings}. "
+        f"The file is not UTF-8, and its encoding cannot be told: one word reads {shown}. "
         "Name the encoding with --encoding, or save the file as CSV UTF-8.",
         option="encoding",
     )

@@ -1,10 +1,11 @@
-"""Cut text into cells. Unlike the `csv` module, go back to the next line after a stray quote."""
+"""Cut text into cells with `csv`, going back to the next line after a stray quote."""
 
+import csv
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from .decoding import MAX_ROW, read_lines
@@ -12,19 +13,17 @@ from .shapes import Record
 
 _MAX_LINES = 500_000  # of one row; a short line costs more memory than its characters
 _UNCLOSED = "A quote is opened and never closed. Close it, and double any quote inside the text."
-_OPENING = re.compile(r' *"')
-_INSIDE = re.compile(r'[^"]*+(?:""[^"]*+)*+')
+_NO_DELIMITER = "\ud800"  # which no decoded text holds, so each row is a single cell
 _FENCE = re.compile(r"```\w*\s*|\x1a")
+_PADDED = re.compile(r' +"')
 _DIGITS = re.compile(r"\d+")
 
-
-class _StrayQuoteError(Exception):
-    pass
+csv.field_size_limit(MAX_ROW)
 
 
 @dataclass(frozen=True)
 class Delimited:
-    """A text file, cut at `delimiter`. With a line end for that, each row is a single cell."""
+    """A text file, cut at `delimiter`."""
 
     path: Path
     encoding: str
@@ -45,8 +44,8 @@ class Delimited:
                 yield Record(number, [], f"The row is longer than {MAX_ROW:,} characters.")
             elif not _FENCE.fullmatch(line):
                 try:
-                    cells = self._split(taken, pull, width)
-                except _StrayQuoteError:
+                    cells = self._split(taken, pull, width) if '"' in line else self._cut(line)
+                except csv.Error:
                     again.extendleft(reversed(taken[1:]))
                     del taken[1:]
                     yield Record(number, self._cut(line), _UNCLOSED)
@@ -59,42 +58,34 @@ class Delimited:
 
     def _split(self, taken: list[str], pull: Callable[[], str], width: int) -> list[str]:
         """Split the row that starts with `taken[0]`, and add its further lines to `taken`."""
-        line = taken[0]
-        if '"' not in line:
-            return self._cut(line)
-        cells: list[str] = []
-        at, size = 0, len(line)
+        text, further = taken[0], _further_lines(taken, pull, width)
         while True:
-            start, parts = at, []
-            if opening := _OPENING.match(line, at):
-                at = opening.end()
-                while (inside := _INSIDE.match(line, at)) and inside.end() == len(line):
-                    parts.append(inside[0])
-                    line, at = pull(), 0
-                    taken.extend([line] if line else [])
-                    size += len(line)
-                    too_wide = 0 < width <= len(cells)
-                    if not line or too_wide or size > MAX_ROW or len(taken) > _MAX_LINES:
-                        raise _StrayQuoteError
-                assert inside
-                parts.append(inside[0])
-                at = inside.end() + 1
-            end = line.find(self.delimiter, at)
-            rest = line[at:] if end < 0 else line[at:end]
-            if not parts:
-                cells.append(rest)
-            elif not rest.strip():
-                cells.append("".join(parts).replace('""', '"'))
-            elif len(parts) == 1 and self.delimiter not in parts[0]:
-                cells.append(line[start:at] + rest)  # prose that starts with a "quoted" word
-            else:
-                raise _StrayQuoteError
-            if end < 0 or self.delimiter == "\n":
+            rows = csv.reader(chain([text], further), delimiter=self.delimiter, strict=True)
+            try:
+                cells = next(rows)
+            except csv.Error:
+                cells = []
+            if cells and not any(map(_PADDED.match, cells)):
                 break
-            at = end + 1
-        if len(taken) > 1 and (_overflow(cells, width) or self._are_rows(taken, width)):
-            raise _StrayQuoteError
+            tried, text = text, self._tidied("".join(taken))
+            if text == tried:
+                break
+        if not cells or (taken[1:] and (_overflow(cells, width) or self._are_rows(taken, width))):
+            raise csv.Error
         return cells
+
+    def _tidied(self, text: str) -> str:
+        """Drop the spaces around quoted cells, and quote prose that starts with a "quoted" word."""
+
+        def tidy(cell: re.Match[str]) -> str:
+            if not cell["after"].strip():
+                return cell["quoted"]
+            is_prose = self.delimiter not in cell[0] and "\n" not in cell[0]
+            return '"{}"'.format(cell[0].replace('"', '""')) if is_prose else cell[0]
+
+        mark = re.escape(self.delimiter)
+        quoted = r'(?P<quoted>"(?:[^"]++|"")*+"?)'
+        return re.sub(rf"(?<![^{mark}]) *{quoted}(?P<after>[^{mark}\n]*)", tidy, text)
 
     def _are_rows(self, taken: list[str], width: int) -> bool:
         """Tell if two stray quotes enclose whole rows: full ones, with ids or dates that agree."""
@@ -109,6 +100,18 @@ class Delimited:
                 return False
             count += width
         return count > 2  # one line with one comma is as likely to be prose
+
+
+def _further_lines(taken: list[str], pull: Callable[[], str], width: int) -> Iterator[str]:
+    """Give the next lines and add them to `taken`, for as long as they can be of one row."""
+    size, closed = len(taken[0]), 0
+    while size <= MAX_ROW and len(taken) < _MAX_LINES and not 0 < width < closed:
+        if not (line := pull()):
+            return
+        taken.append(line)
+        size += len(line)
+        closed += '"' in line.replace('""', "")
+        yield line
 
 
 def _overflow(cells: list[str], width: int) -> str:
@@ -126,6 +129,6 @@ def _overflow(cells: list[str], width: int) -> str:
 
 def delimited_sources(path: Path, encoding: str) -> list[Delimited]:
     """List the ways to cut the file. The header decides; a lone column comes first to win ties."""
-    stated = re.match(r'"?sep=(.)', next(read_lines(path, encoding), ""), re.IGNORECASE)
-    delimiters = dict.fromkeys("\n" + (stated[1] if stated else "") + ",;\t")
+    stated = re.match(r'"?sep=([^"\n])', next(read_lines(path, encoding), ""), re.IGNORECASE)
+    delimiters = dict.fromkeys(_NO_DELIMITER + (stated[1] if stated else "") + ",;\t")
     return [Delimited(path, encoding, delimiter) for delimiter in delimiters]

@@ -44,3 +44,13 @@ def test_a_cut_off_utf16_file_costs_its_last_row(texts):
 
 def test_utf8_rows_in_a_windows_file_keep_their_accents(texts):
     assert texts("text\ndéjà été\n".encode("cp1252") + "café\n".encode()) == ["déjà été", "café"]
+
+
+def test_a_byte_that_windows_1252_lacks_costs_one_row_of_such_a_file(texts):
+    content = "text\nit’s\n“déjà vu”\n".encode("cp1252") + b"bad \x81\n"
+    assert texts(content) == ["it’s", "“déjà vu”", None]
+
+
+@pytest.mark.parametrize("text", ["naïve bot", "Brand™", "½ price", "città più", "È vero"])
+def test_a_western_word_or_two_are_not_taken_for_another_code_page(texts, text):
+    assert texts(f"text\n{text}\n".encode("cp1252")) == [text]

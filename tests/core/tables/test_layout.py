@@ -65,6 +65,7 @@ def test_a_value_that_is_also_a_column_name_stays_a_value(texts):
         ('1,,"open\n2,,"also\n3,,c', [None, None, "c"]),
         ('1,,"Great" they said\n2,,say "hi"\n', ['"Great" they said', 'say "hi"']),
         ('1,,"First\nthen, sadly, more"\n', ["First\nthen, sadly, more"]),
+        ('1, "" , "a\nb, c" \n2,,b\n', ["a\nb, c", "b"]),
         ("1,,a, b\n2,,b\n", [None, "b"]),
         ("1,,a\0\n2,,b\n", [None, "b"]),
     ],
