@@ -4,7 +4,6 @@ import socket
 import ssl
 from datetime import datetime, timedelta
 from http import HTTPStatus
-from http.client import HTTPException
 
 import standardwebhooks
 from django.core.cache import cache
@@ -73,7 +72,7 @@ def _attempt(delivery: Delivery) -> tuple[int, str, timedelta]:
     headers = signed_headers(secret, delivery.message_id, timezone.now(), delivery.body)
     try:
         status, retry_after = transport.post(delivery.webhook.url, delivery.body.encode(), headers)
-    except (OSError, HTTPException, ValueError) as error:
+    except (OSError, ValueError) as error:
         causes = (cause for kind, cause in _FAILURES.items() if isinstance(error, kind))
         return 0, next(causes, "The connection failed"), timedelta()
     return status, f"HTTP {status}", _pause(retry_after)

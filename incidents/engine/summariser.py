@@ -2,13 +2,10 @@
 
 import json
 import re
-import socket
 import time
-from contextlib import closing, suppress
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
-from threading import Timer
 from typing import Any
-from urllib.parse import urlsplit
+
+from core import http
 
 MOST_WORDS = 15
 MOST_CHARACTERS = 120
@@ -78,45 +75,28 @@ def summarise(
 
 
 def _post(base_url: str, request: dict[str, Any], api_key: str, deadline: float) -> bytes:
-    """Use http.client, which follows no redirect or proxy that could take the report elsewhere."""
     headers = {"Content-Type": "application/json"}
     if api_key:
         headers["Authorization"] = f"Bearer {api_key}"
+    base, mark, query = base_url.partition("?")
     try:
-        url = urlsplit(base_url)
-        if url.scheme not in ("http", "https") or not url.hostname:
-            raise SummariserUnavailable("The language model's address is not an HTTP address.")
-        path = f"{url.path.rstrip('/')}/chat/completions{'?' if url.query else ''}{url.query}"
-        kind = HTTPSConnection if url.scheme == "https" else HTTPConnection
-        seconds = max(deadline - time.monotonic(), 0.001)
-        with closing(kind(url.hostname, url.port or kind.default_port, timeout=seconds)) as link:
-            link.connect()
-            # A socket's timeout starts anew with every byte, so a dripping server would outlast it.
-            watchdog = Timer(deadline - time.monotonic(), _hang_up, [link.sock])
-            watchdog.start()
-            try:
-                link.request("POST", path, json.dumps(request), headers)
-                with link.getresponse() as response:
-                    status, body = response.status, response.read(MOST_BYTES + 1)
-            finally:
-                watchdog.cancel()
-    except (OSError, HTTPException, ValueError) as error:
-        if time.monotonic() < deadline:
-            # The error's own words could hold the key, or the server's echo of the report.
-            reason = type(error).__name__
-            raise SummariserUnavailable(f"The language model failed: {reason}.") from None
-    if time.monotonic() >= deadline:
-        raise SummariserUnavailable("The language model took too long.")
+        status, _, body = http.post(
+            f"{base.rstrip('/')}/chat/completions{mark}{query}",
+            json.dumps(request).encode(),
+            headers,
+            seconds=deadline - time.monotonic(),
+            read_bytes=MOST_BYTES + 1,
+        )
+    except TimeoutError:
+        raise SummariserUnavailable("The language model took too long.") from None
+    except OSError as error:
+        # The error's own words could hold the key, or the server's echo of the report.
+        raise SummariserUnavailable(f"The language model failed: {type(error).__name__}.") from None
     if status != 200:
         raise SummariserUnavailable(f"The language model answered with status {status}.")
     if len(body) > MOST_BYTES:
         raise UnusableSummary(f"The answer is over {MOST_BYTES:,} bytes.")
     return body
-
-
-def _hang_up(connection: socket.socket) -> None:
-    with suppress(OSError):
-        connection.shutdown(socket.SHUT_RDWR)
 
 
 def _answer(body: bytes) -> tuple[str, bool]:

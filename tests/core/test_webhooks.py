@@ -150,7 +150,7 @@ def test_guard_allows_public_addresses_and_the_operators_networks_only(settings)
 
 def test_one_closed_address_among_a_hosts_stops_the_connection(settings, names, monkeypatch):
     settings.WEBHOOK_ALLOW = [ip_network("127.0.0.1/32")]
-    monkeypatch.setattr(socket, "create_connection", lambda *args: pytest.fail("It connected."))
+    monkeypatch.setattr(socket.socket, "connect", lambda *args: pytest.fail("It connected."))
     names.append(["127.0.0.1", "10.0.0.1"])
     with pytest.raises(guard.NotPublic):
         transport.post("https://hooks.test/", b"", {})
