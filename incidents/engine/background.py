@@ -14,7 +14,6 @@ class Background:
     asides: list[str]
     subjects: list[str]
     mishaps: dict[str, list[str]]
-    common_words: dict[str, str]
 
     @property
     def complaints(self) -> list[str]:
