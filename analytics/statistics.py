@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from math import isnan
 
+from monitoring.engine import proportions
+
 
 @dataclass(frozen=True)
 class Share:
@@ -21,10 +23,8 @@ class Share:
         """Wilson's."""
         if not self.whole:
             return None, None
-        from scipy import stats
-
-        low, high = stats.binomtest(self.part, self.whole).proportion_ci(method="wilson")
-        return float(low), float(high)
+        estimate = proportions.rate(self.part, self.whole)
+        return estimate.low, estimate.high
 
 
 @dataclass(frozen=True)
