@@ -51,6 +51,31 @@ def require_unmoved(folder: Path) -> None:
         raise ImproperlyConfigured(f"The site in {folder} moved to PostgreSQL. Set DATABASE_URL.")
 
 
+def _checked(name: str, default: object, pattern: str, advice: str) -> re.Match[str]:
+    """A variable that fits the pattern, or its default if it is blank.
+
+    django-environ's `int` and `list` fail on a blank, and their errors do not name the variable.
+    """
+    text = os.environ.get(name, "").strip() or str(default)
+    if match := re.fullmatch(pattern, text, re.IGNORECASE):
+        return match
+    raise ImproperlyConfigured(f"{name} is “{re.sub('.*@', '…@', text)}”. Write {advice}.")
+
+
+def number(name: str, default: int) -> int:
+    return int(_checked(name, default, r"\d+", "a whole number")[0])
+
+
+def choice(name: str, choices: list[str], default: str) -> str:
+    return _checked(name, default, "|".join(choices), f"one of: {', '.join(choices)}")[0].lower()
+
+
+def rate(name: str, default: str) -> tuple[int, str]:
+    pattern = r"(\d+)\s*/\s*(second|minute|hour|day)"
+    count, period = _checked(name, default, pattern, "N/second, minute, hour or day").groups()
+    return int(count), period.lower()
+
+
 def address(name: str, default: str) -> str:
     text = (os.environ.get(name, "").strip() or default).rstrip("/")
     with suppress(ValueError):
@@ -101,28 +126,6 @@ def mail_server() -> dict[str, Any]:
     if url.port == 465 or (url.scheme == "smtps" and url.port not in STARTTLS_PORTS):
         config |= {"EMAIL_USE_SSL": True, "EMAIL_USE_TLS": False}
     return config
-
-
-def choice(name: str, choices: list[str], default: str) -> str:
-    text = os.environ.get(name, "").strip().lower() or default
-    if text not in choices:
-        raise ImproperlyConfigured(f"{name} is “{text}”. Write one of: {', '.join(choices)}.")
-    return text
-
-
-def rate(name: str, default: str) -> tuple[int, str]:
-    text = os.environ.get(name) or default
-    match = re.fullmatch(r"\s*(\d+)\s*/\s*(second|minute|hour|day)\s*", text.lower())
-    if not match:
-        raise ImproperlyConfigured(f"{name} is “{text}”. Write N/second, minute, hour or day.")
-    return int(match[1]), match[2]
-
-
-def number(name: str, default: int) -> int:
-    text = os.environ.get(name, "").strip() or str(default)
-    if not text.isdecimal():
-        raise ImproperlyConfigured(f"{name} is “{text}”. Write a whole number.")
-    return int(text)
 
 
 def networks(name: str) -> list[IPv4Network | IPv6Network]:
