@@ -4,7 +4,7 @@ import hashlib
 import hmac
 from typing import Any
 
-from core.log import canonical
+import rfc8785
 
 VERSION = "v1"
 
@@ -15,4 +15,4 @@ def aspect_salt(record_salt: str, aspect: str) -> str:
 
 
 def digest(salt: str, aspect: str, fields: dict[str, Any]) -> str:
-    return f"{VERSION}:{hashlib.sha256(canonical.dumps([salt, aspect, fields])).hexdigest()}"
+    return f"{VERSION}:{hashlib.sha256(rfc8785.dumps([salt, aspect, fields])).hexdigest()}"
