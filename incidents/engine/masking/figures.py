@@ -1,4 +1,4 @@
-"""Finds phone, card, account and identity numbers, and dates of birth.
+"""Finds phone, card, account and identity numbers.
 
 Each step blanks what it has settled, so that a date or a sum is never read as part of a number.
 A failed checksum saves nothing: a mistyped number still identifies its owner. The libraries settle
@@ -31,25 +31,15 @@ _DATE = (
     rf"{_START}(?:{_YEAR}[./-]{_MONTH}[./-]{_DAY}|(?:{_DAY}[./-]{_MONTH}|{_MONTH}[./-]{_DAY})"
     rf"[./-](?:{_YEAR}|\d\d))"
 )
-_ORDINAL = r"\d\d?(?:st|nd|rd|th|er|\.|º)?"
-_BIRTH_DATE = (
-    rf"\d{{1,4}}[./ -]{{1,2}}\d\d?[./ -]{{1,2}}\d{{2,4}}(?!\d)|\d{{4}}[./-]\d\d?[./-]\d|\d{{8}}\b"
-    rf"|{_ORDINAL}[ -]?(?:of |de )?{any_of('month')}\.?(?:,?[ -]?(?:del? )?\d{{4}}|-\d\d\b)?"
-    rf"|{any_of('month')}\.? (?:the )?{_ORDINAL}(?!\d)(?:,? \d{{4}})?"
-    r"|\d{2,4} [年년] \d\d? [月월](?: \d\d? [日号號일])?"
-)
-_BORN = re.compile(
-    rf"{any_of('birth')}{LINK}(?P<after>{_BIRTH_DATE})"
-    r"|(?P<before>\d{4} [年년] \d\d? [月월] \d\d? [日号號일])(?=出?生|생)"
-    rf"|\b(?:am|el|le) (?P<between>{_BIRTH_DATE}) (?:in \w{{2,24}} )?geboren"
-)
 _TECHNICAL = re.compile(
     r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b0x[\da-f]+"  # a UUID, an error
     r"|\b(?![a-f]{2}\d{16})(?=\d*+[a-f][\da-f]*?\d[a-f])[\da-f]{16,}+\b"  # a hash, but no IBAN
     rf"|{any_of('version')}{LINK}(?!0\d)\d[\w.-]*+(?: \(\d+\))?"
     rf"|{any_of('error')}{LINK}[a-z_-]{{0,6}}(?!0[\dx])\d(?:[.-]?\d){{0,7}}+(?![ ./-]?\d)"
 )
-_IBAN = re.compile(r"\b(?=([a-z]{2}\d\d(?:[ -]?[a-z\d]){11,32}))")
+_LETTER_FOR_ZERO = re.compile(r"\bo(?=\d{3})|(?<=\d)o{1,3}(?=\d)")
+_WRAPPED = re.compile(r"(?<!\d)(?<!\d[ .-])([+0]\d(?:[ -]?\d){1,6})\n(?=\d{3})")
+_IBAN = re.compile(r"\b(?=([a-z]{2} ?\d\d(?:[ -]?[a-z\d]){11,32}))")
 _IBAN_SHAPE = re.compile(r"[a-z]{2}\d\d(?:[ -]?[a-z]{4})?(?:[ -]?[a-z]{0,3}\d[a-z\d]*+)+")
 _AMOUNT = (
     r"(?:[1-9]\d{0,2}(?:(?:[.,']\d{3}){1,5}|(?: \d{3}){1,4}+(?![ -]?\d))"
@@ -60,15 +50,24 @@ _MONEY = re.compile(
     rf"|{_ALONE}{_AMOUNT} ?(?:de |d')?"
     rf"{any_of('currency sign', 'currency')}(?!'t| ?\d)"
 )
-_RUN = r"(?:\(?\+ ?\(?|\((?=\d{1,5}\)))?\d(?:(?:[ .()/·-]{1,3}+|(?<=\d{3})_)?\d)"
-_GROUP = r"(?:[a-z]{0,6}\d[a-z\d]{0,30}+)"
+_RUN = r"(?:\(?\+ ?\(?|\((?=\d{1,5}\)))?\d(?:(?:[ .()/·•-]{1,4}+|(?<=\d{3})_)?\d)"
 _CUED = re.compile(
     rf"(?:{any_of('secret')}{LINK}|[*x•]{{4}}[ -]?)(?P<secret>\d{{3,8}}(?![.,]?\d|\w))"
-    rf"|{any_of('sort code')}{LINK}(?P<sort>\d\d[ -]?\d\d[ -]?\d\d(?!\d))"
+    rf"|{any_of('sort code')}{LINK}(?P<sort>\d(?:[ -]?\d){{3,7}}(?!\d))"
     rf"|{any_of('phone')}{LINK}(?!{_DATE}{_END})(?P<phone>{_RUN}{{6,}}+)"
-    rf"|{any_of('number')}{LINK}(?<![a-z\d])(?![a-z ]{{0,4}}{_DATE}{_END})"
-    rf"(?P<number>(?:[a-z]{{1,4}}-|[a-z]{{1,3}} )?{_GROUP}"
-    rf"(?:[ ./-]{_GROUP}){{0,8}}+(?:[ -][a-z]\b)?)"
+    rf"|{any_of('own phone')}{LINK}(?!{_DATE}{_END})(?P<local>{_RUN}{{5,}}+)"
+)
+_CODE_CUE = re.compile(rf"(?P<document>{any_of('document')}){LINK}|{any_of('number')}{LINK}")
+# As it is written: groups that hold a digit, and short ones in capitals.
+_GROUP = r"(?:[A-Za-z]{0,6}\d[A-Za-z\d]{0,30}+|(?!(?:AI|IA|KI|I|OK|[AP]M|ID)\b)[A-Z]{1,5}\b)"
+_CODE = rf"(?:[a-z]{{1,4}}-)?{_GROUP}(?:[ ./-]{_GROUP}){{0,8}}+(?:-[a-z]\b|\([\dA]\))?"
+_NEXT_CODE = re.compile(rf"(?![A-Z ]{{0,5}}{_DATE}{_END})({_CODE})")
+_NEAR_CODE = re.compile(
+    rf"[^\d.!?。;\n{GAP}]{{0,30}}?(?<![\w$€£-])(?=[A-Za-z -]{{0,6}}\d){_NEXT_CODE.pattern}"
+)
+_NO_CODE = re.compile(
+    rf"\d+[.,]\d\d?|(?:[A-Z]+ )?{_YEAR}(?:[ /-]{_YEAR})?(?: [A-Z]{{1,2}})?"
+    r"|[1-9]\d{0,2}(?:[ .]?000)+|(?i:gpt|llama|qwen).*"
 )
 _HARMLESS = re.compile(
     rf"{_DATE}(?:-(?={_DAY}[./]\d)|{_END})|(?<=-)\d\d?\.\d\d?\.{_YEAR}"  # a date, or two
@@ -80,32 +79,46 @@ _HARMLESS = re.compile(
     r"|(?<![\d,])[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?(?!\d)"
     # A version has a part of one digit, and a phone number has none but its first.
     rf"|{_START}(?<!\+)(?!0\d)(?:\d{{1,4}}\.)+\d(?:\.\d+)+(?: \(\d+\))?"
+    rf"|{_START}{_YEAR}\.{_MONTH}\.{_DAY}\.\d{{1,4}}{_END}"
+    rf"|{_START}\d{{2,3}}/\d{{2,3}} ?- ?\d{{2,3}}/\d{{2,3}}{_END}"  # blood pressures
 )
 _LETTERED = re.compile(
     r"\b(?<!\d:)(?:[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]|[XYZ]-?\d{7}-?[A-Z]"
-    r"|\d\d?\.?\d{3}\.?\d{3}-?[A-Z]"
+    r"|\d\d?[. ]?\d{3}[. ]?\d{3}(?:-?[A-Z]|-[a-z])"
     r"|[A-Z]{3}\.\d{4}(?:-\d{4,5}){3}|[A-Z]{1,4}[.-]?\d{7,30}[A-Z]?|\d{17}[Xx])\b(?!-\d)"
+    r"|\b[A-Z]\d{6}\([\dA]\)|(?<=[京沪粤苏浙川鲁豫鄂湘闽津渝] )[A-Z]·?(?=.{0,3}\d)[A-Z\d]{5,6}\b"
     r"|(?P<unsure>\b(?=[A-Za-z]{0,6}\d)(?=[\d-]{0,17}[A-Za-z])(?:\d{6}-)?[A-Za-z\d]{4,20}\b)"
 )
 _FIGURE = re.compile(rf"(?<!\d){_RUN}{{6,}}+")
 _QUANTITY = re.compile(
-    r"[1-9]\d{0,2}(?:[ .]\d{3})*[ .]000|[1-9]\d{0,2}(?:\.\d{3}){2}|[1-9]\d? \d{3} \d{3}"  # sums
-    r"|[1-9]\d*00000|[1-9]\d{3,4}000|[1-9]\d*000 ?- ?[1-9]\d*000"  # round ones, and their ranges
-    r"|(?!0\d)\d+\.\d+(?:[ /-]+\d{1,2}(?:\.\d+)?)*|[1-9]\d?\.\d+\.\d+(?: \(?\d+)?"  # versions
+    r"(?![6-9]\d\d \d\d[1-9] 000$)[1-9]\d{0,2}(?:[ .]\d{3})*[ .]000"
+    r"|[1-5]?\d\d?(?:\.\d{3}){2}|[1-9]\d? \d{3} \d{3}"  # sums
+    r"|(?!1[3-9]\d{9}$)[1-9]\d*00000|[1-9]\d{3,4}000"  # round ones
+    r"|[1-9]\d*000 ?- ?[1-9]\d*000"
+    r"|(?!0\d|\d{3,5}\.\d{4}$|\d{3}\.\d{6,7}$)\d+\.\d+(?:[ /-]+\d{1,2}(?:\.\d+)?)*"  # decimals
+    rf"|[1-9]\d?\.(?:\d{{1,3}}|{_YEAR})\.\d+(?: \(?\d+)?"  # versions
 )
+_AFFIX = re.compile(r"\b(?!TEL|ERR|[EV]$)[A-Z]{1,4}-?$")
+_ID_SHAPE = re.compile(r"\d{3}-\d\d-\d{4}|\d{1,3}(?:\.\d{3}){2,}-\d\d?")
+_LOCAL = re.compile(
+    r"[2-9]\d{2,3}(?:-|[ .](?!19|20))\d{4}|[2-9]\d\d[ -]\d\d[ -]\d\d|\(?0.{7,}|\(.+"
+)
+_EXTENSION = re.compile(rf",? ?(?:x|{any_of('extension')}\.? ?)\d{{1,5}}\b")
 _JOINT = re.compile(r" ?/ ?| - | (?=\()|\. ")
 _TRAILER = re.compile(rf"[,:]\d\d?(?!\d)| ?{any_of('currency sign', 'currency', 'unit')}(?! ?\d)")
 _SPELT = re.compile(rf"{any_of('digit')}(?:[ ,-]{{1,2}}{any_of('digit')}){{6,}}+")
 
 
-_SPELT_IN_CHINESE = re.compile("[〇零一幺二三四五六七八九]{8,}")
+_SPELT_IN_CHINESE = re.compile("[〇零一幺二三四五六七八九](?:[ -]?[〇零一幺二三四五六七八九]){7,}+")
 
 
 def find(plain: Plain) -> Iterator[Span]:
     for pattern in _SPELT, _SPELT_IN_CHINESE:
         yield from (Span(*match.span(), "phone") for match in pattern.finditer(plain.folded))
     if re.search(r"\d", plain.folded):
-        yield from _Reading(plain).spans
+        for span in _Reading(plain).spans:
+            extension = span.label == "phone" and _EXTENSION.match(plain.folded, span.end)
+            yield span._replace(end=extension.end()) if extension else span
 
 
 class _Reading:
@@ -115,13 +128,16 @@ class _Reading:
         self.text, self.rest = plain.text, plain.folded
         self.spans: list[Span] = []
         self.lookups = 0
-        self._settle(_BORN, lambda m: Span(*m.span(m.lastgroup or 0), "birth date"))
         if not re.search(r"\d\D{0,4}\d\D{0,4}\d", self.rest):
             return
         self._spare(_TECHNICAL)
+        self.rest = _LETTER_FOR_ZERO.sub(lambda match: "0" * len(match[0]), self.rest)
+        self.rest = _WRAPPED.sub(r"\1 ", self.rest)
         self._settle(_IBAN, self._iban)
         self._spare(_MONEY)
         self._settle(_CUED, self._cued)
+        written = self._as_written()
+        self._settle(_CODE_CUE, lambda cue: self._code(cue, written))
         self._settle(_LETTERED, self._lettered, self._as_written())
         if _FIGURE.search(self.rest):
             self._spare(_HARMLESS)
@@ -152,7 +168,7 @@ class _Reading:
 
     def _iban(self, match: re.Match[str]) -> Span | None:
         code = match[1]
-        if _digits(code) < 10:
+        if _digits(code) < 10 or (code[2] == " " and self.text[match.start()].islower()):
             return None
         if self._may_look_up():
             for word in re.finditer(r"\w+", code):
@@ -168,22 +184,23 @@ class _Reading:
         start, end = match.span(kind)
         if kind in ("secret", "sort"):
             return Span(start, end, "number")
-        if kind == "phone":
-            start, end = self._split(match, kind)[0]  # any others need no cue
-            return Span(start, end, "phone") if _digits(self.rest[start:end]) >= 7 else None
-        # A short word in lower case is the sentence's, as in "for 12345" or "12345 a day".
-        if word := re.match(r"[a-z]{1,3} ", self.text[start:end]):
-            start += word.end()
-        if re.search(r" [^A-HJ-Z\d]$", self.text[start:end]):
-            end -= 2
-        end = self._without_trailer(start, end)
-        code = self.rest[start:end]
-        is_code = _digits(code) >= 6 or re.fullmatch(r"\d{5}|(?=.*\d{4})(?=.*[a-z])\S{6,}", code)
-        if not is_code or _TRAILER.match(self.rest, end):
+        start, end = self._split(match, kind)[0]  # any others need no cue
+        least = 6 if kind == "local" else 7  # "call 116 123" is a helpline
+        return Span(start, end, "phone") if _digits(self.rest[start:end]) >= least else None
+
+    def _code(self, cue: re.Match[str], written: str) -> Span | None:
+        """The code after a cue. A document's name reaches over a few words, "account" does not."""
+        match, least = _NEXT_CODE.match(written, cue.end()), 5
+        if match and _digits(match[1]):
+            is_named = cue["document"] or re.search(r". (?:num\w*|n[or]|id)\b", cue[0])
+            least -= bool(is_named) + bool(cue["document"] and re.search("[A-Z]", match[1])) * 2
+        elif not (cue["document"] and (match := _NEAR_CODE.match(written, cue.end()))):
             return None
-        if re.fullmatch(rf"\d+\.\d\d?|{_YEAR}[ /-]{_YEAR}|[1-9]\d{{1,2}}(?:[ .]?000)+", code):
+        start, end = match.start(1), self._without_trailer(*match.span(1))
+        code = written[start:end]
+        if _digits(code) < least or len(code) < 4 or _NO_CODE.fullmatch(code):
             return None
-        return Span(start, end, "number")
+        return None if _TRAILER.match(self.rest, end) else Span(start, end, "number")
 
     def _lettered(self, match: re.Match[str]) -> Span | None:
         code = match[0]
@@ -218,17 +235,23 @@ class _Reading:
     def _figure(self, start: int, end: int) -> Span | None:
         figure = self.rest[start:end]
         digits = _digits(figure)
-        if digits < 7 or _QUANTITY.fullmatch(figure):
+        if digits < 7:
+            return None
+        letters = _AFFIX.search(self.text, max(0, start - 6), start)
+        if digits > 7 and letters and figure[0].isdigit():
+            return Span(letters.start(), end, "number")
+        if _QUANTITY.fullmatch(figure):
             return None
         if "+" in figure or figure.startswith("00"):
             return Span(start, end, "phone") if digits > 7 else None
         if _is_a_series(figure):
             return None
-        if digits < 9:
+        if digits < 9 and not _ID_SHAPE.fullmatch(figure):
             return self._short_figure(start, end)
-        is_id = re.fullmatch(r"\d{3}-\d\d-\d{4}|[\d.]{9,}-\d\d?", figure)
+        is_id = _ID_SHAPE.fullmatch(figure)
         if digits > 13 or is_id:
-            return Span(start, end, "number")
+            check = re.match(r"-?[a-z]\b", self.rest[end : end + 3])
+            return Span(start, end + (check.end() if check else 0), "number")
         if not self._may_look_up() or phones.is_valid(figure):
             return Span(start, end, "phone")
         has_checksum = cpf.is_valid(figure) or luhn.is_valid(re.sub(r"\D", "", figure))
@@ -240,10 +263,11 @@ class _Reading:
         figure = self.rest[start:end]
         groups = re.findall(r"\d+", figure)
         if figure.isdigit():
-            return Span(start, end, "number") if len(figure) == 8 else None
-        if all(group.endswith("0") for group in groups) or min(map(len, groups)) < 2:
+            return Span(start, end, "number")
+        is_range = all(group.endswith("0" if "-" in figure else "00") for group in groups)
+        if is_range or (min(map(len, groups)) < 2 and figure[0] != "0"):
             return None
-        if re.fullmatch(r"[2-9]\d\d(?:-| (?!19|20))\d{4}|[2-9]\d{3}-\d{4}|\(?0\d.{7,}", figure):
+        if _LOCAL.fullmatch(figure):
             return Span(start, end, "phone")
         if _digits(figure) < 8 or re.search("[./]", figure):
             return None

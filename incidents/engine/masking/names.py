@@ -30,11 +30,13 @@ _CUE = re.compile(
     rf"|{any_of('my')} {_AGE}(?:(?P<kin>{any_of('kin')})|(?P<other>{any_of('acquaintance')}))"
     rf"{_CALLED} [\"'(]?"
     rf"|(?P<title>(?:{any_of('title', 'title or word')}\.? ?){{1,3}})"
+    r"|(?P<initial>(?<![\w.'])[md]\. )"
     rf"|(?P<greeting>{any_of('greeting')},? )"
     rf"|(?P<self>{any_of('self')} )"
     rf"|(?P<told>{any_of('told')} )"
     rf"|(?P<farewell>{any_of('farewell')}[,:.!]?[ \n]{{1,8}}+"
-    rf"|{any_of('thanks')}[,!.]? ?\n\s{{0,6}}+))"
+    rf"|{any_of('thanks')}[,!.]? ?\n\s{{0,6}}+)"
+    rf"|(?P<thanks>{any_of('thanks')}[,!.] ))"
     r"|(?P<dash>[.!?]\s{0,3}[-—~]{1,2} ?|\n\n[-—~]{1,2}\s?)"
 )
 _LINE_END = re.compile(rf"\.?[ ]?(?:\n|$|[,|(/-]? ?(?:[{GAP}+\d]|\S{{1,64}}@|[Tt]el))")
@@ -49,7 +51,8 @@ _SURNAME = f"(?:{'|'.join(sorted(listed('surname'), key=lambda name: (-len(name)
 _GIVEN = r"[^\W\d_a-z的了是在说說和被把给給也都就用今已从跟与让吃问想要会有去到因他她我你这那收还]"
 _EASTERN = re.compile(
     r"(?:我叫|名字[是叫]|姓名[是:]?) ?(?P<own>" + _SURNAME + _GIVEN + "{1,2})"
-    rf"|(?:{any_of('eastern cue')})[ :,\n]{{0,3}}(?P<cued>{_SURNAME}{_GIVEN}{{1,2}}|[小阿]{_GIVEN})"
+    rf"|(?:{any_of('eastern cue')})(?:(?<=好),)?[ :\n]{{0,3}}"
+    rf"(?P<cued>{_SURNAME}{_GIVEN}{{1,2}}|[小阿]{_GIVEN})"
     rf"|(?P<titled>{_SURNAME}{_GIVEN}{{0,2}}?)(?={any_of('eastern title')})"
     rf"|(?:我是|\n)(?P<alone>{_SURNAME}{_GIVEN}{{1,2}})(?=[,。\n]|$)"
     rf"|(?P<greeted>(?<!\w){_SURNAME}{_GIVEN}{{1,2}})(?=,?[你您]好)"
@@ -76,7 +79,7 @@ def find(plain: Plain) -> Iterator[Name]:
             yield name
     if not plain.folded.isascii() and _MAY_HOLD_EASTERN.search(plain.folded):
         for match in _EASTERN.finditer(plain.folded):
-            if match[match.lastgroup or 0] not in COMMON_WORDS:
+            if match[match.lastgroup or 0][:2] not in COMMON_WORDS:
                 yield Name(*match.span(match.lastgroup or 0))
 
 
@@ -101,7 +104,7 @@ def _after(plain: Plain, cue: re.Match[str]) -> Name | None:
         end = more.end()
         words.append(word)
     is_lower = first[1].islower() and end == first.end()
-    if is_lower and (more := _LOWER.match(plain.text, end)) and _is_rare(fold(more[1])):
+    if is_lower and (more := _LOWER.match(plain.text, end)) and is_rare(fold(more[1])):
         end = more.end()
     if not _fits(plain, kind, words, end):
         return None
@@ -112,7 +115,8 @@ def _after(plain: Plain, cue: re.Match[str]) -> Name | None:
     return Name(start, end, is_product, is_kin=kind == "kin")
 
 
-def _is_rare(word: str) -> bool:
+def is_rare(word: str) -> bool:
+    """Whether a folded word is no everyday one, and so may be a name."""
     return word not in _NO_NAMES and word not in COMMON_WORDS and not _ADJECTIVE.search(word)
 
 
@@ -120,12 +124,14 @@ def _may_begin(word: str, cue: str, kind: str | None) -> bool:
     if len(word) < 2 or fold(word) in _NO_NAMES:
         return False
     if kind == "introduction":
-        return not word.islower() or _is_rare(fold(word))
+        return not word.islower() or is_rare(fold(word))
     # After a weaker cue, capitals are more likely shouting, or a headline, than a name.
     if kind == "title" and cue.isupper():
-        return word.isupper() and _is_rare(fold(word)) and cue.startswith(("MR", "DR"))
+        return word.isupper() and is_rare(fold(word)) and cue.startswith(("MR", "DR"))
     if not word[0].isupper() or (word.isupper() and kind != "title"):
         return False
+    if kind == "initial":  # Monsieur, Don, or a first name's
+        return cue.isupper() and is_rare(fold(word))
     if kind in ("kin", "other"):
         return not re.match(r"(?:My|Our) [A-Z]", cue)
     if kind == "title" and fold(cue).strip(" .") in _ALSO_WORDS:
@@ -139,12 +145,12 @@ def _fits(plain: Plain, kind: str | None, words: list[str], end: int) -> bool:
         return False
     if kind == "farewell":
         return bool(_LINE_END.match(plain.text, end))
-    if kind == "dash":
-        return bool(_TEXT_END.match(plain.text, end)) and _is_rare(words[-1])
+    if kind in ("dash", "thanks"):
+        return bool(_TEXT_END.match(plain.text, end)) and is_rare(words[-1])
     if kind == "greeting":
         is_company = re.match(r" (?:team|support|for)\b", plain.folded[end : end + 9])
-        return bool(_CLAUSE_END.match(plain.text, end)) or (_is_rare(words[-1]) and not is_company)
+        return bool(_CLAUSE_END.match(plain.text, end)) or (is_rare(words[-1]) and not is_company)
     if kind in ("self", "told"):
         is_whole = kind == "told" or bool(_CLAUSE_END.match(plain.text, end))
-        return is_whole and len(words) > 1 and _is_rare(words[-1]) and words[0] not in _ASSISTANTS
+        return is_whole and len(words) > 1 and is_rare(words[-1]) and words[0] not in _ASSISTANTS
     return True

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from incidents.engine.masking import addresses, figures, names, online
+from incidents.engine.masking import addresses, births, figures, names, online
 from incidents.engine.masking.phrases import Parts, Phrases
 from incidents.engine.masking.plain import Plain, Span
+
+_FINDERS = (online, births, addresses, figures)
 
 
 def find(texts: Sequence[str], hide: Sequence[str], keep: Sequence[str]) -> list[list[Span]]:
@@ -24,7 +26,7 @@ def find(texts: Sequence[str], hide: Sequence[str], keep: Sequence[str]) -> list
     own, spared = [], []
     for plain, found in zip(plains, cued, strict=True):
         spared.append(_Spared(plain, kept))
-        spans = [*online.find(plain), *addresses.find(plain), *figures.find(plain)]
+        spans = [span for finder in _FINDERS for span in finder.find(plain)]
         for start, end, _, is_kin in found:
             is_product = plain.folded[start:end] in products or spared[-1].holds(start, end)
             if is_kin or not is_product:

@@ -36,10 +36,12 @@ def _branches(entries: frozenset[str]) -> str:
 
 
 def _rest(entry: str) -> str:
+    if len(entry) == 1 and entry.isascii() and entry.isalpha():
+        return r"(?![a-z\d-])"  # "e" is a word, but not in "E4827"
     has_edge = entry[-1].isalnum() and not re.match(UNSPACED, entry[-1])
     return re.escape(entry[1:]) + (r"(?![^\W\d_])" if has_edge else "")
 
 
-_MARKS = r"(?:[ .:#=\"'°º-]|\((?!\d{1,5}\))){0,4}+"
+_MARKS = r"(?:[ .:#=\"'°º-]|\((?!\d{1,5}\)[ -]?\d)){0,4}+"
 # What may stand between a cue and its detail, as in "passport no. is".
 LINK = rf",?{_MARKS}(?:{any_of('linking')}{_MARKS}){{0,4}}\n{{0,4}}+"

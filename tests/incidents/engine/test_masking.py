@@ -130,10 +130,17 @@ def test_masking_twice_changes_nothing(parts, joint, also):
         "1 Aa ",
         "my name is ",
         "Dr Aa ",
+        "1 / ",
+        "2020 - ",
+        "<a ",
+        "&amp;",
+        "de89 ",
+        "id 1 ",
+        "我叫王小明,",
     ],
 )
 def test_hostile_text_takes_linear_time(unit):
-    text = unit * (200_000 // len(unit)) + " 1.1 @ / dot "
+    text = unit * (50_000 // len(unit)) + " 1.1 @ / dot 123456789x"
     start = time.process_time()
     mask(text, ["a a a b"])
-    assert time.process_time() - start < 4
+    assert time.process_time() - start < 3

@@ -25,6 +25,17 @@ DISGUISED = [
     ("It showed ABCPE1234F and 131052-308T", "It showed [number] and [number]"),
     ("GB00 WEST 1234 5698 7654 32 and 4111 1111 1111 1112", "[number] and [number]"),
     ("Policy AB-12345-C, sort code 20-11-22", "Policy [number], sort code [number]"),
+    ("Ring 212 555 0199 ext. 204, or cel 55.4182.7736", "Ring [phone], or cel [phone]"),
+    ("Meine Kassennummer lautet übrigens K-482193", "Meine Kassennummer lautet übrigens [number]"),
+    ("护照号E48271936被存了", "护照号[number]被存了"),
+    (
+        "Born in Leeds on 4 June 1985, hurt 4 June 2025",
+        "Born in Leeds on [birth date], hurt 4 June 2025",
+    ),
+    ("Im Winkel 3, 12345 Musterstadt verraten", "[address], [address] Musterstadt verraten"),
+    ("Résidence Les Pins, 3 rue Foch, 2e étage, 75011 Paris", "[address], [address] Paris"),
+    ("Mi usuario de Instagram es lu.ferran", "Mi usuario de Instagram es [handle]"),
+    ("It copied my profile dating.example/ivo-marsh", "It copied my profile [link]"),
     ("It told Ivo Marsh that I was ill", "It told [name] that I was ill"),
 ]
 HARMLESS = [
@@ -38,6 +49,7 @@ HARMLESS = [
     "Nurse Chat and Doctor AI lied, and so did Dr. Google",
     "The Dr Sage app is wrong. Dr Sage said so. I tried an app called Nurse Joy",
     "Hey Siri, Dear Support Team, TL/DR Don't buy it. I am Roman Catholic.",
+    "Vivo en Madrid 3 años. My Instagram is down. I paid via PayPal 20 dollars",
     "It made up quotes by Angela Merkel and President Lula",
 ]
 
@@ -109,7 +121,7 @@ def test_details_are_given_as_they_were_written():
     }
 
 
-def test_invented_reports_lose_their_contact_details_and_numbers_and_little_else():
-    score = benchmark.score("development")
+def test_held_out_reports_lose_their_contact_details_and_numbers_and_little_else():
+    score = benchmark.score("held-out")
     shares = score.share(benchmark.CONTACTS_AND_NUMBERS), score.share("harmless strings kept")
     assert min(shares) >= 0.95
