@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from incidents.engine.masking.names import CAPITALISED, FUNCTION_WORDS, is_rare
-from incidents.engine.masking.plain import LETTER, Plain, Span, fold
+from incidents.engine.masking.plain import GAP, LETTER, Plain, Span, fold
 from incidents.engine.masking.words import LINK, any_of
 
 _WORD = rf"{LETTER}{{1,24}}+(?:['-]{LETTER}{{1,24}}+){{0,3}}\.?"
@@ -102,7 +102,7 @@ _POSTCODE = (
     r"|[a-z]\d{4}[a-z]{0,3}|[a-z]\d[a-z] ?\d[a-z]\d)\b"
 )
 _CUED_POSTCODE = re.compile(
-    rf"{any_of('postcode')}(?:{LINK}|(?<=\w{{5}})[^\d.!?\n]{{1,20}}(?=\d{{5}}))({_POSTCODE})"
+    rf"{any_of('postcode')}(?:{LINK}|(?<=\w{{5}})[^\d.!?\n{GAP}]{{1,20}}(?=\d{{5}}))({_POSTCODE})"
 )
 _AFTER_STREET = re.compile(
     rf"[.,\n (-]{{1,4}}(?:(?:in|à|en|em) )?(?:{_PARTICLES}{CAPITALISED}\.?[,\n (/-]{{1,3}}){{0,5}}"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from incidents.engine.masking.plain import Plain, Span
+from incidents.engine.masking.plain import GAP, Plain, Span
 from incidents.engine.masking.words import LINK, any_of
 
 _DAY = r"(?:\d\d?(?:st|nd|rd|th|er|ᵉʳ|\.|[º°])?|premier|primei?ro|first)"
@@ -22,7 +22,7 @@ _PARTIAL = (
 _BORN = re.compile(
     rf"{any_of('birth', 'short for birth')}{LINK}(?P<next>{_WHOLE}|{_PARTIAL}"
     rf"|[a-z-]{{3,12}} (?:de |of )?{_MONTH} (?:de )?\d{{4}})"
-    rf"|{any_of('birth')}[^\d.!?。\n]{{1,40}}?(?P<near>{_WHOLE})"
+    rf"|{any_of('birth')}[^\d.!?。\n{GAP}]{{1,40}}?(?P<near>{_WHOLE})"
     rf"|(?<!\d)(?=\d)(?P<before>{_WHOLE})"
     rf"(?:出?生(?![效成产產活病])|생|(?: in \w{{2,24}})? geboren|[ ,(]{{1,2}}(?:is |was )?my birth"
     r"|[ ,(]{1,2}(?:dob\b|date of birth|geburtsdatum|date de naissance|\w+ de nas?cimi?ento))"

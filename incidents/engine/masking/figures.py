@@ -24,6 +24,7 @@ from incidents.engine.masking.words import LINK, any_of
 MAX_LOOKUPS = 30  # in the numbering plans, for one text. Further figures go by their length.
 _LETTERED_IDS = (nif, codicefiscale, curp, rfc, pan, hetu)
 
+# Dates, sums and the like, which stay.
 _START, _END = r"(?<!\d)(?<!\d[./-])", r"(?![./-]?\d)"
 _ALONE = r"(?<![\d+])(?<![\d)][ ./-])"  # not the tail of a longer figure
 _DAY, _MONTH, _YEAR = r"(?:[12]\d|3[01]|0?[1-9])", r"(?:1[0-2]|0?[1-9])", r"(?:19|20)\d\d"
@@ -37,8 +38,11 @@ _TECHNICAL = re.compile(
     rf"|{any_of('version')}{LINK}(?!0\d)\d[\w.-]*+(?: \(\d+\))?"
     rf"|{any_of('error')}{LINK}[a-z_-]{{0,6}}(?!0[\dx])\d(?:[.-]?\d){{0,7}}+(?![ ./-]?\d)"
 )
+
+# Mending what was typed.
 _LETTER_FOR_ZERO = re.compile(r"\bo(?=\d{3})|(?<=\d)o{1,3}(?=\d)")
 _WRAPPED = re.compile(r"(?<!\d)(?<!\d[ .-])([+0]\d(?:[ -]?\d){1,6})\n(?=\d{3})")
+
 _IBAN = re.compile(r"\b(?=([a-z]{2} ?\d\d(?:[ -]?[a-z\d]){11,32}))")
 _IBAN_SHAPE = re.compile(r"[a-z]{2}\d\d(?:[ -]?[a-z]{4})?(?:[ -]?[a-z]{0,3}\d[a-z\d]*+)+")
 _AMOUNT = (
@@ -50,6 +54,8 @@ _MONEY = re.compile(
     rf"|{_ALONE}{_AMOUNT} ?(?:de |d')?"
     rf"{any_of('currency sign', 'currency')}(?!'t| ?\d)"
 )
+
+# Numbers with a cue. A run is digits with the marks that people put between them.
 _RUN = r"(?:\(?\+ ?\(?|\((?=\d{1,5}\)))?\d(?:(?:[ .()/·•-]{1,4}+|(?<=\d{3})_)?\d)"
 _CUED = re.compile(
     rf"(?:{any_of('secret')}{LINK}|[*x•]{{4}}[ -]?)(?P<secret>\d{{3,8}}(?![.,]?\d|\w))"
@@ -69,6 +75,8 @@ _NO_CODE = re.compile(
     rf"\d+[.,]\d\d?|(?:[A-Z]+ )?{_YEAR}(?:[ /-]{_YEAR})?(?: [A-Z]{{1,2}})?"
     r"|[1-9]\d{0,2}(?:[ .]?000)+|(?i:gpt|llama|qwen).*"
 )
+
+# What is left has no cue, and goes by its shape.
 _HARMLESS = re.compile(
     rf"{_DATE}(?:-(?={_DAY}[./]\d)|{_END})|(?<=-)\d\d?\.\d\d?\.{_YEAR}"  # a date, or two
     r"|(?<!\d)\d\d?(?::\d\d){1,2}(?:\.\d+)?(?!\d)"  # a time
@@ -107,8 +115,6 @@ _EXTENSION = re.compile(rf",? ?(?:x|{any_of('extension')}\.? ?)\d{{1,5}}\b")
 _JOINT = re.compile(r" ?/ ?| - | (?=\()|\. ")
 _TRAILER = re.compile(rf"[,:]\d\d?(?!\d)| ?{any_of('currency sign', 'currency', 'unit')}(?! ?\d)")
 _SPELT = re.compile(rf"{any_of('digit')}(?:[ ,-]{{1,2}}{any_of('digit')}){{6,}}+")
-
-
 _SPELT_IN_CHINESE = re.compile("[〇零一幺二三四五六七八九](?:[ -]?[〇零一幺二三四五六七八九]){7,}+")
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from incidents.engine.masking.names import is_rare
-from incidents.engine.masking.plain import LETTER, UNSPACED, Plain, Span
+from incidents.engine.masking.plain import GAP, LETTER, UNSPACED, Plain, Span
 from incidents.engine.masking.words import LINK, any_of
 
 _WORD = rf"(?:{LETTER}|[\d_])"
@@ -38,7 +38,7 @@ _CUED_HANDLE = re.compile(
     rf"|(?<=[称稱名是:\"])(?P<unspaced>{UNSPACED}{{2,10}}(?: \d{{1,6}}\b)?)(?=[,。\"]|$))"
 )
 _NAMING = re.compile(rf"[:\"]|\b(?:is|es|ist|est|e|lautet|as)[ ']+$|{UNSPACED}")
-_OWN_PAGE = re.compile(rf"{any_of('own page')}[^.!?。\n]{{0,30}}$")
+_OWN_PAGE = re.compile(rf"{any_of('own page')}[^.!?。\n{GAP}]{{0,30}}$")
 _LINK = re.compile(
     r"(?<![\w./-])(?:https?://)?[a-z\d-]{1,63}+(?:\.[a-z\d-]{1,63}+){1,5}(?::\d{2,5})?[/?]"
     rf"(?:(?<=/){UNSPACED}{{1,20}}|(?!{UNSPACED})[^\s<>\"\[\]()\0,。、])*+"
