@@ -29,7 +29,7 @@ def remind_providers(key: str) -> None:
 
 for kind in (
     *("upstream_fix.announced", "upstream_fix.awaited"),
-    *("release.recorded", "release.corrected", "deployment.described"),
+    *("release.recorded", "release.corrected", "release.amended", "deployment.described"),
     *("lineage.added", "link.removed"),
 ):
     subscribe(kind, follow_upstream, lambda event: "")

@@ -20,7 +20,7 @@ from incidents.services import contacts, tally
 
 # Besides the declared fields, every other that can hold text is cleared: masked forms are among
 # them, and one that is added later cannot be forgotten.
-_MARK = ("channel", "status", "attribution", "fingerprint", "request_hash")
+_MARK = ("channel", "status", "attribution", "conflict", "fingerprint", "request_hash")
 _TEXTS = (models.CharField, models.TextField, models.JSONField, models.BinaryField)
 
 

@@ -13,6 +13,7 @@ from monitoring.deadlines import facts
 from monitoring.models.deadlines import Clock, SeriousMark
 from supplychain import selectors as registry
 from supplychain.models import AIModel
+from supplychain.selectors.graph import trace_of_reports
 
 
 def marks(viewer: Actor) -> QuerySet[SeriousMark]:
@@ -67,8 +68,9 @@ def unfiled_marks() -> QuerySet[SeriousMark]:
 
 def trace(incident: Incident) -> list[AIModel]:
     """The models behind its reports, or where none is attributed, behind its deployment."""
-    used = registry.ai_models().filter(releases__reports__incident=incident).distinct()
-    used = used or registry.ai_models().filter(releases__deployment=incident.deployment_id)
+    used = trace_of_reports(incident.reports.all()).ai_models
+    if not used and incident.reports.filter(conflict="").exists():
+        used = list(registry.ai_models().filter(releases__deployment=incident.deployment_id))
     upstream = [link.parent for link in registry.ancestry(model.pk for model in used)]
     return list(dict.fromkeys([*used, *upstream]))
 

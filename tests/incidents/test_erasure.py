@@ -187,9 +187,14 @@ def test_a_waiting_upload_survives_and_rejected_rows_lose_only_the_quote(report,
 
 
 @pytest.mark.parametrize("cause", ["reporter", "unlawful"])
-def test_the_operators_erasure_shows_as_the_operators(report, incident, team, operator, cause):
+def test_the_operators_erasure_shows_as_the_operators(
+    report, incident, team, operator, browse, cause
+):
     services.erase_as_operator(actor=operator, report=report, cause=cause)
-    assert str(selectors.erasure_of(build.fresh(report))).startswith("Erased by the operator: ")
+    client = browse(team)
+    for record in report, incident:
+        assert "Erased by the operator: " in client.get(record.get_absolute_url()).text
+    assert client.get(f"/api/v1/reports/{report.pk}/").json()["erased_by"] == "operator"
     assert "operator" in timeline(team, incident)[-1].who
     event = Event.objects.get(kind="report.erased")
     assert _note(events.body(event, [])).startswith("by the operator")

@@ -48,6 +48,8 @@ NO_QUOTES = {
     *("application.purpose", "application.answer", "claim.proof", "claim.answer"),
     *("grant.safe_harbour", "grant.may_publish", "ruleedit.reason", "evaluation.content"),
     *("deployment.description", "standard.affected", "baserates.basis"),
+    "amendment.before",  # a version or a name in the registry
+    "amendment.after",
     "submission.location",  # where a form led
 }
 

@@ -11,7 +11,6 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import transaction
 from django.test.utils import setup_test_environment
-from django.urls import reverse
 
 from analytics.researchers import services as researchers
 from analytics.scorecards import services as scorecards
@@ -102,7 +101,7 @@ def pages(world):
     clients = {role: world.client(role) for role in roles}
     for route in TABLE:
         if role := next((role for role in roles if role in (route.methods.get("get") or ())), None):
-            url = reverse(route.name, args=route.resolve(world)) + route.query
+            url = world.url(route)
             response = clients[role].get(url)
             body = response.getvalue().decode(errors="replace")
             if response.status_code == 200:
