@@ -9,6 +9,7 @@ from incidents.models import Correction, Evidence, Fix, Incident, Report
 from incidents.selectors import access, readings
 from incidents.selectors.readings import Reading
 from incidents.services import verdicts
+from supplychain.attribution import Mismatch
 from supplychain.models import Release
 from supplychain.selectors import Trace, Traces
 
@@ -18,6 +19,7 @@ class Source:
     release: Release | None
     trace: Trace
     reports: int
+    conflict: str
 
 
 def sources(viewer: Actor, incident: Incident) -> list[Source]:
@@ -26,9 +28,13 @@ def sources(viewer: Actor, incident: Incident) -> list[Source]:
     own = (Report.objects if is_inside else access.counted_reports(viewer)).filter(
         incident=incident
     )
-    counts = list(own.values_list("release").annotate(n=Count("pk")).order_by("-n")[:8])
-    releases, traces = Release.objects.in_bulk([pk for pk, _ in counts if pk]), Traces()
-    return [Source(releases.get(pk), traces[pk], count) for pk, count in counts]
+    rows = own.values_list("release", "model_set", "conflict").annotate(n=Count("pk"))
+    counts = list(rows.order_by("-n")[:8])
+    releases, traces = Release.objects.in_bulk([row[0] for row in counts if row[0]]), Traces()
+    return [
+        Source(releases.get(pk), traces[models], count, conflict and Mismatch(conflict).label)
+        for pk, models, conflict, count in counts
+    ]
 
 
 def _own(viewer: Actor, incident: Incident) -> QuerySet[Report]:
