@@ -12,6 +12,7 @@ from .decoding import MAX_ROW, read_lines
 from .shapes import Record
 
 _MAX_LINES = 500_000  # of one row; a short line costs more memory than its characters
+_MAX_TIDYINGS = 8  # of one row; each reads it again, and gets at least one line further
 _UNCLOSED = "A quote is opened and never closed. Close it, and double any quote inside the text."
 _NO_DELIMITER = "\ud800"  # which no decoded text holds, so each row is a single cell
 _FENCE = re.compile(r"```\w*\s*|\x1a")
@@ -59,7 +60,7 @@ class Delimited:
     def _split(self, taken: list[str], pull: Callable[[], str], width: int) -> list[str]:
         """Split the row that starts with `taken[0]`, and add its further lines to `taken`."""
         text, further = taken[0], _further_lines(taken, pull, width)
-        while True:
+        for _ in range(_MAX_TIDYINGS):
             rows = csv.reader(chain([text], further), delimiter=self.delimiter, strict=True)
             try:
                 cells = next(rows)
@@ -70,6 +71,8 @@ class Delimited:
             tried, text = text, self._tidied("".join(taken))
             if text == tried:
                 break
+        else:
+            raise csv.Error
         if not cells or (taken[1:] and (_overflow(cells, width) or self._are_rows(taken, width))):
             raise csv.Error
         return cells
