@@ -28,13 +28,14 @@ def add_to_report(*, actor: Actor, text: str, files: Sequence[uploads.CleanFile]
     """The reporter adds evidence, or writes to the team."""
     text = fields.clean("message", text, required=not files, label="text")
     rates.spend("message", str(actor.report_id), settings.RECEIPT_RATE)
+    masks = remasking.prepare(actor, text)
     with attachments.stored(files) as attach, transaction.atomic():
         report = own_report(actor)
         uploads.check_count(
             handovers.passed_on(report, report.attachments.all()).count() + len(files)
         )
         message = Message(report=report, from_reporter=True, text=text, is_unread=True)
-        remasking.save_words(report, message)
+        remasking.save_words(report, message, masks)
         created = [message, *attach(report)]
         data = {"report": report.pk, "files": len(files)}
         events.record(actor, "report.added_to", created=created, about=_about(report), data=data)
@@ -101,17 +102,20 @@ def standing_dismissal(incident: Incident | None) -> Note | None:
     return incident.notes.filter(kind=Note.Kind.DISMISSAL).last()
 
 
-@transaction.atomic
 def contest_dismissal(*, actor: Actor, reason: str) -> Contest:
-    report = own_report(actor)
-    dismissal = standing_dismissal(report.incident)
-    if dismissal is None:
-        raise Conflict(_("Your report has not been dismissed."))
-    if report.contests.filter(dismissal=dismissal).exists():
-        raise Conflict(_("You have already contested this dismissal."))
     reason = fields.clean("contest", reason, required=True, label="reason")
-    contest = Contest(report=report, dismissal=dismissal, reason=reason)
-    data = {"report": report.pk}
-    remasking.save_words(report, contest)
-    events.record(actor, "dismissal.contested", created=[contest], about=_about(report), data=data)
+    masks = remasking.prepare(actor, reason)
+    with transaction.atomic():
+        report = own_report(actor)
+        dismissal = standing_dismissal(report.incident)
+        if dismissal is None:
+            raise Conflict(_("Your report has not been dismissed."))
+        if report.contests.filter(dismissal=dismissal).exists():
+            raise Conflict(_("You have already contested this dismissal."))
+        contest = Contest(report=report, dismissal=dismissal, reason=reason)
+        remasking.save_words(report, contest, masks)
+        data = {"report": report.pk}
+        events.record(
+            actor, "dismissal.contested", created=[contest], about=_about(report), data=data
+        )
     return contest

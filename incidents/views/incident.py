@@ -36,9 +36,13 @@ def detail(request: Request, pk: int) -> HttpResponse:
     inline = ("triage", "note", "land") if may_triage else ()
     evidence = dossier.telling_evidence(viewer, incident)
     may_close = incident.state in states.TRANSITIONS[states.State.DISMISSED]
+    is_inside = access.is_insider(viewer, incident.deployment)
+    is_outweighed = is_inside and incident.level > (incident.severity or Severity.CRITICAL)
     context = {
         "incident": incident,
-        "is_inside": access.is_insider(viewer, incident.deployment),
+        "is_inside": is_inside,
+        "is_outweighed": is_outweighed,
+        "has_news": is_inside and not is_outweighed and incident.attention in ("graver", "more"),
         "may_triage": may_triage,
         "is_deployer": incident.deployment.deployer_id in viewer.organisations(Right.TRIAGE),
         "may_dismiss": may_close and not verdicts.against(incident).exists(),
