@@ -15,7 +15,6 @@ from core import clock, keys
 from core.actors import Actor
 from core.inserts import insert
 from core.jobs import queue
-from core.log import canonical
 from core.models import Audited, Entry, Event, Unsealed
 from core.models.audited import plain
 
@@ -120,7 +119,7 @@ def body(event: Event, entries: Iterable[Entry]) -> dict[str, Any]:
 
 
 def _mac(nonce: str, content: dict[str, Any]) -> str:
-    return nonce + keys.derive("event", canonical.dumps([nonce, content])).hex()[NONCE:]
+    return nonce + keys.derive("event", rfc8785.dumps([nonce, content])).hex()[NONCE:]
 
 
 def is_authentic(event: Event) -> bool:
@@ -143,4 +142,4 @@ def replayed() -> QuerySet[Event]:
 
 def leaf(event: Event) -> bytes:
     """The event as the tree holds it: canonical JSON, by RFC 8785."""
-    return canonical.dumps({"id": event.pk, **body(event, event.entries.all())})
+    return rfc8785.dumps({"id": event.pk, **body(event, event.entries.all())})
