@@ -148,7 +148,7 @@ class Planted(World):
 
 
 def unpacked(content):
-    if content.startswith(b"PK"):
+    if content.startswith(b"PK\x03\x04"):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             return b"".join(map(archive.read, archive.namelist()))
     if content.startswith(b"c2sp.org/tlog-proof"):
