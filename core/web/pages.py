@@ -1,6 +1,6 @@
 """Small pieces that views share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.conf import settings
@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 
 from core.counting import count
 
+BOOLEANS = {"true": True, "false": False, "True": True, "False": False, "1": True, "0": False}
 LARGEST_ID = 2**63 - 1
 
 
@@ -22,6 +23,11 @@ def paginate(
         reached = min(max(ids_in([number]), default=0), 10**9) + 1
         paginator.count = count(items, max(most, reached * size))
     return paginator.get_page(number)
+
+
+def is_set(query: Mapping[str, Any], name: str) -> bool:
+    """Whether a yes-or-no parameter says yes."""
+    return BOOLEANS.get(query.get(name, ""), False)
 
 
 def ids_in(values: Sequence[str]) -> list[int]:

@@ -8,6 +8,7 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 
 from core.errors import Refused
+from core.web.pages import BOOLEANS
 
 
 class CheckedNegotiation(DefaultContentNegotiation):
@@ -52,7 +53,6 @@ def _check(request: Request, declared: dict[str, dict[str, Any]] | None) -> None
         kind = declared[name].get("type")
         if len(set(values)) > 1 and kind != "array":
             raise Refused("Give this once.", field=name)
-        allowed = ["true", "false"] if kind == "boolean" else declared[name].get("enum")
-        spelt = [str(value) for value in allowed or ()]
-        if spelt and values[0] and values[0].lower() not in map(str.lower, spelt):
+        allowed = BOOLEANS if kind == "boolean" else map(str, declared[name].get("enum", ()))
+        if (spelt := list(allowed)) and values[0] and values[0] not in spelt:
             raise Refused(f"Write one of: {', '.join(spelt)}.", field=name)
