@@ -13,6 +13,7 @@ from rest_framework.routers import SimpleRouter
 
 from analytics.datasets import selectors, views
 from analytics.models.datasets import Dataset
+from core.web.pages import is_set
 from core.web.viewsets import Collection
 
 
@@ -41,7 +42,7 @@ class Datasets(Collection):
     @action(["get"], True)
     def package(self, request: Request, number: str) -> HttpResponse:
         """The Data Package as a ZIP file, for approved researchers."""
-        return views.zipped(self.viewer, int(number), request.query_params.get("text") == "true")
+        return views.zipped(self.viewer, int(number), is_set(request.query_params, "text"))
 
 
 router = SimpleRouter()

@@ -15,7 +15,7 @@ from core.actors import Actor
 from core.tables import csv_lines
 from core.web import actions
 from core.web.middleware import Request
-from core.web.pages import download, paginate
+from core.web.pages import download, is_set, paginate
 
 
 class Freeze(actions.Action):
@@ -69,7 +69,7 @@ def zipped(viewer: Actor, number: int, with_text: bool) -> HttpResponse:
 @login_required
 @require_safe
 def archive(request: Request, number: int) -> HttpResponse:
-    return zipped(request.viewer, number, request.GET.get("text") == "true")
+    return zipped(request.viewer, number, is_set(request.GET, "text"))
 
 
 @login_required

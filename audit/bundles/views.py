@@ -14,7 +14,7 @@ from audit.offline.formats import Json
 from core.actors import Actor, reporter
 from core.log import tree
 from core.web.middleware import Request
-from core.web.pages import download
+from core.web.pages import download, is_set
 from core.web.panels import panel
 from incidents.models import Incident, Report
 from incidents.selectors import access
@@ -22,7 +22,7 @@ from incidents.views import visit
 
 
 def wants_words(request: HttpRequest) -> bool:
-    return request.GET.get("words") in ("1", "true")
+    return is_set(request.GET, "words")
 
 
 def as_file(bundle: Json, name: str) -> HttpResponseBase:

@@ -14,6 +14,7 @@ from rest_framework.routers import SimpleRouter
 from rest_framework.views import APIView
 
 from core.errors import Refused
+from core.web.pages import is_set
 from core.web.viewsets import Collection, operation
 from monitoring.deadlines import oecd, rules, selectors, serializers, services
 from monitoring.deadlines.serializers import ClockSerializer, SeriousMarkSerializer
@@ -65,7 +66,7 @@ class SeriousMarks(Collection):
     @operation(None, OpenApiTypes.OBJECT, "get")
     def report(self, request: Request, pk: str) -> Response:
         """A prefilled OECD-aligned report, with its missing items marked."""
-        with_words = request.query_params.get("words") == "true"
+        with_words = is_set(request.query_params, "words")
         return Response(oecd.draft(self.viewer, self.get_object(), with_words=with_words))
 
 

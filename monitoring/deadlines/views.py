@@ -13,7 +13,7 @@ from core.actors import Actor, Right
 from core.errors import Forbidden
 from core.web import actions
 from core.web.middleware import Request
-from core.web.pages import paginate
+from core.web.pages import is_set, paginate
 from core.web.panels import panel
 from incidents.choices import Severity
 from incidents.models import Incident
@@ -110,7 +110,7 @@ def report(request: Request, pk: int) -> HttpResponse:
     mark = _mark(request, pk)
     context = {
         "mark": mark,
-        "draft": oecd.draft(request.viewer, mark, with_words=request.GET.get("words") == "true"),
+        "draft": oecd.draft(request.viewer, mark, with_words=is_set(request.GET, "words")),
         "is_inside": access.is_insider(request.viewer, mark.incident.deployment),
     }
     return render(request, "deadlines/report.html", context)

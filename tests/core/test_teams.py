@@ -183,6 +183,7 @@ def test_mail_about_an_account_names_the_site(site, smtp, settings):
     Client().post(
         reverse("account_signup"), {"email": "a@example.org", "password1": build.PASSWORD}
     )
+    build.run_jobs()
     [mail] = smtp.messages
     assert mail["Subject"].startswith("[Harm Desk]")
     assert "Hello from Harm Desk" in mail.get_content()
