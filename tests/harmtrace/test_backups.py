@@ -40,7 +40,9 @@ def test_age_opens_a_backup_and_restore_does_with_either_key(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("recipient", "message"), [("", "add --plain"), ("age1no", "key 1"), (str(KEY), "key 1")]
+    ("recipient", "message"),
+    [("", "add --plain"), ("age1no", "key 1"), (str(KEY), "key 1")],
+    ids=["none", "mistyped", "private"],
 )
 def test_without_a_public_key_no_backup_is_written(site, settings, tmp_path, recipient, message):
     settings.BACKUP_RECIPIENT, file = recipient, tmp_path.parent / "backup"
