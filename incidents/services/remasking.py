@@ -87,7 +87,8 @@ def _store(maskings: Sequence[tuple[Report, masking.Masks]]) -> None:
     if changed:
         events.record(SYSTEM, "reports.masked", changed=changed, data={"count": len(changed)})
     tally.recount(Incident.objects.filter(pk__in=revoiced))
-    Embedding.objects.filter(report__in=reworded).delete()
+    # Nothing reads a vector of no encoder. It stays until the job has its replacement.
+    Embedding.objects.filter(report__in=reworded).update(encoder="")
     owe_embedding(report.pk for report in reworded)
     for incident in Incident.objects.filter(pk__in=[report.incident_id for report in reworded]):
         blanking.undescribe(incident)
