@@ -11,7 +11,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from django.db import models, transaction
+from django.db import connection, models, transaction
 
 from supplychain import model_names, versions
 from supplychain.models import AIModel, Amendment, ModelSet, Release
@@ -221,7 +221,10 @@ def _is_after(release: _Listed, day: date, has_rival: bool) -> bool:
 
 def _stored_set(model_ids: Iterable[int]) -> str:
     key = ",".join(map(str, sorted(model_ids)))
-    if not ModelSet.objects.filter(pk=key).exists():
+    with connection.cursor() as cursor:  # building this query would add a tenth to intake
+        cursor.execute("SELECT 1 FROM supplychain_modelset WHERE id = %s", [key])
+        is_stored = cursor.fetchone()
+    if not is_stored:
         member = ModelSet.ai_models.through
         members = [member(modelset_id=key, aimodel_id=pk) for pk in sorted(model_ids)]
         with transaction.atomic():
