@@ -9,7 +9,7 @@ from django.db.models import F, Q, QuerySet, Value
 
 from core.actors import Actor, Right
 from core.models import Event, Organisation
-from supplychain.models import Lineage, LinkNote, ModelUse, Release
+from supplychain.models import AIModel, Lineage, LinkNote, ModelUse, Release
 
 AnyLink = Lineage | ModelUse
 _SIDES = {
@@ -52,6 +52,20 @@ def links_of(keys: Iterable[tuple[str, int, datetime]]) -> list[AnyLink]:
 
 def notes(**ends: Any) -> QuerySet[LinkNote]:
     return LinkNote.objects.filter(**ends).select_related("organisation", "ai_model")
+
+
+def subject_of_removed(kind: str, pk: int) -> Release | AIModel | None:
+    """The release or model whose history tells of a link that has been removed."""
+    removal = Event.objects.filter(
+        entries__model=links(kind).model._meta.label_lower,
+        entries__record_id=pk,
+        entries__kind="link.removed",
+    ).last()
+    if removal is None:
+        return None
+    if kind == "use":
+        return Release.with_withdrawn.get(pk=removal.data["release_id"])
+    return AIModel.objects.get(pk=removal.data["child_id"])
 
 
 def stances(link: AnyLink) -> dict[int | None, str]:

@@ -145,7 +145,11 @@ def link_list(request: Request) -> HttpResponse:
 
 @require_safe
 def link(request: Request, kind: str, pk: int) -> HttpResponse:
-    found, viewer = get_object_or_404(links.links(kind), pk=pk), request.viewer
+    found, viewer = links.links(kind).filter(pk=pk).first(), request.viewer
+    if found is None:
+        if subject := links.subject_of_removed(kind, pk):
+            return redirect(subject)
+        raise Http404
     side = links.speaks_for(viewer, *found.sides)
     context = {
         "link": found,

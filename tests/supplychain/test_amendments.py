@@ -64,14 +64,14 @@ def test_a_withdrawn_release_keeps_its_address_and_its_reports_stay_counted(prod
     product.ship("1", 100, "basis/one")
     mistake = product.ship("2", 50, "basis/two")["id"]
     report = product.file("", 20)
-    incident = build.incident(report)
+    incident, link = build.incident(report), model_named("basis/two").uses.get().get_absolute_url()
     assert product.call("post", f"releases/{mistake}/withdraw/", reason="Never was.")[
         "withdrawn_at"
     ]
     assert product.trace(report) == ("1", ["basis/one"], "")
     assert build.fresh(incident).report_count == 1
     assert [row["version"] for row in product.call("get", "releases/")["results"]] == ["1"]
-    assert "Never was." in client.get(f"/releases/{mistake}/").text
+    assert "Never was." in client.get(link, follow=True).text
     assert f"/releases/{mistake}/" in client.get("/products/chef/").text
     product.call("patch", f"releases/{mistake}/", 409, version="3")
     assert product.ship("2", 10)["id"] != mistake
