@@ -1,4 +1,5 @@
 from supplychain.models import duties, standards  # noqa: F401
+from supplychain.models.model_sets import ModelSet
 from supplychain.models.registry import (
     AIModel,
     Amendment,
@@ -6,7 +7,6 @@ from supplychain.models.registry import (
     Lineage,
     Link,
     LinkNote,
-    ModelSet,
     ModelUse,
     Modification,
     Party,

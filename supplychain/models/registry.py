@@ -48,18 +48,6 @@ class AIModel(Audited):
         return reverse("model", args=[self.pk])
 
 
-class ModelSet(models.Model):
-    """The models that a report traces to. Reports share a set, so that counts can group by it."""
-
-    # Its models' ids, as "3,17". So the log's digest of a report also covers what is in its set.
-    id = models.CharField(primary_key=True, max_length=255)
-    ai_models = models.ManyToManyField(AIModel, related_name="sets")
-
-    @staticmethod
-    def ids_in(key: str | None) -> frozenset[int]:
-        return frozenset(map(int, key.split(","))) if key else frozenset()
-
-
 class Party(models.TextChoices):
     DEPLOYER = "deployer", "the deployer"
     PROVIDER = "provider", "the provider"

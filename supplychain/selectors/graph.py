@@ -26,12 +26,10 @@ def trace_of(used: Iterable[AIModel]) -> Trace:
     return Trace(used, ancestry(model.pk for model in used))
 
 
-class Traces(dict[str | int | None, Trace]):
+class Traces(dict[str | None, Trace]):
     """Traces by a report's `model_set_id`, each looked up once."""
 
-    def __missing__(self, key: str | int | None) -> Trace:
-        if isinstance(key, int):
-            return trace_of(AIModel.objects.filter(releases=key))
+    def __missing__(self, key: str | None) -> Trace:
         self[key] = trace_of(AIModel.objects.filter(pk__in=ModelSet.ids_in(key)))
         return self[key]
 
