@@ -19,6 +19,13 @@ _CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1258), 850, 874, 932, 949, 
 _CODE_PAGES += ["gb18030", "mac_roman"]
 _NOISE = 0.025  # a lead in chardet's confidence that a word or two can give by chance
 _PROOF = 0.12  # the lead over every other reading at which a code page is taken unasked
+_MIN_PROOF_BYTES = 6  # beyond ASCII
+_PUNCTUATED = re.compile("[\0-\x7f\xa0‘’“”«»–—…•¡¿€£°©®™]+")
+# What Western words do not hold: a sign between letters, or a capital in the middle.
+_GARBLED = re.compile(
+    r"[^\W\d][„”•†‡ˆ˜‰£¤¥¦§¨¬¯¶¸¹³¼¾][^\W\d]|[A-Za-z][ƒ‚]|[¯£][À-ÿ]"
+    r"|[a-z][À-ÖØ-ÞŠŽŒŸ]|[A-Z][À-ÖØ-ÞŠŽŒŸ][a-z]"
+)
 # chardet's own test for binary would refuse a table for a colour code, or a NUL in one row.
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 
@@ -94,6 +101,13 @@ def _code_page(sample: bytes) -> str:
     # A rare byte that Windows-1252 lacks is damage to its row, and must not rule that out.
     sound = [word for word in words if "\ufffd" not in word.decode("cp1252", "replace")]
     text = b" ".join(sound if len(sound) >= max(len(words) * 0.9 - 1, 1) else words)
+    read = text.decode("cp1252", "replace")
+    is_garbled = sum(bool(_GARBLED.search(word)) for word in read.split(" ")) > len(words) / 3
+    if _PUNCTUATED.fullmatch(read) and not is_garbled:
+        return "cp1252"
+    # chardet knows languages by their small letters. A short word may be an abbreviation.
+    if read.isupper() and "\ufffd" not in read and max(map(len, words)) > 3:
+        text = read.lower().encode("cp1252")
     guesses = chardet.detect_all(
         text, ignore_threshold=True, include_encodings=_CODE_PAGES, compat_names=False
     )
@@ -103,9 +117,11 @@ def _code_page(sample: bytes) -> str:
         readings.setdefault(text.decode(name, "replace"), (name, guess["confidence"]))
     (best, score), (runner_up, second), *_ = *readings.values(), ("cp1252", 0.0)
     _, western = readings.get(text.decode("cp1252", "replace"), ("", -1.0))
-    if western >= score / 2 or (len(words) <= 2 and score - western < _NOISE):
+    is_close = western >= score / 2 or (len(words) <= 2 and score - western < _NOISE)
+    if is_close and not is_garbled:
         return "cp1252"  # by far the commonest, so it wins a close call
-    if score - second > _PROOF:
+    is_enough = sum(byte > 127 for byte in text) >= _MIN_PROOF_BYTES
+    if score - second > _PROOF and is_enough and not is_close:
         return best
     if len(words) == 1:
         return "utf-8"  # one odd word is more likely damage than a code page

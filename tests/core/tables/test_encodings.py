@@ -54,3 +54,27 @@ def test_a_byte_that_windows_1252_lacks_costs_one_row_of_such_a_file(texts):
 @pytest.mark.parametrize("text", ["naïve bot", "Brand™", "½ price", "città più", "È vero"])
 def test_a_western_word_or_two_are_not_taken_for_another_code_page(texts, text):
     assert texts(f"text\n{text}\n".encode("cp1252")) == [text]
+
+
+@pytest.mark.parametrize("text", ["I’m “sure”", "¡¡¡Ayuda!!!", "a—b", "IL A OUBLIÉ MON PRÉNOM"])
+def test_western_punctuation_and_capitals_need_no_option(texts, text):
+    assert texts(f"text\n{text}\n".encode("cp1252")) == [text]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("ZWROT PIENIĘDZY, ŻAŁUJĘ", "cp1250"),
+        ("DĚKUJI", "cp1250"),
+        ("café", "mac_roman"),
+        ("It’s", "mac_roman"),
+        ("señor", "cp850"),
+    ],
+)
+def test_capitals_or_a_lone_word_in_another_code_page_are_asked_about(read, text, encoding):
+    try:
+        [row] = read(f"text\n{text}\n".encode(encoding))
+        problem = row.problem
+    except TableError as error:
+        problem = str(error)
+    assert "--encoding" in problem
