@@ -13,6 +13,7 @@ from zipfile import ZipFile
 from .shapes import Record, TableError, check_size
 
 _MAX_ROWS = 1_048_576  # Excel's own limit; openpyxl would fill any gap up to a forged row number
+_NUMBER_FORMAT = re.compile(r"([^\d#]*)(?=[0#])[#,]*(0*)(?:\.(0*)[#?]*)?([^\d#%]*)")
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
 
 
@@ -70,23 +71,25 @@ def _opened(path: Path) -> Iterator[Any]:
 
 
 def _shown(cell: Any) -> str:
-    """A number with the zeros that its format adds, or a day that is formatted as 2.10 or 1.2.3.
+    """A number with the zeros and words that its format adds, or a day shown as 2.10 or 1.2.3.
 
     Excel takes such text for a number or a date as it is typed, and goes on showing it as typed.
     """
     if not isinstance(cell.value, int | float | datetime):
         return ""
-    pattern = re.sub(r'_.|[\\"]|\[.*?\]', "", cell.number_format.partition(";")[0]).strip()
+    pattern = re.sub(r'[_*].|[\\"]|\[.*?\]', "", cell.number_format.partition(";")[0]).strip()
     if isinstance(day := cell.value, datetime):
         parts = {"d": day.day, "m": day.month, "y": day.year % 100, "yyyy": day.year}
         codes = re.findall(r"yyyy|yy|dd?|mm?", pattern)
         if ".".join(codes) != pattern.rstrip("."):
             return ""
         return ".".join(str(parts.get(code, parts[code[0]])).zfill(len(code)) for code in codes)
-    if not (zeros := re.fullmatch(r"[#,]*(0+)(?:\.(0*)#*)?", pattern)):
+    if not (found := _NUMBER_FORMAT.fullmatch(pattern)):
         return ""
+    before, zeros, places, after = found.groups("")
     whole, _, fraction = _text(cell.value).partition(".")
-    return f"{whole.zfill(len(zeros[1]))}.{fraction.ljust(len(zeros[2] or ''), '0')}".rstrip(".")
+    number = f"{whole.zfill(len(zeros))}.{fraction.ljust(len(places), '0')}".rstrip(".")
+    return before + number + after
 
 
 def _text(value: object) -> str:
