@@ -38,10 +38,14 @@ _RENAMED = {
     "usage.prompt_tokens": "usage.input_tokens",
     "usage.completion_tokens": "usage.output_tokens",
 }
-_SIDES = (("input.messages", "prompt", "user"), ("output.messages", "completion", "assistant"))
+_SIDES = (
+    ("input.messages", "prompt", "user.message", "user"),
+    ("output.messages", "completion", "choice", "assistant"),
+)
+_GROUPS = ("input", "output", "request", "response", "usage", "provider", "operation")
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "function": "tool"}
 _BODIES = ("parts", "content", "text", "refusal")
-_CALL = re.compile("(tool|function).?(call|use)|^function$", re.IGNORECASE)
+_CALL = re.compile("(tool|function).?(call|use)|^function$|^mcp_call$", re.IGNORECASE)
 _RESULT = re.compile("(tool|function).*(response|result|output)", re.IGNORECASE)
 _FILE = re.compile("image|audio|video|file|document|blob|uri|binary|media|inline", re.IGNORECASE)
 _REASONING = re.compile("reasoning|thinking")  # no person saw it, and it quotes the prompt
@@ -60,14 +64,18 @@ def read(body: Mapping[str, Any]) -> tuple[dict[str, str], list[Turn]]:
     flat = {name: value for name, value in body.items() if name.startswith("gen_ai.")}
     attributes = nested | flat if isinstance(nested, dict) else flat
     given = {name.removeprefix("gen_ai."): value for name, value in attributes.items()}
+    for group in _GROUPS:  # as log stores nest dotted names
+        if isinstance(inner := given.get(group), dict):
+            given = {f"{group}.{name}": value for name, value in inner.items()} | given
     given = {new: given[old] for old, new in _RENAMED.items() if old in given} | given
     settings = {n: str(given[n])[:MAX_SETTING] for n in _SETTINGS if given.get(n) is not None}
     turns = []
-    for name, older, role in _SIDES:  # an instrumentation may write both the new and the old
+    for name, older, event, role in _SIDES:  # an instrumentation may write both the new and the old
         turns += (
             messages(given.get(name), role)
             or messages(_numbered(given, older), role)
             or messages(given.get(older), role)
+            or messages(given.get(event), role)
         )
     if "tool.call.arguments" in given or "tool.call.result" in given:  # a tool's own span
         call = {"name": given.get("tool.name"), "arguments": given.get("tool.call.arguments")}

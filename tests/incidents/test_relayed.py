@@ -195,3 +195,15 @@ def test_a_prompt_is_not_stored_when_no_key_is_given_either(deployment, api):
     body = {"deployment": deployment.slug, "text": "It lied.", "transcript": turns}
     assert api().post(URL, body).status_code == 201
     assert Report.objects.get().transcript == turns[1:]
+
+
+def test_nested_names_events_and_mcp_calls_are_read(relay):
+    call = {"type": "mcp_call", "name": "close", "arguments": json.dumps(ARGUMENTS)}
+    nested = {"input": {"messages": [said(*ASKED)]}, "output": {"messages": [call]}}
+    assert relay({"gen_ai": nested | {"request": {"model": "acme/tuned"}}}) == [ASKED, CALLED]
+    assert Report.objects.get().gen_ai == {"request.model": "acme/tuned"}
+    events = {
+        "gen_ai.user.message": {"content": "Can I cancel?"},
+        "gen_ai.choice": {"index": 0, "message": {"content": "No."}},
+    }
+    assert relay(events) == [ASKED, ANSWERED]
