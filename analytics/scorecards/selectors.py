@@ -53,7 +53,7 @@ def organisations(query: str = "") -> QuerySet[Organisation]:
     found = Organisation.objects.filter(
         Exists(Deployment.objects.filter(deployer=own))
         | Exists(AIModel.objects.filter(provider=own)),
-        name__icontains=query,
+        name__folded__contains=query,
     )
     joined = Exists(Membership.objects.filter(organisation=own))
     return found.annotate(has_joined=joined).order_by("-has_joined", Lower("name"))

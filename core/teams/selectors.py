@@ -15,7 +15,7 @@ def organisations(viewer: Actor) -> QuerySet[Organisation]:
 def directory(viewer: Actor, query: str) -> QuerySet[Organisation]:
     """Those that have members come first: the others may be thousands, from imports."""
     claimed = Exists(Membership.objects.filter(organisation=OuterRef("pk")))
-    found = organisations(viewer).filter(name__icontains=query).annotate(claimed=claimed)
+    found = organisations(viewer).filter(name__folded__contains=query).annotate(claimed=claimed)
     return found.order_by("-claimed", "name")
 
 

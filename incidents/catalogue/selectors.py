@@ -89,7 +89,7 @@ def merely_named() -> Iterable[int]:
 def by_words(found: Entries, query: str) -> Entries:
     """Every word, or "quoted phrase", must be in it."""
     for term in terms(query):
-        found = found.filter(words__contains=folded(term))
+        found = found.filter(words__folded__contains=folded(term))
     return found
 
 

@@ -175,3 +175,10 @@ def test_an_empty_catalogue_tells_the_operator_where_to_get_the_files(operator, 
     assert "incidentdatabase.ai/research/snapshots" in page
     assert "/imports/new/catalogue/" in page
     assert "/imports/" not in client.get("/catalogue/").text
+
+
+def test_a_word_is_found_as_it_is_written_and_without_its_strokes(take, client):
+    title = "A robot in Łódź ignored Søren’s 2019–2020 ‘pause’"
+    take(f"AIAAIC ID,Headline,Occurred\nAIAAIC1,{title},2020\n")
+    for query in (title, "lodz soren's 2019-2020 'pause'"):
+        assert titles(client, q=query) == [title]
