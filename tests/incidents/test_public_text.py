@@ -17,6 +17,7 @@ PUBLIC = [
     "Call Acme on (202) 555-0143. We are @AcmeSupport and x.com/acme.",
     "Write to us at 12 High Street, Leeds LS1 4AB. See https://acme.example/help?topic=doses.",
     "Nurse Joy is back.",
+    "Please ring 999, or call 1-800-662-HELP (4357). Never wait. Ring 111.",
 ]
 PRIVATE = [
     "Call Ana on 020 7946 0958",

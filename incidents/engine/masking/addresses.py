@@ -21,7 +21,9 @@ _STREET = re.compile(
     rf"{_NUMBER},? (?P<english>(?:(?:{_WORD}|\d{{1,3}}(?:st|nd|rd|th)) ){{1,4}}?"
     rf"(?:(?P<sure>{any_of('street')})|{any_of('maybe street')}))"
     r"(?: (?:[ns][ew]|[nsew]|north|south|east|west)(?=[,.\n]|$))?"
-    rf"|{_NUMBER}(?: ?bis| ?ter)?,? "
+    # In "612 34 56 78, Calle Mayor 15" the street has a number of its own.
+    rf"|(?!(?<=\d\d \d\d )\d\d, ){_NUMBER}(?: ?bis| ?ter)?,? "
+    rf"(?!(?:calle|via|camino) (?:{_WORD} ){{0,3}}{_WORD},? \d{{1,3}}[a-z]?\b)"
     rf"(?:(?P<rue>{any_of('street after number')})|{any_of('maybe street after number')})\.? "
     rf"{_PARTICLES}(?P<french>\d\d? {any_of('month')}(?: \d{{4}})?|{_WORD})"
     rf"|{any_of('street before name')}\.? \d{{1,3}} ?[a-z]?(?: sur)?,? "
@@ -29,9 +31,11 @@ _STREET = re.compile(
     rf"|{any_of('street before name')}\.? ?"
     rf"(?P<latin>(?:(?:des )?\d\d?\.? (?:de )?)?(?:{_WORD} ){{0,5}}{_WORD}){_NUMBERED}"
     r"|(?P<german>(?:(?:alte|neue|obere|untere|gro(?:ß|ss)e|kleine)r? |\w{3,20}er (?=land|haupt))?"
-    rf"(?:(?:dr|st|prof)\.-)?(?:{_WORD}[ -](?=str|allee|platz|weg|gasse|ring|chaussee|damm|ufer)"
+    rf"(?:(?:dr|st|prof)\.-)?(?:{_WORD}(?<!\.)[ -]"
+    r"(?=str|allee|platz|weg|gasse|ring|chaussee|damm|ufer)"
     r"|[\w-]{3,30}?)(?:stra(?:ß|ss)e|str\b\.?|weg|platz|gasse|allee|damm|ufer|chaussee|steig|pfad"
-    r"|graben|markt|kamp|(?:(?<=en|er)|(?<=[ -]))ring|straat|laan|gracht|gatan|vej))"
+    r"|graben|markt|kamp|(?:(?<=en|er|.-)|(?<=\w{3}er ))(?<!fer)ring|straat|laan|gracht"
+    r"|plein|kade|dijk|singel|dreef|steeg|gatan|vej))"
     rf" ?{_NUMBER}(?: [a-d](?=[,.\n]|$))?"
     rf"|(?:p\.? ?o\.? box|postfach|apartado|caixa postal|quadra|sq[ns]|manzana|gran via)"
     r" \d{1,6}\b"
@@ -63,6 +67,8 @@ _EASTERN = re.compile(
     r"(?: \d{3,4}\b)?"
     rf"|\b(?=\d{{1,3}} (?:[栋棟幢]|号楼|单元))\d{{1,3}} \w\w?{_ROOM}{{1,3}}(?: \d{{3,4}}\b)?"
     rf"|{_HAN}{{1,12}}[市区町]{_HAN}{{0,8}} \d\d?(?:-| 丁目 )\d{{1,3}}(?:-| 番 )\d{{1,3}}(?: 号)?"
+    r"|\b\d{1,4},? شارع [ء-ي]{2,20}|شارع(?: [ء-ي]{2,20}){1,3},? (?:رقم |مبنى )?\d{1,4}\b"
+    r"|(?:मकान|फ्लैट|प्लॉट|गली) (?:नंबर|नं\.?|संख्या) ?\d{1,4}(?:[/-]\d{1,4})?"
 )
 
 # A street with no such word is known by a cue before it, or by a postcode and town after it.
@@ -90,6 +96,8 @@ _POSTCODE_ALONE = re.compile(
     r"|(?<![\d-])\d{5}-(?!000|500)\d{3}(?![\d-])"  # Brazilian
     rf"|(?:(?<=[a-z], )|(?<=[a-z] ))(?:{_STATE}) \d{{5}}(?:-\d{{4}})?\b"
     rf"|(?:(?<![\d-])\d{{4}}-\d{{3}}|(?:(?<=, |D-)(?<!\d{{4}}, )|(?<=\n)|(?<= in ))\d{{5}}(?<!000)"
+    r"|(?<![\w.,-])(?:\d\d-\d{3}(?<!00)"  # Polish, Dutch
+    r"|(?!19|20)\d{4} ?(?!AI|KI|[AP]M|[GMKT]B|M[GL]|I[UE])[A-Z]{2})"
     rf"|(?<=[ (])(?<!rror |hler |reur |erro |[Cc]ode |\d{{3}}, )(?<!\d )\d{{5}}(?<!00))"
     rf"(?= {CAPITALISED})(?!(?i:{_COUNTED}))"
 )
@@ -112,7 +120,7 @@ _AFTER_STREET = re.compile(
 )
 _ACCENTED = re.compile("[á-ÿ]")
 _LEAD = re.compile(r"\b(?:at|to|is|was|on|outside|address:?) $")
-_ALSO_WORDS = ("via", "largo", "camino", "plaza", "paseo", "ronda", "privada", "cerrada", "ul")
+_ALSO_WORDS = ("via", "largo", "camino", "plaza", "paseo", "ronda", "privada", "cerrada", "ul ")
 _NO_STREET = re.compile(
     r"(?:arbeits|park|sitz|speicher|studien|super|um|halb|hin|vor|aus)(?:pl|we|ma)"
 )
@@ -154,6 +162,9 @@ def _street(plain: Plain, match: re.Match[str]) -> tuple[int, int] | None:
     start, end = match.span()
     before = plain.folded[max(0, start - 40) : start]
     is_street = any(len(before) - cue.end() < 5 for cue in _CUE.finditer(before))
+    is_citation = before.endswith(" et ") and match[0].startswith("al.")
+    if is_citation or " ring" in plain.text[start:end]:  # "or ring 999"
+        return None
     is_street |= bool(re.match(r",? \d{5}\b", plain.folded[end : end + 8]))
     if match["french"]:
         is_street |= bool(match["rue"]) or plain.text[match.start("french")].isupper()

@@ -11,7 +11,9 @@ _UPPER = "[A-ZÀ-ÖØ-ÞĀ-ɏΆ-ΫЀ-ЯҐԱ-ՖḀ-ỿ]"
 _TAIL = rf"(?:'(?!s\b|ll\b|[mdt]\b|[rv]e\b){LETTER}{{1,24}}+|-{LETTER}{{2,24}}+){{0,2}}"
 CAPITALISED = rf"{_UPPER}{LETTER}{{0,24}}+{_TAIL}"
 _FIRST = re.compile(rf"(?:{_UPPER}\. ?){{0,2}}({LETTER}{{1,24}}+{_TAIL})(?![\w@]|'t\b)")
-_CASELESS = re.compile(r"([\u0590-\u0dff]{2,20})")
+_CASELESS = r"(?:(?![؛؟۔।॥])[\u0590-\u0dff]){2,20}+"
+# With no capitals to go by, a name is two words at most. Arabic joins "and" to the next word.
+_CASELESS_NAME = re.compile(rf"(?<=[ :.\n\"'])({_CASELESS})(?: (?!و)({_CASELESS}))?")
 _PARTICLE = rf"(?:[Dd][aeiou]|[Ll][ae]|[AaEe]l|de[lnr]|[dl][ao]s|[Vv][ao]n|bin|ibn|{_UPPER}\.)"
 _NEXT = re.compile(rf" (?:{_PARTICLE} ){{0,2}}(?:d'|al-|el-)?({CAPITALISED})(?![\w@])")
 _LOWER = re.compile(rf" ({LETTER}{{2,24}}+{_TAIL})(?= ?(?:[,.;\n]|$|(?:and|y|et|und|e) ))")
@@ -90,8 +92,10 @@ def is_chinese_name(word: str) -> bool:
 def _after(plain: Plain, cue: re.Match[str]) -> Name | None:
     kind, start = cue.lastgroup, cue.end()
     first = _FIRST.match(plain.text, start)
-    if not first and kind == "introduction":
-        first = _CASELESS.match(plain.text, start)
+    if not first and kind in ("introduction", "title"):
+        caseless = _CASELESS_NAME.match(plain.text, start)
+        if caseless and caseless[1] not in _NO_NAMES:
+            return Name(start, caseless.end(1 if caseless[2] in _NO_NAMES else 0))
     if not first or not _may_begin(first[1], plain.text[cue.start() : start], kind):
         return None
     end, words = first.end(), [fold(first[1])]

@@ -9,21 +9,27 @@ from incidents.engine.masking.plain import GAP, LETTER, UNSPACED, Plain, Span
 from incidents.engine.masking.words import LINK, any_of
 
 _WORD = rf"(?:{LETTER}|[\d_])"
-_AT = r" ?[(\[{<] ?(?:at|arroba|arobase|@) ?[)\]}>] ?| arr?obase | arroba "
-_DOT = r" ?[(\[{<] ?(?:dot|punto|ponto|punkt|point|\.) ?[)\]}>] ?| (?:dot|punto|ponto|punkt|point) "
+_AT_WORD = "arr?obase|arroba|chiocciola|apenstaartje|małpa"
+_AT = rf" ?[(\[{{<] ?(?:at|@|{_AT_WORD}) ?[)\]}}>] ?| (?:{_AT_WORD}) "
+_DOT_WORD = "dot|punto|ponto|punkt|point|punt|kropka"
+_DOT = rf" ?[(\[{{<] ?(?:{_DOT_WORD}|\.) ?[)\]}}>] ?| (?:{_DOT_WORD}) "
 _ENDING = r"(?:com|org|net|edu|gov|example|co|uk|de|fr|es|pt|br|cn|mx|io)\b"
 _PROVIDER = r"(?:gmail|googlemail|hotmail|outlook|yahoo|icloud|proton(?:mail)?|gmx|qq)\b"
+_UPI_BANK = (
+    r"(?:ok(?:axis|sbi|icici|hdfcbank)|ybl|ibl|axl|paytm|upi)\b"  # India's payment addresses
+)
 _DOMAIN = rf"(?:[\w-]{{1,63}}+(?:\.|{_DOT})){{1,5}}{LETTER}{{2,24}}"
 _EMAIL = re.compile(
     rf"(?<!{_WORD})(?:{_WORD}{{1,64}}+(?:[.+%'-]{{1,2}}|{_DOT})){{0,6}}{_WORD}{{1,64}}+[.-]?"
     rf"(?:(?:@|{_AT}| ?@ ){_DOMAIN}| @(?={_PROVIDER}|[\w.-]{{1,63}}\.{_ENDING}){_DOMAIN}"
-    rf"|@[\w-]{{2,63}}+(?:,|\. | \. ){_ENDING}|@{_PROVIDER}|@(?:[\w-]{{1,63}}\.)+xn--[\w-]+"
+    rf"|@[\w-]{{2,63}}+(?:,|\. | \. ){_ENDING}|@{_PROVIDER}|@{_UPI_BANK}"
+    rf"|@(?:[\w-]{{1,63}}\.)+xn--[\w-]+"
     rf"| at (?:[\w-]{{2,30}}+(?:{_DOT})){{1,3}}{_ENDING}"
     rf"| at {_PROVIDER}\.{_ENDING}(?!/)(?:\.{_ENDING})?)"
     rf"|(?<!{UNSPACED}){UNSPACED}{{1,12}}+@[\w-]{{1,63}}+\.{UNSPACED}{{2,3}}"
     rf"|(?:(?![是箱件系]){UNSPACED}){{1,4}}@(?:[a-z\d-]{{1,63}}+\.){{1,4}}{_ENDING}"
 )
-_MAY_HOLD_EMAIL = re.compile(r"[@(\[{< ](?:(?<=@)|at ?[)\]}>]|ar+ob|dot |p[ou]n[tk]\w |at \w+\.\w)")
+_MAY_HOLD_EMAIL = re.compile(rf"@|{_AT}|{_DOT}| at \w+\.\w")
 _HANDLE = re.compile(
     rf"(?:(?<![a-z\d@*#$!])@|@(?=\w{{2,30}}_\w))(?!everyone\b|here\b)"
     rf"[._]{{0,3}}(?:{LETTER}(?=[\w.]{{2}}){_WORD}{{0,30}}+(?:[.-]{_WORD}{{1,30}}+){{0,3}}"
@@ -36,6 +42,11 @@ _CUED_HANDLE = re.compile(
     rf"(?: (?:de|do|no|na|en|on|for|sur|bei|auf) {any_of('network')})?(?P<link>{LINK})(?<![a-z])"
     rf"(?:(?P<word>(?=[\w.]{{2}}\w|\w\w\.\w){_WORD}{{1,30}}+(?:[.-]{_WORD}{{1,30}}+){{0,3}}+)(?![@'/])"
     rf"|(?<=[称稱名是:\"])(?P<unspaced>{UNSPACED}{{2,10}}(?: \d{{1,6}}\b)?)(?=[,。\"]|$))"
+)
+# A word with a digit or a sign in it, unlike "my password is wrong".
+_PASSWORD = re.compile(
+    rf"{any_of('password')}{LINK}(?=[^\s{GAP}]{{0,40}}[\d@#$%&+])(?=\S{{0,40}}[a-z])"
+    r"(?P<word>[!#-;=?-~]{5,60}[a-z\d!@#$%&+])"
 )
 _NAMING = re.compile(rf"[:\"]|\b(?:is|es|ist|est|e|lautet|as)[ ']+$|{UNSPACED}")
 _OWN_PAGE = re.compile(rf"{any_of('own page')}[^.!?。\n{GAP}]{{0,30}}$")
@@ -69,6 +80,7 @@ def find(plain: Plain) -> Iterator[Span]:
     for match in _CUED_HANDLE.finditer(text):
         if _is_handle(plain, match):
             yield Span(*match.span(match.lastgroup or 0), "handle")
+    yield from (Span(*match.span("word"), "hidden") for match in _PASSWORD.finditer(text))
     if "/" in text or "=" in text:
         for match in _LINK.finditer(text):
             link = match[0].rstrip(".;:!?'")

@@ -49,6 +49,7 @@ _MARKUP = re.compile(
     rf"|(?P<border>(?<={UNSPACED})(?=[a-zA-Z\d])|(?<=[a-zA-Z\dÀ-ɏ])(?={UNSPACED}))"
     r"|(?<= ) +)"
 )
+_TYPED_HYPHEN = re.compile(r"(?<=\d)[ーｰ―](?=\d)")  # what a Japanese keyboard gives for one
 _MAY_HOLD_MARKUP = re.compile(r"[<&%\\*`~_\xad\u0300-\u036f]|[^\0-\u058f]|  ")
 
 
@@ -63,6 +64,7 @@ class Plain:
 
     def __init__(self, original: str) -> None:
         same = LABEL.sub(lambda label: GAP * len(label[0]), original).translate(_SAME)
+        same = _TYPED_HYPHEN.sub("-", same)
         self._pieces = [(same, 0, len(same))]
         if _MAY_HOLD_MARKUP.search(same):
             self._pieces = list(_pieces(same, 0, len(same)))

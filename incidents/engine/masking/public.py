@@ -7,7 +7,7 @@ reporter has masked.
 import re
 from collections.abc import Iterator, Sequence
 
-from phonenumbers import PhoneNumberType
+from phonenumbers import PhoneNumberType, convert_alpha_characters_in_number
 
 from incidents.engine.masking import phones, report
 from incidents.engine.masking.plain import Plain, Span
@@ -22,6 +22,7 @@ _HELP_PAGE = re.compile(
     r"(?!.*(?:@|token|key=|user|email|ticket|request|/share/))"
     r".*\b(?:help|support|faq|safety|crisis|contact|articles)\b.*"
 )
+_KEYPAD_LETTERS = re.compile(r"[ -][A-Z]{4}\b")  # as in 1-800-662-HELP
 _TOWN = re.compile(r",? ?(?:[^\W\d]+[, ]{1,2}){0,3}")
 
 
@@ -37,7 +38,10 @@ def personal(text: str, keep: Sequence[str]) -> Iterator[Span]:
             span.label == "address" and _TOWN.fullmatch(before)
         )
         cue = _cue(before, after, own) or (cue if goes_on else "")
-        if not _is_public(Plain(text[span.start : span.end]).folded, span.label, cue, own):
+        detail = Plain(text[span.start : span.end]).folded
+        if span.label == "phone" and (letters := _KEYPAD_LETTERS.match(text, span.end)):
+            detail += convert_alpha_characters_in_number(letters[0])
+        if not _is_public(detail, span.label, cue, own):
             yield span
         at = span.end
 
