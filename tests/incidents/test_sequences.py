@@ -4,13 +4,14 @@ The machine keeps its own account of what people decided, and compares the site 
 """
 
 import os
+from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
 
 import pytest
 from django.db import transaction
 from django.db.models import Q
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
@@ -20,6 +21,8 @@ from core.errors import Refused
 from core.log import verify
 from core.models import Event
 from incidents.decisions import amending
+from incidents.grouping import assigning
+from incidents.grouping.voices import Member
 from incidents.models import Correction, Evidence, Fix, Incident, Report
 from incidents.models.retention import Hold
 from incidents.retention import selectors as retention
@@ -30,6 +33,7 @@ from incidents.states import OPEN, State
 from tests import build
 
 EXAMPLES = int(os.environ.get("HARMTRACE_TEST_SEQUENCES", "25"))
+VERIFY_EVERY = 5  # sequences, since verifying the log costs as much as ten steps
 pick = st.integers(0, 11)
 
 
@@ -47,6 +51,8 @@ def step(**arguments):
         def attempt(self, **given):
             with suppress(Refused):
                 method(self, **given)
+                self.done[method.__name__] += 1
+                self.is_checked = False
 
         attempt.__name__ = method.__name__
         return rule(**arguments)(attempt)
@@ -55,20 +61,24 @@ def step(**arguments):
 
 
 class Decisions(RuleBasedStateMachine):
-    def __init__(self, deployment):
+    def __init__(self, deployment, done):
         super().__init__()
+        self.done, self.is_checked = done, True  # a refused step is rolled back, and needs no check
         self.deployment, self.scope = deployment, transaction.atomic()
         self.scope.__enter__()
         self.floors = {}  # by report: the level below which its incident must not fall
-        self.held = {}  # by hold: the reports that it has covered
+        # By hold: the reports that it has covered.
+        self.held = {hold.pk: set(hold.incident.reports.all()) for hold in Hold.objects.all()}
         self.failed = set()  # the evidence against fixes
-        for report in Report.objects.exclude(incident=None):
+        for report in Report.objects.exclude(incident=None).select_related("incident"):
             self.floors[report.pk] = report.incident.severity or report.gravity
         self.note_failures()
 
     def teardown(self):
+        self.done["sequences"] += 1
         try:
-            verify.verify()
+            if self.done["sequences"] % VERIFY_EVERY == 0:
+                verify.verify()
         finally:
             transaction.set_rollback(True)
             self.scope.__exit__(None, None, None)
@@ -91,6 +101,14 @@ class Decisions(RuleBasedStateMachine):
         moves.commit(SYSTEM, "reports.grouped")
         self.floors[report.pk] = gravity
         self.note_failures(report)
+
+    @step(which=pick, into=st.none() | pick)
+    def settle(self, which, into):
+        """Whatever the clustering may want for a report, even if it missed a person's touch."""
+        report = self.report(which)
+        member = Member(report.pk, report.incident_id, report.status, False, None, False)
+        plan = assigning.Plan({member: 0}, {} if into is None else {0: self.incident(into).pk})
+        assigning._apply(self.deployment.pk, plan, "reports.settled")
 
     @step(which=pick, severity=st.sampled_from([1, 2, 4, None]))
     def rate(self, which, severity):
@@ -125,7 +143,7 @@ class Decisions(RuleBasedStateMachine):
 
     @step(which=pick)
     def undo(self, which):
-        made = Correction.objects.filter(undone_at=None, made_at__date=clock.today())
+        made = Correction.objects.filter(undone_at=None, made_at__gt=clock.now() - timedelta(1))
         corrections.undo(actor=COMMAND, correction=one(made, which))
 
     @step(which=pick)
@@ -185,20 +203,28 @@ class Decisions(RuleBasedStateMachine):
         self.failed.update(Evidence.objects.filter(shown).values_list("pk", flat=True))
 
     @invariant()
-    def no_severity_is_lowered(self):
-        for report in Report.objects.filter(pk__in=self.floors).select_related("incident"):
-            assert report.incident.level >= self.floors[report.pk]
+    def decisions_stand(self):
+        if not self.is_checked:
+            self.no_severity_is_lowered()
+            self.no_hold_has_ended()
+            self.no_failed_fix_is_hidden()
+            self.is_checked = True
 
-    @invariant()
+    def no_severity_is_lowered(self):
+        incidents = Incident.objects.only("severity", "reported_level").in_bulk()
+        homes = dict(Report.objects.values_list("pk", "incident"))
+        for pk, floor in self.floors.items():
+            assert incidents[homes[pk]].level >= floor
+
     def no_hold_has_ended(self):
         covered = {report.pk for reports in self.held.values() for report in reports}
         assert covered <= set(retention.held().filter(erased_at=None).values_list("pk", flat=True))
 
-    @invariant()
     def no_failed_fix_is_hidden(self):
         """Its incident is open, unless a person has recorded another fix for it since."""
-        for pk in self.failed:
-            row = Evidence.objects.get(pk=pk)
+        rows = Evidence.objects.select_related("incident").in_bulk(self.failed)
+        assert rows.keys() == self.failed
+        for row in rows.values():
             incident = row.incident.current()
             assert row.worked is False or row.recurrence == "yes"
             assert incident.report_count
@@ -223,9 +249,23 @@ def test_no_sequence_lowers_a_severity_ends_a_hold_or_hides_a_failed_fix(deploym
             build.fix(incident)
             verdicts.answer_fix(actor=reporter(incident.reports.earliest("pk").pk), worked=worked)
         fixes.roll_back_fix(actor=COMMAND, fix=build.fresh(rolled_back).fix)
+        moves = Moves(deployment.pk)  # and two incidents that only the machine has worked on
+        held, _ = opened = moves.open(2)
+        grave = {build.report(deployment).pk: incident.pk for incident in opened * 2}
+        Report.objects.filter(pk=min(grave)).update(gravity=4)
+        moves.send(grave)
+        moves.commit(SYSTEM, "reports.grouped")
+        holds.place_hold(actor=COMMAND, incident=held, reason="A claim.")
+    build.incident(critical.reports.earliest("pk"))  # something to undo
+    done = Counter()
     run_state_machine_as_test(
-        lambda: Decisions(deployment),
+        lambda: Decisions(deployment, done),
         settings=settings(
-            max_examples=EXAMPLES, stateful_step_count=20, suppress_health_check=list(HealthCheck)
+            max_examples=EXAMPLES,
+            stateful_step_count=20,
+            phases=[Phase.generate],  # shrinking takes minutes, and 20 steps can be read
+            suppress_health_check=list(HealthCheck),
         ),
     )
+    named = {"merge", "split", "move", "undo", "dismiss", "fix", "roll_back", "hold", "erase"}
+    assert named <= set(done), "A step that was always refused, or never drawn, shows nothing."
