@@ -31,6 +31,11 @@ class Shown(dict[str, list[str]]):
         digests = " ".join(_digest(name, value) for name, value in self.items())
         return format_html('<input type="hidden" name="{}" value="{}">', SHOWN, digests)
 
+    def changed_since(self, sent: Any) -> set[str]:
+        """The names whose values are not what the sender's page showed, if it said what it did."""
+        shown = set(sent.get(SHOWN, "").split())
+        return {name for name, value in self.items() if shown and _digest(name, value) not in shown}
+
 
 def differing(form: Any, stored: Shown) -> set[str]:
     """The fields that were sent with another value than the stored one."""
@@ -46,7 +51,7 @@ def rebase(form: Any, stored: Shown, unit_of: Callable[[str], str]) -> list[tupl
     if SHOWN not in form.data:
         return []
     shown = set(form.data[SHOWN].split())
-    theirs = {name for name, value in stored.items() if _digest(name, value) not in shown}
+    theirs = stored.changed_since(form.data)
     mine = {
         name
         for name in differing(form, stored)
@@ -67,6 +72,9 @@ def rebase(form: Any, stored: Shown, unit_of: Callable[[str], str]) -> list[tupl
             form.data.setlist(name, stored[name])
         if unit_of(name) in contested or (name in behind and not form.is_edit):
             faults.append((name, _changed_to(field, stored[name])))
+    if faults:  # a button sends one field, and the form that comes back must not empty the others
+        for field in filter(_is_omitted, form):
+            form.data.setlist(field.name, stored.get(field.name, []))
     return faults
 
 

@@ -10,7 +10,7 @@ from core.errors import Refused
 from core.web.actions import Action
 from core.web.forms import Day, Ids, Options, Text, YesOrNo
 from incidents.choices import Dismissal, Domain, FixKind, Severity
-from incidents.models import Fix, Incident
+from incidents.models import Evidence, Fix, Incident, Message
 from incidents.selectors import access
 from incidents.services import corrections, dialogue, fixes, publishing, triage, verdicts
 from supplychain.standards.selectors import version_in_force
@@ -36,10 +36,11 @@ def release_choice(action: Action) -> forms.Field:
     )
 
 
-def last_critical(incident: Incident) -> int | None:
-    """So that a page from before a critical report came cannot lower or dismiss that report."""
-    critical = incident.reports.filter(gravity=Severity.CRITICAL)
-    return critical.aggregate(pk=Max("pk"))["pk"]
+def last_critical(incident: Incident) -> list[int | None]:
+    """So that a page from before a critical report or detail came cannot lower or dismiss it."""
+    reports = incident.reports.filter(gravity=Severity.CRITICAL)
+    details = Message.objects.filter(report__in=reports, gravity=Severity.CRITICAL)
+    return [rows.aggregate(last=Max("pk"))["last"] for rows in (reports, details)]
 
 
 class Number(forms.IntegerField):
@@ -106,7 +107,7 @@ class Dismiss(Action):
         )
 
     def premise(self) -> object:
-        return self.target.pk, self.target.level, last_critical(self.target)
+        return self.target.pk, self.target.level, self.target.fix_id, last_critical(self.target)
 
     def perform(self) -> None:
         triage.dismiss(actor=self.actor, incident=self.target, **self.cleaned_data)
@@ -121,6 +122,10 @@ class Reopen(Action):
 
 class Seen(Action):
     title = button = "Mark as read"
+
+    def premise(self) -> object:
+        unread = Message.objects.filter(report__incident=self.target, is_unread=True)
+        return self.target.pk, self.target.report_count, unread.aggregate(last=Max("pk"))
 
     def perform(self) -> None:
         triage.mark_seen(actor=self.actor, incident=self.target)
@@ -204,6 +209,9 @@ class AcceptFix(OnFix):
     explanation = "The incident leaves the queue, and follows the verdict on its fix."
     done = "It now follows the verdict on its fix."
 
+    def premise(self) -> object:
+        return super().premise(), self.target.report_count
+
     def perform(self) -> None:
         fixes.accept_fix(actor=self.actor, incident=self.target)
 
@@ -212,6 +220,10 @@ class Judge(Action):
     title, button, done = "Judge a possible recurrence", "Save", "Judged."
     report_id = Number(widget=forms.HiddenInput)
     recurred = YesOrNo(label="Did this harm occur after the fix?", yes="Yes", no="No")
+
+    def premise(self) -> object:
+        judged = Evidence.objects.filter(incident__in=self.target.family(), is_judged=True)
+        return self.target.pk, list(judged.order_by("pk").values_list("pk", "recurrence"))
 
     def perform(self) -> None:
         verdicts.judge_recurrence(actor=self.actor, incident=self.target, **self.cleaned_data)

@@ -33,7 +33,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         return redirect(incident)
     may_triage = viewer.may(Right.TRIAGE, incident.deployment.deployer_id)
     page = paginate(request, dossier.voices(viewer, incident), 20, most=100)
-    inline = ("triage", "note", "land") if may_triage else ()
+    inline = ("triage", "note", "land", "seen", "accept", "judge") if may_triage else ()
     evidence = dossier.telling_evidence(viewer, incident)
     may_close = incident.state in states.TRANSITIONS[states.State.DISMISSED]
     is_inside = access.is_insider(viewer, incident.deployment)

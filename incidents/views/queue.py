@@ -1,5 +1,7 @@
 """The trust team's queue and tray, and the operator's inbox."""
 
+from collections.abc import Iterable
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db import transaction
@@ -18,6 +20,7 @@ from core.models import Event
 from core.web.actions import say_nothing_changed
 from core.web.middleware import Request
 from core.web.pages import ids_in, paginate
+from core.web.stale import Shown
 from incidents.choices import Dismissal, Severity
 from incidents.filters import IncidentFilter
 from incidents.models import Incident
@@ -54,6 +57,12 @@ def queue(request: Request) -> HttpResponse:
         "severities": Severity.choices,
         "reasons": [choice for choice in Dismissal.choices if choice[0] != Dismissal.OTHER],
         "may_triage": bool(own),
+        "shown": _shown(
+            (incident for incident in page if incident.deployment.deployer in own),
+            "severity",
+            "dismiss",
+            "assign",
+        ),
         "people": sorted({user for deployer in own for user in triagers(deployer)}, key=str),
         "set_aside": count(queues.tray(viewer), MOST_COUNTED),
         "ungrouped": count(queues.ungrouped(viewer), MOST_COUNTED),
@@ -78,6 +87,12 @@ def bulk(request: Request) -> HttpResponse:
                 f"#{gone[0].pk} has been merged into #{gone[0].current().pk} meanwhile, so "
                 "nothing was done. Tick the incidents again."
             )
+        for incident in incidents:
+            if _shown([incident], verb).changed_since(request.POST):
+                raise Refused(
+                    f"#{incident.pk} changed while your page was open, so nothing was done. "
+                    "Check it, and tick the incidents again."
+                )
         if verb == "fix":
             others = ",".join(str(incident.pk) for incident in incidents[1:])
             form = reverse("incident_action", args=[incidents[0].pk, "fix"])
@@ -92,6 +107,16 @@ def bulk(request: Request) -> HttpResponse:
     except Refused as error:
         messages.error(request, str(error))
     return redirect(f"{reverse('queue')}?{request.GET.urlencode()}")
+
+
+def _shown(incidents: Iterable[Incident], *verbs: str) -> Shown:
+    """What each of these decisions would overwrite, as the queue shows it."""
+    shown = Shown()
+    for item in incidents:
+        level = item.level, item.level == Severity.CRITICAL and item.report_count
+        values = {"severity": level, "dismiss": (level, item.fix_id), "assign": item.assignee_id}
+        shown |= {f"{verb} {item.pk}": [str(values[verb])] for verb in verbs if verb in values}
+    return shown
 
 
 def _named(incidents: list[Incident]) -> str:
