@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from copy import copy
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from core.actors import SYSTEM
 from core.batches import batches
 from core.log import events
 from core.models import Entry
 from incidents.models import Incident, Report
+from incidents.retention.blanking import intact
 from incidents.services import verdicts
 from incidents.services.recurrence import BACKPORTED
 from supplychain.attribution import History, Mismatch
@@ -74,6 +75,11 @@ def mend() -> None:
     mending.date_model_changes()
     for pk in Deployment.objects.exclude(releases=None).values_list("pk", flat=True):
         attribute_again(pk)
+        # Until an event digests a report's models, `verify_log` would miss a change to them.
+        own = Entry.objects.filter(model=Report._meta.label_lower, record_id=OuterRef("pk"))
+        unlogged = Report.objects.filter(~Exists(own.filter(digests__has_key="trace")))
+        for batch in batches(list(unlogged.filter(deployment=pk).values_list("pk", flat=True))):
+            _store(pk, batch, log_unchanged=True)
 
 
 def with_unlisted_models() -> list[int]:
@@ -83,12 +89,12 @@ def with_unlisted_models() -> list[int]:
 
 
 @transaction.atomic
-def _store(deployment_id: int, report_ids: Iterable[int]) -> None:
+def _store(deployment_id: int, report_ids: Iterable[int], *, log_unchanged: bool = False) -> None:
     lock(deployment_id)
     history, moved = History(deployment_id), {}
     for report in Report.objects.filter(pk__in=report_ids, deployment=deployment_id).only(*_READ):
         before = copy(report)
-        if report.attribute(history):
+        if report.attribute(history) or log_unchanged:
             moved[before] = report
     changed = [moved[before] for before in _untampered(list(moved))]
     alike = defaultdict(list)
@@ -112,7 +118,8 @@ def _untampered(reports: list[Report]) -> list[Report]:
     last: dict[int, dict[str, str]] = defaultdict(dict)
     for pk, digests in entries.order_by("event_id").values_list("record_id", "digests"):
         last[pk] |= {name: digests[name] for name in ASPECTS if name in (digests or ())}
-    return [r for r in reports if all(r.agrees_with(*said) for said in last[r.pk].items())]
+    logged = [report for report in reports if last[report.pk]]
+    return [r for r in logged if all(r.agrees_with(*said) for said in last[r.pk].items())]
 
 
 def _review(deployment_id: int, incidents: QuerySet[Incident]) -> None:
@@ -120,5 +127,5 @@ def _review(deployment_id: int, incidents: QuerySet[Incident]) -> None:
     for pk in list(fixed.values_list("pk", flat=True)):
         with transaction.atomic():
             lock(deployment_id)
-            if incident := fixed.filter(pk=pk).first():
+            if (incident := fixed.filter(pk=pk).first()) and "state" in intact(incident):
                 verdicts.review(incident, reassess=True)
