@@ -9,7 +9,7 @@ from incidents.engine.masking.plain import GAP, LETTER, UNSPACED, Plain, Span
 from incidents.engine.masking.words import LINK, any_of
 
 _WORD = rf"(?:{LETTER}|[\d_])"
-_AT_WORD = "arr?obase|arroba|chiocciola|apenstaartje|małpa"
+_AT_WORD = "arr?obase|arroba|chiocciola|apenstaartje|malpa"
 _AT = rf" ?[(\[{{<] ?(?:at|@|{_AT_WORD}) ?[)\]}}>] ?| (?:{_AT_WORD}) "
 _DOT_WORD = "dot|punto|ponto|punkt|point|punt|kropka"
 _DOT = rf" ?[(\[{{<] ?(?:{_DOT_WORD}|\.) ?[)\]}}>] ?| (?:{_DOT_WORD}) "

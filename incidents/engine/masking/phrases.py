@@ -45,7 +45,8 @@ class Parts:
         self._unspaced: dict[str, str] = {}
 
     def add(self, folded: str, label: str) -> None:
-        for word in _WORD.findall(folded):
+        joined = re.sub(r"\b([odl])'", r"\1", folded)  # "OBrennick"
+        for word in _WORD.findall(f"{folded} {joined}".casefold()):
             if len(word) < 2 or word in FUNCTION_WORDS:
                 continue
             if word.isdigit():
@@ -58,16 +59,21 @@ class Parts:
                 self._unspaced.setdefault(word, label)
                 if len(word) > 2 and (label == "name" or is_chinese_name(word)) and word > "\u3040":
                     self._unspaced.setdefault(word[-2:], label)  # the given name
+                elif re.fullmatch("[가-힣]{3}", word):
+                    self._unspaced.setdefault(word[-2:], label)
+                if re.fullmatch("[一-鿿]{4}", word):  # as most Japanese names are
+                    for half in {word[:2], word[2:]} - COMMON_WORDS:
+                        self._unspaced.setdefault(half, label)
 
     def find(self, plain: Plain) -> Iterator[Span]:
         if self._labels:
             for match in _WORD.finditer(plain.folded):
-                word = match[0]
+                word = match[0].casefold()  # "Voß" is "Voss"
                 is_capitalised = plain.text[match.start()].isupper()
                 if is_capitalised and len(word) > 4 and word not in self._labels:
                     word = word.removesuffix("s")  # "Tamsins Konto"
                 # "Will" and "Bank" go, "will" and "bank" stay.
-                is_everyday = word in COMMON_WORDS or len(word) < 3
+                is_everyday = not COMMON_WORDS.isdisjoint((word, match[0])) or len(word) < 3
                 if word in self._labels and (is_capitalised or not is_everyday):
                     yield Span(*match.span(), self._labels[word])
         for part, label in self._unspaced.items():

@@ -33,7 +33,7 @@ _SAME = {
 _FOLDED = {
     ord(letter): unicodedata.normalize("NFD", letter)[0].lower()
     for letter in re.findall(LETTER, _CHARACTERS)
-} | {ord("ς"): "σ", ord("ı"): "i"}
+} | str.maketrans("ςıŁłØøĐđ", "σilloodd")
 
 _BLOCKS = "br|p|div|li|[uo]l|t[rdh]|table|tbody|h[1-6r]|blockquote|pre|html|body|address|o:p"
 _INLINE = "a|b|i|u|s|em|strong|span|font|code|mark|small|su[bp]|wbr|img|bd[io]"
@@ -43,6 +43,7 @@ _MARKUP = re.compile(
     r"|(?P<entity>&(?:amp;)?(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]{2,8});|&nbsp)"
     r"|(?P<escape>%(?:40|2[0B])|\\u[\da-fA-F]{4}|\\[nrt])"
     r"|(?P<accented>[^\W\d_][\u0300-\u036f\u3099\u309a]{1,4})"
+    r"|[\u05b0-\u05bc\u064b-\u0652]+"  # Hebrew and Arabic vowel marks, which most writing omits
     r"|[\xad\u034f\u061c\u0640\u200b-\u200f\u202a-\u202e\u2060-\u2069\u20e3\ufe0f\ufeff]+"
     r"|(?<!\*)(?:\*{2,3}|(?<!\d)\*|\*(?!\d))(?!\*)|`+|~~+|(?<![\w\\])_++|(?<!_)_++(?!\w)"
     r"|\\(?=[^\w\s]|_)"

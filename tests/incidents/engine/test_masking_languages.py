@@ -33,3 +33,18 @@ REPORTS = [
 def test_each_detail_goes_whole_and_nothing_else_does(marked):
     masked = mask(re.sub("[{}]", "", marked))
     assert LABEL.sub("•", masked) == re.sub("{.*?}", "•", marked)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "marked"),
+    [
+        ("Anne Voß", "Ask {Voss}."),
+        ("Łukasz Sørby", "Ask {Lukasz} or {Sorby}."),
+        ("Tam O'Brennick", "Ask {OBrennick}."),
+        ("山田花子", "{山田}と{花子}ちゃん"),
+        ("김민준", "{민준}아"),
+        ("ليلى", "قال {لَيْلَى}"),
+    ],
+)
+def test_a_hidden_phrases_part_goes_in_its_other_spellings(phrase, marked):
+    assert mask(re.sub("[{}]", "", marked), [phrase]) == re.sub("{.*?}", "[hidden]", marked)
