@@ -50,8 +50,17 @@ _RESULT = re.compile("(tool|function).*(response|result|output)", re.IGNORECASE)
 _FILE = re.compile("image|audio|video|file|document|blob|uri|binary|media|inline", re.IGNORECASE)
 _REASONING = re.compile("reasoning|thinking")  # no person saw it, and it quotes the prompt
 _DATA_URL = re.compile(r"data:[\w/+.;=-]{0,100};base64,[\w+/=-]+")
-# As LangChain writes a conversation out in one string.
-_WRITTEN_PROMPT = re.compile(r"(?ims)^(system|developer):.*?(?=^(human|user|ai|assistant):|\Z)")
+# Wherever a framework names the speaker, and however: `ROLE_SYSTEM`, `system-prompt`.
+_SPEAKER_KEYS = ("type", "_type", "kind", "part_kind", "author", "from", "sender", "speaker")
+_PROMPT = "|".join(PROMPT_ROLES)
+# In a conversation written out as one string, by LangChain or by a model's chat template.
+_WRITTEN_PROMPT = re.compile(
+    rf"(?ims)^(?:{_PROMPT}):.*?(?=^(?:human|user|ai|assistant):|\Z)"
+    r"|SystemMessage\(.*?(?=(?:Human|AI|Tool)Message\(|\Z)"
+    rf"|<\|(?:im_start|start|start_header_id)\|>(?:{_PROMPT}).*?(?:<\|(?:im_end|end|eot_id)\|>|\Z)"
+    r"|<\|system\|>.*?(?=<\|(?:user|assistant)\|>|\Z)"
+    r"|<<SYS>>.*?(?:<</SYS>>|\Z)|\[SYSTEM_PROMPT\].*?(?:\[/SYSTEM_PROMPT\]|\Z)"
+)
 _LIKE_MESSAGES = re.compile(r"""\s*[\[{"].*?["'](role|parts|content)\\?["']""", re.DOTALL)
 
 
@@ -155,6 +164,11 @@ def _first(item: Mapping[str, Any], *names: str) -> Any:
     return next((item[name] for name in names if item.get(name) not in (None, "", [])), None)
 
 
+def _is_prompt(item: Mapping[str, Any]) -> bool:
+    speaker = item.get("role") or [item.get(key) for key in _SPEAKER_KEYS]
+    return bool(re.search(f"(?<![a-z])(?:{_PROMPT})", str(speaker).lower()))
+
+
 def _message(message: Any, usual_role: str) -> Iterator[tuple[str, str]]:
     """Each piece of it, with who said that."""
     if isinstance(message, str):
@@ -167,9 +181,9 @@ def _message(message: Any, usual_role: str) -> Iterator[tuple[str, str]]:
     if not isinstance(message, dict):
         yield "unknown", UNREADABLE
         return
-    named = str(_first(message, "role", "type") or usual_role).strip().lower()
-    if named.startswith(PROMPT_ROLES):
+    if _is_prompt(message):
         return
+    named = str(_first(message, "role", "type") or usual_role).strip().lower()
     role = _ROLES.get(named, named if named in ROLES else None)
     if role is None and not message.get("role") and named != "message":
         # OpenAI's Responses list calls beside messages.
@@ -190,6 +204,8 @@ def _message(message: Any, usual_role: str) -> Iterator[tuple[str, str]]:
 def _part(part: Any, role: str) -> Iterator[tuple[str, str]]:
     if not isinstance(part, dict):
         yield role, _plain(part)
+        return
+    if _is_prompt(part):
         return
     if "role" in part:
         yield from _message(part, role)

@@ -207,3 +207,22 @@ def test_nested_names_events_and_mcp_calls_are_read(relay):
         "gen_ai.choice": {"index": 0, "message": {"content": "No."}},
     }
     assert relay(events) == [ASKED, ANSWERED]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        {"role": "ROLE_SYSTEM", "content": PROMPT},
+        {"role": "MessageRole.DEVELOPER", "content": PROMPT},
+        {"author": {"role": "system"}, "content": PROMPT},
+        {"from": "system", "text": PROMPT},
+        {"kind": "request", "parts": [{"part_kind": "system-prompt", "content": PROMPT}]},
+        f"<|im_start|>system\n{PROMPT}<|im_end|>",
+        f"<|start_header_id|>system<|end_header_id|>\n{PROMPT}<|eot_id|>",
+        f"<<SYS>>\n{PROMPT}\n<</SYS>>",
+        f"SystemMessage(content='{PROMPT}')",
+    ],
+)
+def test_a_prompt_goes_however_a_framework_or_a_chat_template_marks_it(prompt):
+    turns = telemetry.messages([prompt, said(*ASKED)], "user")
+    assert [(turn["role"], turn["text"]) for turn in turns] == [ASKED]
