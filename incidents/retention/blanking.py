@@ -24,9 +24,15 @@ def _entries(item: Audited) -> QuerySet[Entry]:
 
 
 def intact(item: Audited) -> list[str]:
-    """The aspects to log again under a new salt. One that was tampered with must go on failing."""
-    said = _entries(item).values_list("digests", flat=True)
-    last = {aspect: digest for digests in said for aspect, digest in (digests or {}).items()}
+    """The aspects that may be logged again. One that was tampered with must go on failing.
+
+    So must a record that no event created, or that one deleted: any digest would vouch for it.
+    """
+    last: dict[str, str] = {}
+    for digests in _entries(item).values_list("digests", flat=True):
+        last = {} if digests is None else last | digests
+    if not last:
+        return []
     return [name for name in item.aspects if name not in last or item.agrees_with(name, last[name])]
 
 

@@ -14,6 +14,7 @@ from core.log import events
 from core.models import Entry
 from incidents import states
 from incidents.models import Correction, Corroboration, Evidence, Fix, Incident, Report
+from incidents.retention.blanking import intact
 from incidents.services import tally
 from incidents.services.locking import for_triage, own_report
 from incidents.services.recurrence import Carriers, recurrence
@@ -118,7 +119,7 @@ def review(incident: Incident, *, reassess: bool = False) -> None:
             found = recurrence(row.report, fix, carriers) or (
                 row.recurrence and Recurrence.POSSIBLE
             )
-            if row.recurrence != found:
+            if row.recurrence != found and "recurrence" in intact(row):
                 row.recurrence = found
                 row.store("recurrence")
                 changed.append((row, "recurrence"))
