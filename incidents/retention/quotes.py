@@ -6,8 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from incidents.engine.masking.names import is_rare
+
 BLANK = "[…]"
 LONG_RUN = 8  # words in a row, as `_weight` counts them
+TAIL = 9  # the digits that a phone number ends in, however it is dialled
 NEVER = datetime.max.replace(tzinfo=UTC)
 LATEST = NEVER - timedelta.resolution
 # Scripts that put no spaces between words are read by the character.
@@ -60,6 +63,14 @@ def _with_parts(detail: str) -> list[str]:
     return [detail, *parts] if is_name else [detail]
 
 
+def _is_everyday(text: str, span: Span) -> bool:
+    """Whether a word is no name here: "mark as fixed", or "Will check it" to begin a sentence."""
+    word, before = text[slice(*span)], text[max(0, span[0] - 9) : span[0]].rstrip(' \t-*•"“(')
+    begins = (not before or before[-1] in ".!?\n") and not re.search(r"\b(Dr|Mr?s?)\.$", before)
+    goes_on = re.match(r" [a-z]", text[span[1] : span[1] + 2])
+    return word.islower() or bool(begins and goes_on and not is_rare(word.casefold()))
+
+
 class Quotes:
     """What erased reports said, and since when.
 
@@ -93,6 +104,8 @@ class Quotes:
         if len(joined) < (4 if joined.isdigit() else 2):
             return
         self._add(joined, at)
+        if joined.isdigit() and len(joined) > TAIL:
+            self._add(joined[-TAIL:], at)
         if len(own) == 1 and joined.isalpha():
             self._lone.add(joined)
             if not detail.islower():
@@ -105,12 +118,20 @@ class Quotes:
             if (run := tuple(said[start:end])) in self._said:
                 yield Copy(run, (at[start][0], at[end - 1][1]))
         for start in range(len(said)):
+            digits = ""
+            for end in range(start, len(said)):
+                if len(digits) >= TAIL or not said[end].isdigit():
+                    break
+                digits += said[end]
+                is_shortest = len(digits) - len(said[start]) < TAIL <= len(digits)
+                if is_shortest and digits[-TAIL:] in self._said:
+                    yield Copy(digits[-TAIL:], (at[start][0], at[end][1]))
             joined = ""
             for end in range(start, len(said)):
                 if (joined := joined + said[end]) not in self._heads:
                     break
                 span = at[start][0], at[end][1]
-                is_plain = joined in self._proper and text[slice(*span)].islower()
+                is_plain = joined in self._proper and _is_everyday(text, span)
                 is_ignored = is_plain or (joined in self._lone and not lone_words)
                 if joined in self._said and not is_ignored:
                     yield Copy(joined, span)
