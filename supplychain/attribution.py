@@ -160,7 +160,7 @@ class History:
             is_early = day and all(_is_after(item, day, bool(timely)) for item in named)
             return named, Basis.VERSION, Mismatch.EARLY if is_early else ""
         basis = Basis.DATE if day else Basis.ONLY_RELEASE
-        if not any(map(str.isdigit, version)):  # such as "the latest", which rules nothing out
+        if versions.is_vague(version, (item.version for item in self._releases)):
             return timely, basis, Mismatch.DATE if day and not timely else ""
         below = [item for item in self._releases if versions.is_older(item.version, version)]
         if (unversioned := [item for item in timely if not item.version]) and (day or not below):

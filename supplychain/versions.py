@@ -17,6 +17,10 @@ _SHAPE = re.compile(
 _PREVIEW = re.compile(r"snapshot|canary|nightly|next")
 _DAY = re.compile(r"^((?:19|20)\d\d)([01]\d)([0-3]\d)(?!\d)")
 _COMMIT = re.compile(r"[0-9a-f]{7,40}")
+_OLDER = re.compile(r"\b(?:old|older|previous|earlier|anterior|antigua|vieja)\b")
+_VAGUE = re.compile(
+    r"\b(?:latest|newest|current|unknown|know|sure|none|n/?a|[uú]ltima|actual|no s[eé])\b|^\W*$"
+)
 
 
 class Versioned(Protocol):
@@ -88,6 +92,17 @@ def releases_meant(releases: list[Item], version: str) -> list[Item]:
     if (said := parse(version)) is None:
         return []
     return [item for item in releases if (own := parse(item.version)) and _agree(said, own)]
+
+
+def is_vague(version: str, listed: Iterable[str]) -> bool:
+    """Whether it rules no release out, as "the latest" does. A name does, among named releases."""
+    if _has_digit(version) or _OLDER.search(text := _tidy(version)):
+        return False
+    return bool(_VAGUE.search(text)) or all(_has_digit(name) for name in listed if name)
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _agree(first: Parsed, second: Parsed) -> bool:

@@ -48,7 +48,7 @@ class Carriers:
         fixed = self.fix.release
         if named:
             has_fix = self.include(named)
-        elif fixed is None or not fixed.version or not any(map(str.isdigit, version)):
+        elif fixed is None or not fixed.version or versions.is_vague(version, [fixed.version]):
             return True
         elif (order := versions.compare(version, fixed.version)) is None:
             return None

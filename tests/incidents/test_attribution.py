@@ -185,3 +185,12 @@ def test_a_release_recorded_while_a_report_is_committed_still_gets_it(product, m
     assert product.trace(report) == ("1", [OLD], "")
     build.group()
     assert product.trace(report) == ("2", [NEW], "")
+
+
+@pytest.mark.parametrize(
+    ("version", "expected"),
+    [("Aurora", (None, "version")), ("an old one", (None, "version")), ("latest", ("Boreal", ""))],
+)
+def test_a_named_release_gets_no_report_that_names_another(product, version, expected):
+    product.ship("Boreal", 100, NEW)
+    assert product.trace(product.relay(version, 5))[::2] == expected

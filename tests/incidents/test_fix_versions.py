@@ -49,6 +49,7 @@ def after(incident, report):
         ("4.0.0 (418)", ("fix_landed", "")),
         ("5.0.0-beta.1", ("fix_landed", "")),
         ("3f9a1c2", ("fix_landed", "possible")),
+        ("the previous one", ("fix_landed", "possible")),
         ("v5.0+12", ("regressed", "yes")),
         ("10.0", ("regressed", "yes")),
         ("", ("regressed", "yes")),
