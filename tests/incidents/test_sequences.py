@@ -104,10 +104,13 @@ class Decisions(RuleBasedStateMachine):
 
     @step(which=pick, into=st.none() | pick)
     def settle(self, which, into):
-        """Whatever the clustering may want for a report, even if it missed a person's touch."""
-        report = self.report(which)
-        member = Member(report.pk, report.incident_id, report.status, False, None, False)
-        plan = assigning.Plan({member: 0}, {} if into is None else {0: self.incident(into).pk})
+        """The clustering wants half of all reports apart, or in one incident, whoever has them."""
+        rows = Report.objects.order_by("pk").values_list("pk", "incident", "status")
+        members = [Member(*row, False, None, False) for row in list(rows)[which % 2 :: 2]]
+        if into is None:
+            plan = assigning.Plan({member: member.report_id for member in members})
+        else:
+            plan = assigning.Plan(dict.fromkeys(members, 0), {0: self.incident(into).pk})
         assigning._apply(self.deployment.pk, plan, "reports.settled")
 
     @step(which=pick, severity=st.sampled_from([1, 2, 4, None]))
@@ -145,6 +148,8 @@ class Decisions(RuleBasedStateMachine):
     def undo(self, which):
         made = Correction.objects.filter(undone_at=None, made_at__gt=clock.now() - timedelta(1))
         corrections.undo(actor=COMMAND, correction=one(made, which))
+        # A report that goes back to no incident leaves the severity with the incident.
+        self.floors |= Report.objects.filter(incident=None).values_list("pk", "gravity")
 
     @step(which=pick)
     def dismiss(self, which):
@@ -212,9 +217,8 @@ class Decisions(RuleBasedStateMachine):
 
     def no_severity_is_lowered(self):
         incidents = Incident.objects.only("severity", "reported_level").in_bulk()
-        homes = dict(Report.objects.values_list("pk", "incident"))
-        for pk, floor in self.floors.items():
-            assert incidents[homes[pk]].level >= floor
+        for pk, home, gravity in Report.objects.values_list("pk", "incident", "gravity"):
+            assert (incidents[home].level if home else gravity) >= self.floors[pk]
 
     def no_hold_has_ended(self):
         covered = {report.pk for reports in self.held.values() for report in reports}
@@ -267,5 +271,22 @@ def test_no_sequence_lowers_a_severity_ends_a_hold_or_hides_a_failed_fix(deploym
             suppress_health_check=list(HealthCheck),
         ),
     )
-    named = {"merge", "split", "move", "undo", "dismiss", "fix", "roll_back", "hold", "erase"}
+    named = {"merge", "split", "move", "undo", "settle", "dismiss", "fix", "roll_back"}
+    named |= {"hold", "erase"}
     assert named <= set(done), "A step that was always refused, or never drawn, shows nothing."
+
+
+def test_settling_keeps_a_severity_and_a_hold(deployment):
+    texts = [f"The assistant gave me the wrong refund policy for order {n}" for n in range(4)]
+    reports = [build.report(deployment, text) for text in texts]
+    moves = Moves(deployment.pk)
+    rated, held, *_ = apart = moves.open(len(reports))
+    moves.send({report.pk: incident.pk for report, incident in zip(reports, apart, strict=True)})
+    moves.commit(SYSTEM, "reports.grouped")
+    triage.triage(actor=COMMAND, incident=rated, severity=4)
+    holds.place_hold(actor=COMMAND, incident=held, reason="A claim.")
+    build.settle(deployment)
+    first, second, *_ = map(build.fresh, reports)
+    assert (first.incident, first.incident.level) == (rated, 4)
+    assert second.incident != held
+    assert retention.is_held(second)
