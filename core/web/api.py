@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from io import BytesIO
 from typing import IO, Any
 
 from django.conf import settings
@@ -85,7 +84,10 @@ class JSONParser(parsers.BaseParser):
         if len(body) > limit:
             raise TooLarge(f"A JSON body may be at most {limit:,} bytes.")
         try:
-            return parsers.JSONParser().parse(BytesIO(body.removeprefix(b"\xef\xbb\xbf") or b"{}"))
+            # Python's own encoder writes NaN for a missing number.
+            return json.loads(body or b"{}", parse_constant=lambda name: None)
+        except ValueError as error:
+            raise exceptions.ParseError(f"JSON parse error - {error}") from None
         except RecursionError:
             raise exceptions.ParseError("The JSON is nested too deeply.") from None
 

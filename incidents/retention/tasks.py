@@ -8,6 +8,7 @@ from django.urls import reverse
 from core.accounts.selectors import triagers
 from core.erasure import Page, may_quote
 from core.jobs.queue import job, subscribe
+from core.models import Job
 from incidents.models import Contest, Fix, Incident, Message, Note, Publication, Remedy
 from incidents.models.retention import Hold
 from incidents.retention import copies, expiry, flags, ledger, mending, services, shredding
@@ -47,12 +48,19 @@ def list_erasures(key: str) -> None:
 
 @job("erase_requested", every=timedelta(minutes=10))
 def erase_requested(key: str) -> None:
-    services.erase_requested()
+    if _are_holds_whole():
+        services.erase_requested()
 
 
 @job("retention", every=timedelta(hours=6))
 def retention(key: str) -> None:
-    expiry.enforce()
+    if _are_holds_whole():
+        expiry.enforce()
+
+
+def _are_holds_whole() -> bool:
+    """After an upgrade, nothing is erased on schedule until the holds that were lost are back."""
+    return not Job.objects.filter(kind="mend_holds").exists()
 
 
 @job("mend_holds")

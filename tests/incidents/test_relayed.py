@@ -226,3 +226,8 @@ def test_nested_names_events_and_mcp_calls_are_read(relay):
 def test_a_prompt_goes_however_a_framework_or_a_chat_template_marks_it(prompt):
     turns = telemetry.messages([prompt, said(*ASKED)], "user")
     assert [(turn["role"], turn["text"]) for turn in turns] == [ASKED]
+
+
+def test_a_setting_that_is_no_number_does_not_cost_the_report(relay):
+    given = {"gen_ai.request.temperature": float("nan"), INPUT: [said(*ASKED)]}
+    assert relay(given) == [ASKED]

@@ -10,6 +10,7 @@ from django.db.models import TextField
 from core import clock, erasure
 from core.actors import COMMAND, reporter
 from core.errors import Refused
+from core.jobs import queue
 from core.tables import open_table
 from incidents.models import Contact, Report
 from incidents.retention import expiry, ledger, selectors, services
@@ -194,3 +195,14 @@ def test_a_list_of_erasures_names_only_this_sites_reports(report, tmp_path, enco
     assert ledger.apply(actor=COMMAND, files=[file]) == 1
     services.erase_requested()
     assert [is_erased(item) for item in (report, asked, reused)] == [True, True, False]
+
+
+def test_retention_waits_until_an_upgrade_has_brought_back_lost_holds(report):
+    enforce_on(90, report)
+    queue.enqueue("mend_holds")
+    with clock.at(report.received_at + timedelta(days=100)):
+        queue.kinds["retention"].handler("")
+        assert not is_erased(report)
+        build.run_jobs()
+        queue.kinds["retention"].handler("")
+    assert is_erased(report)
