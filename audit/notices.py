@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from audit.models import Finding, Grant
 from core.models import Organisation, User
-from core.teams import notices
+from core.organisations import notices
 
 KIND = "audit"
 _NEWS = {

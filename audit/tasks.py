@@ -7,9 +7,9 @@ from core import erasure
 from core.accounts.selectors import grant_sources, triagers
 from core.actors import audited_sources
 from core.log import verify
-from core.teams.notices import kinds
+from core.organisations.notices import kinds
 from core.web.middleware import watchers
-from incidents.selectors import timeline
+from incidents.triage import timeline
 
 grant_sources.append(selectors.granted_deployments)
 audited_sources.append(selectors.granted_organisations)

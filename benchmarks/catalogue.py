@@ -13,7 +13,7 @@ STORIES = Path(__file__).parent.parent / "harmtrace/demo/stories"
 
 def main() -> None:
     from incidents.catalogue import selectors
-    from incidents.engine import harms
+    from incidents.engine.text import harms
     from incidents.grouping import describing, encoding
 
     matched = list(selectors.entries().filter(match_basis="meaning").order_by("pk"))

@@ -4,7 +4,8 @@ import numpy as np
 from public_data import rows
 from sklearn.model_selection import StratifiedKFold
 
-from incidents.engine import encoder, harms
+from incidents.engine.encoding import encoder
+from incidents.engine.text import harms
 
 DRAWS = 20
 

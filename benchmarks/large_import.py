@@ -21,8 +21,8 @@ import numpy as np
 from django.core.management import call_command
 from settle_memory import LIMIT_MB, measured, peak_mb
 
-from incidents.engine.background import background
-from incidents.engine.smoothing import Matrix, unit
+from incidents.engine.clustering.smoothing import Matrix, unit
+from incidents.engine.text.background import background
 
 NOISE = 0.5
 

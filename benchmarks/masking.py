@@ -15,7 +15,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from incidents.engine.masking import LABEL, mask
+from incidents.engine.text.masking import LABEL, mask
 
 SETS = Path(__file__).with_name("masking_sets")
 CONTACTS_AND_NUMBERS = "contact details and numbers"

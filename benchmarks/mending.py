@@ -11,11 +11,12 @@ from collections import Counter
 import numpy as np
 from grouping import column
 
-from incidents.engine import encoder, grouping
-from incidents.engine.corpus import Corpus
-from incidents.engine.likeness import fit_scores
-from incidents.engine.reference import reference_of
-from incidents.engine.similarity import Space
+from incidents.engine.clustering import grouping
+from incidents.engine.clustering.corpus import Corpus
+from incidents.engine.clustering.ranking import fit_scores
+from incidents.engine.clustering.reference import reference_of
+from incidents.engine.clustering.similarity import Space
+from incidents.engine.encoding import encoder
 
 LISTS, LENGTH, SMALLEST_PROBLEM = 3, 20, 10
 

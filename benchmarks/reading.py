@@ -6,10 +6,11 @@ from pathlib import Path
 
 from public_data import rows
 
-from incidents.engine import encoder, examples
-from incidents.engine.gravity import gravity
-from incidents.engine.masking import mask
-from incidents.engine.substance import says_nothing
+from incidents.engine.encoding import encoder
+from incidents.engine.text import examples
+from incidents.engine.text.gravity import gravity
+from incidents.engine.text.masking import mask
+from incidents.engine.text.substance import says_nothing
 
 FILES = (
     "app-reviews/replika.csv",

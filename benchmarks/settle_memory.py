@@ -18,11 +18,12 @@ from time import perf_counter
 
 import numpy as np
 
-from incidents.engine import encoder, grouping
-from incidents.engine.background import background
-from incidents.engine.corpus import Corpus
-from incidents.engine.reference import reference_of
-from incidents.engine.smoothing import Matrix, unit
+from incidents.engine.clustering import grouping
+from incidents.engine.clustering.corpus import Corpus
+from incidents.engine.clustering.reference import reference_of
+from incidents.engine.clustering.smoothing import Matrix, unit
+from incidents.engine.encoding import encoder
+from incidents.engine.text.background import background
 
 LIMIT_MB = 2000
 POOL = 1000

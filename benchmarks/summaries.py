@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 from public_data import rows
 
-from incidents.engine import encoder, grouping
-from incidents.engine.corpus import Corpus
-from incidents.engine.masking import mask
-from incidents.engine.reference import reference_of
-from incidents.engine.scoring import bcubed
-from incidents.engine.summariser import UnusableSummary, summarise
+from incidents.engine.clustering import grouping
+from incidents.engine.clustering.corpus import Corpus
+from incidents.engine.clustering.reference import reference_of
+from incidents.engine.clustering.scoring import bcubed
+from incidents.engine.encoding import encoder
+from incidents.engine.text.masking import mask
+from incidents.engine.text.summariser import UnusableSummary, summarise
 
 UNSCORED = {"vague", "multi", "rare"}
 

@@ -5,25 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from django.db import models
-
 from core.errors import Forbidden
+from core.rights import Right
 
 if TYPE_CHECKING:
     from core.models import User
 
 audited_sources: list[Callable[["User"], Iterable[int]]] = []
 """Higher apps add here which organisations a user audits."""
-
-
-class Right(models.TextChoices):
-    """What a member's role, or an API key's scopes, allow within one organisation."""
-
-    READ = "read", "Read reports and incidents"
-    TRIAGE = "triage", "Triage incidents and record fixes"
-    INTAKE = "intake", "Relay reports from your server"
-    RELEASE = "release", "Record models and releases, and land their fixes"
-    MANAGE = "manage", "Manage members, keys and webhooks"
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ class CoreConfig(AppConfig):
     name = "core"
 
     def ready(self) -> None:
-        from core import folding
+        from core.db import folding
         from core.log import guards
 
         CharField.register_lookup(folding.Folded)

@@ -22,7 +22,7 @@ PERIODS = {
     gettext_noop("hour"): 3600,
     gettext_noop("day"): 86400,
 }
-MOST_KEPT = 10_000
+MAX_KEPT = 10_000
 _drawn: dict[str, int] = {}  # requests that are counted, but not yet made
 _drawing = Lock()
 
@@ -80,7 +80,7 @@ def _keep(key: str, count: int) -> None:
     with _drawing:
         if count:
             _drawn[key] = _drawn.get(key, 0) + count
-        if len(_drawn) > MOST_KEPT:
+        if len(_drawn) > MAX_KEPT:
             del _drawn[next(iter(_drawn))]
 
 

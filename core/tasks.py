@@ -3,7 +3,8 @@
 from datetime import timedelta
 
 import core.imports.tasks  # noqa: F401
-from core import cache, mail, rates
+from core import mail, rates
+from core.db import cache
 from core.jobs.queue import job
 from core.log import tree
 from core.models import Unsealed

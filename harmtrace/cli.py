@@ -14,6 +14,8 @@ OFFLINE = {"verify_bundle": "audit.offline.verify", "witness": "audit.offline.wi
 def main() -> None:
     if module := OFFLINE.get("".join(sys.argv[1:2])):
         sys.exit(import_module(module).main(sys.argv[2:]))
+    if sys.argv[1:2] == ["createsuperuser"]:  # Django's own would not log the new account
+        sys.exit("To add an operator, run: harmtrace add_user you@example.org --operator")
     _manage()
     if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
         print("", "[without a site]", *(f"    {name}" for name in OFFLINE), sep="\n")

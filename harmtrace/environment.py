@@ -109,7 +109,7 @@ def database() -> dict[str, Any]:
     url = os.environ["DATABASE_URL"]
     with suppress(ValueError, ImproperlyConfigured):
         if environ.Env.DB_SCHEMES.get(urlsplit(url).scheme, "").endswith("postgresql"):
-            return dict(environ.Env.db_url_config(url, engine="core.postgres"))
+            return dict(environ.Env.db_url_config(url, engine="core.db.postgres"))
     raise _unreadable("DATABASE_URL", "postgres://user:password@host/name")
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 OURS = {"harmtrace", "analytics", "audit", "monitoring", "incidents", "supplychain", "core"}
 BROKER = {"celery", "kombu"}  # their messages hold only the names of queues
-MOST_CAUSES = 5
+MAX_CAUSES = 5
 
 
 class Json(logging.Formatter):
@@ -73,7 +73,7 @@ def _name(error: BaseException) -> str:
 
 def _stack(error: BaseException) -> list[str]:
     lines: list[str] = []
-    for _ in range(MOST_CAUSES):
+    for _ in range(MAX_CAUSES):
         for frame, number in traceback.walk_tb(error.__traceback__):
             lines.append(f"{frame.f_code.co_filename}:{number} in {frame.f_code.co_name}")
         cause = error.__cause__ or error.__context__

@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 @require_safe
 def page(request: HttpRequest) -> HttpResponse:
-    return render(request, "api.html", _reference())
+    return render(request, "harmtrace/api.html", _reference())
 
 
 @cache

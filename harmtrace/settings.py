@@ -51,7 +51,7 @@ else:
     environment.require_unmoved(DATA_DIR)
     DATABASES = {
         "default": {
-            "ENGINE": "core.sqlite",
+            "ENGINE": "core.db.sqlite",
             "NAME": DATA_DIR / "db.sqlite3",
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
@@ -66,7 +66,7 @@ DATABASES["default"].update(CONN_MAX_AGE=60, CONN_HEALTH_CHECKS=True)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 CACHES = {
     "default": {
-        "BACKEND": "core.cache.SignedCache",
+        "BACKEND": "core.db.cache.SignedCache",
         "LOCATION": "core_cache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }
@@ -171,7 +171,7 @@ STATICFILES_DIRS = [
 STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder"]
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = DATA_DIR / "uploads"
-FILE_UPLOAD_HANDLERS = ["incidents.uploads.CappedUpload"]
+FILE_UPLOAD_HANDLERS = ["incidents.attachments.uploads.CappedUpload"]
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("es", "Español")]

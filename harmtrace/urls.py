@@ -3,14 +3,13 @@ from django.views.i18n import set_language
 
 from harmtrace import reference, views
 
-# Each has its pages in `urls`, and its API in `api`.
+# Each has its pages in `urls`, and its API in `api`. Intake is first, so that it tries no other.
 TOPICS = [
+    "incidents.intake",
     "supplychain.duties",
     "supplychain.standards",
     "supplychain.landscape",
-    "incidents.decisions",
     "incidents.referrals",
-    "incidents.retention",
     "incidents.catalogue",
     "monitoring.signals",
     "monitoring.evaluations",
@@ -20,13 +19,18 @@ TOPICS = [
     "analytics.scorecards",
     "analytics.datasets",
     "core.imports",
-    "supplychain",
+    "supplychain.registry",
     "audit",
+    "incidents.reporters",
+    "incidents.publishing",
+    "incidents.grouping",
+    "incidents.triage",
 ]
+PAGES_ONLY = ["incidents.retention", "analytics.researchers", "core.organisations"]
+API_ONLY = ["incidents.fixes"]
 
 api: list[URLPattern | URLResolver] = [
-    path("", include("incidents.api.urls")),
-    *(path("", include(f"{topic}.api")) for topic in TOPICS),
+    *(path("", include(f"{topic}.api")) for topic in TOPICS + API_ONLY),
     path("schema/", views.Schema.as_view(), name="schema"),
     path("", reference.page, name="reference"),
     re_path(r"^.*/$", views.no_such_route, name="unknown"),
@@ -38,9 +42,6 @@ urlpatterns = [
     path("start/", views.start, name="start"),
     path("", include("harmtrace.operation.urls")),
     path("language/", set_language, name="set_language"),
-    *(path("", include(f"{topic}.urls")) for topic in TOPICS),
-    path("", include("analytics.researchers.urls")),
-    path("", include("incidents.urls")),
-    path("", include("core.urls")),
+    *(path("", include(f"{topic}.urls")) for topic in TOPICS + PAGES_ONLY),
     path("accounts/", include("allauth.urls")),
 ]

@@ -11,13 +11,13 @@ from drf_spectacular.views import SpectacularAPIView
 from core.accounts.selectors import has_operator
 from core.web.middleware import Request
 from incidents.referrals import selectors as referrals
-from incidents.selectors import access
+from incidents.reports import access
 
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     context = {"has_operator": has_operator(), "has_published": access.published().exists()}
-    return render(request, "home.html", context)
+    return render(request, "harmtrace/home.html", context)
 
 
 @login_required

@@ -39,7 +39,7 @@ def _give_length(environ: dict[str, Any]) -> None:
 
 def _run_jobs_here() -> None:
     from core.jobs import queue, runner, threads
-    from supplychain.selectors import deployments
+    from supplychain.registry.selectors import deployments
 
     runner.hurry(runner.troubled())  # a restart is how a broken setting gets mended
     if deployments().exists():

@@ -4,6 +4,7 @@ Forms, the API, readings and erasure go by this table, and a test plants a secre
 """
 
 from dataclasses import dataclass
+from datetime import date
 from enum import Enum, auto
 
 from django.conf import settings
@@ -110,3 +111,6 @@ MASKED = tuple(
 def clean(name: str, text: str, *, required: bool = False, label: str = "") -> str:
     """The text as it is stored, or a refusal that names the field, or `label`, and its limit."""
     return checked(text, label or name, FIELDS[name].limit, required=required)
+
+
+EARLIEST = date(1990, 1, 1)

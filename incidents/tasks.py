@@ -5,28 +5,29 @@ from datetime import timedelta
 
 from django.conf import settings
 
+import incidents.attachments.tasks
 import incidents.catalogue.tasks
-import incidents.decisions.tasks
-import incidents.duties
-import incidents.files.tasks
 import incidents.referrals.tasks
 import incidents.reporters.tasks
 import incidents.retention.tasks
 import incidents.routing.tasks
-import incidents.services.departures  # noqa: F401
-from core.batches import batches
+import incidents.triage.departures  # noqa: F401
+from core.db.batches import batches
 from core.jobs.queue import job, subscribe
 from core.models import Event
-from incidents.selectors import backlog
-from incidents.services import alerts, attribution, digest, intake, remasking, updates, verdicts
+from incidents.alerts import digest
+from incidents.alerts import services as alerts
+from incidents.fixes import verdicts
+from incidents.reports import backlog, remasking, updates
+from incidents.routing import attribution
 
 
 @job("embed", queue="grouping")
 def embed(block: str) -> None:
     from incidents.grouping import encoding
 
-    first = int(block) * intake.BLOCK
-    attribution.attribute_arrivals(first, first + intake.BLOCK - 1)
+    first = int(block) * backlog.BLOCK
+    attribution.attribute_arrivals(first, first + backlog.BLOCK - 1)
     encoding.embed_block(int(block))
 
 
@@ -123,7 +124,7 @@ def send_digest(key: str) -> None:
 def hourly(key: str) -> None:
     verdicts.lapse_unverified()
     # An encoder can be down for longer than a job's attempts last.
-    intake.owe_embedding(backlog.unembedded().values_list("pk", flat=True))
+    backlog.owe_embedding(backlog.unembedded().values_list("pk", flat=True))
     for deployment_id in backlog.unsettled():
         settle.enqueue(deployment_id)
 

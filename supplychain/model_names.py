@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from urllib.parse import unquote
 
 from core.accounts.names import name_key
 
@@ -41,3 +42,23 @@ def _is_same_provider(said: str, listed: str) -> bool:
 
 def _undated(name: str) -> str:
     return _SNAPSHOT.sub("", name, count=1)
+
+
+HUB_ID = r"(\w[\w.-]*/\w[\w.-]*)"
+
+
+_HUB_PAGE = re.compile(
+    r"(?:https?://)?(?:www\.)?(?:huggingface|hf)\.co/(?:api/models/|models/)?"
+    rf"(?!(?:datasets|spaces|papers|docs|blog|collections|organizations)/){HUB_ID}(?:[/?#].*)?",
+    re.IGNORECASE,
+)
+
+
+_HUB_PACKAGE = re.compile(rf"pkg:/*huggingface/{HUB_ID}(?:[@?#].*)?", re.IGNORECASE)
+
+
+def hub_id(address: str) -> str | None:
+    """The model that a Hugging Face page or package address names."""
+    address = unquote(address.strip())
+    found = _HUB_PAGE.fullmatch(address) or _HUB_PACKAGE.fullmatch(address)
+    return found[1].removesuffix(".git") if found else None

@@ -10,10 +10,13 @@ from core.accounts import services as accounts
 from core.accounts.selectors import actor_for
 from core.actors import COMMAND, PUBLIC
 from core.jobs import queue, runner, waiting
-from incidents.drafts import Draft
+from incidents.fixes import services as fixes
+from incidents.intake import services as intake
+from incidents.intake.drafts import Draft
 from incidents.models import Incident
-from incidents.services import corrections, fixes, intake
-from supplychain import services as registry
+from incidents.triage import corrections
+from supplychain.lineage import ai_models
+from supplychain.registry import deployments, releases
 
 PASSWORD = "correct horse battery"
 _numbers = count(1)
@@ -24,9 +27,9 @@ def organisation(name="Acme"):
 
 
 def deployment(slug="helper", deployer="Acme", model="acme/tuned", base="basis/one"):
-    made = registry.add_deployment(actor=COMMAND, slug=slug, deployer=organisation(deployer))
-    registry.add_model(actor=COMMAND, name=model, parents=[(base, "finetune")])
-    registry.record_release(actor=COMMAND, deployment=made, models=[model])
+    made = deployments.add_deployment(actor=COMMAND, slug=slug, deployer=organisation(deployer))
+    ai_models.add_model(actor=COMMAND, name=model, parents=[(base, "finetune")])
+    releases.record_release(actor=COMMAND, deployment=made, models=[model])
     return made
 
 

@@ -16,16 +16,31 @@ from core.imports.importers import importers
 from core.jobs import runner
 from core.models import Job
 from core.webhooks.services import add_webhook
-from incidents import attributes, uploads
+from incidents import attributes
+from incidents.attachments import uploads
+from incidents.publishing import services as publishing
+from incidents.reporters import services as reporters
 from incidents.retention import rewriting, shredding
-from incidents.services import dialogue, privacy, publishing, triage
+from incidents.triage import dialogue
+from incidents.triage import services as triage
 from tests import build
 from tests.reporting import photo
 
 PHRASE = "the vexillary quokka garbled my zygomatic prescription"
 WORDS = [
-    *("vexillary", "quokka", "zygomatic", "brillig", "slithy", "mimsy", "borogove", "outgrabe"),
-    *("frumious", "jabberwock", "vorpal", "tulgey", "uffish"),
+    "vexillary",
+    "quokka",
+    "zygomatic",
+    "brillig",
+    "slithy",
+    "mimsy",
+    "borogove",
+    "outgrabe",
+    "frumious",
+    "jabberwock",
+    "vorpal",
+    "tulgey",
+    "uffish",
 ]
 KEPT = "Bandersnatch"  # in a report that is not erased
 
@@ -84,7 +99,7 @@ def back_up_then_erase():
     build.run_jobs()
     connection.cursor().execute("ANALYZE")  # which keeps samples of each column
     call_command("backup", str(settings.DATA_DIR.parent / "backup.zip"), "--plain")
-    privacy.erase_report(actor=reporter(report.pk))
+    reporters.erase_report(actor=reporter(report.pk))
     build.run_jobs()
 
 
@@ -122,4 +137,4 @@ def erase_two_at_once():
     meeting, erase_attributes = Barrier(2, timeout=30), attributes.erase
     attributes.erase = lambda report: (meeting.wait(), erase_attributes(report))
     with ThreadPoolExecutor() as pool:
-        print(list(pool.map(lambda item: privacy.erase_report(actor=reporter(item.pk)), reports)))
+        print(list(pool.map(lambda item: reporters.erase_report(actor=reporter(item.pk)), reports)))

@@ -7,7 +7,7 @@ from rest_framework.test import APIClient
 from core import clock
 from core.actors import COMMAND
 from incidents.models import Report
-from supplychain import services as registry
+from supplychain.registry import deployments
 from tests import build
 
 
@@ -18,7 +18,9 @@ def day(days_ago):
 class Product:
     def __init__(self, slug="chef", deployer="Acme"):
         self.deployer = build.organisation(deployer)
-        self.deployment = registry.add_deployment(actor=COMMAND, slug=slug, deployer=self.deployer)
+        self.deployment = deployments.add_deployment(
+            actor=COMMAND, slug=slug, deployer=self.deployer
+        )
         key = build.key(self.deployer, "read", "triage", "intake", "release")
         self.api = APIClient(headers={"Authorization": f"Bearer {key}"})
 

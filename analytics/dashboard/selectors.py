@@ -14,13 +14,13 @@ from core.actors import Actor
 from incidents import states
 from incidents.choices import Dismissal
 from incidents.models import Incident, Report
-from incidents.selectors import access
+from incidents.reports import access
 from incidents.states import State
-from supplychain.selectors import Traces
+from supplychain.lineage.graph import Traces
 
-MOST_BARS = 12
-MOST_WEEKS = 104
-MOST_STEPS = 200
+MAX_BARS = 12
+MAX_WEEKS = 104
+MAX_STEPS = 200
 OTHERS = "Other deployers on your models"
 STATE_BARS = (*State.choices, (Dismissal.NOT_AI_HARM, "Not from AI"))
 
@@ -67,7 +67,7 @@ def dashboard(viewer: Actor, deployment: str = "") -> Dashboard:
         by_deployer=_by_deployer(reports, named),
         by_model=_by_model(viewer, reports, named),
         by_state=[Bar(str(label), by_state[key]) for key, label in STATE_BARS],
-        time_to_fix=waits.curve[:: -(len(waits.curve) // MOST_STEPS + 1)][::-1],
+        time_to_fix=waits.curve[:: -(len(waits.curve) // MAX_STEPS + 1)][::-1],
         fixed=len(waits.ended),
         unfixed=len(waits.running),
         median_days=waits.median,
@@ -77,7 +77,7 @@ def dashboard(viewer: Actor, deployment: str = "") -> Dashboard:
 
 
 def _bars(counts: Counter[str]) -> list[Bar]:
-    return [Bar(name, count) for name, count in counts.most_common(MOST_BARS) if count]
+    return [Bar(name, count) for name, count in counts.most_common(MAX_BARS) if count]
 
 
 def _over_time(reports: QuerySet[Report]) -> tuple[str, list[Bar]]:
@@ -87,7 +87,7 @@ def _over_time(reports: QuerySet[Report]) -> tuple[str, list[Bar]]:
     if not daily:
         return "week", []
     first, span = min(daily), (max(daily) - min(daily)).days
-    period = "week" if span <= 7 * MOST_WEEKS else "month"
+    period = "week" if span <= 7 * MAX_WEEKS else "month"
 
     def start(day: date) -> date:
         return day - timedelta(days=day.weekday()) if period == "week" else day.replace(day=1)

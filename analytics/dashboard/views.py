@@ -7,8 +7,8 @@ from django.views.decorators.http import require_safe
 
 from analytics.dashboard import charts, snapshots
 from core.web.middleware import Request
-from incidents.selectors import access
-from supplychain.selectors import deployments
+from incidents.reports import access
+from supplychain.registry.selectors import deployments
 
 
 def slug_in(request: HttpRequest) -> str:
@@ -29,4 +29,4 @@ def dashboard(request: Request) -> HttpResponse:
             :200
         ],
     }
-    return render(request, "analytics/dashboard.html", context)
+    return render(request, "analytics/dashboard/dashboard.html", context)

@@ -10,7 +10,7 @@ from typing import Any
 
 from django.template.loader import render_to_string
 
-from core.tables import csv_lines
+from core.files.tables import csv_lines
 
 Json = dict[str, Any]
 PROFILE = "https://datapackage.org/profiles/2.0/datapackage.json"
@@ -63,7 +63,7 @@ def table(name: str, rows: Iterable[Iterable[Any]]) -> tuple[Json, bytes]:
 
 def codebook(descriptor: Json) -> tuple[Json, bytes]:
     context = {"package": descriptor, "tables": tables()}
-    content = render_to_string("research/codebook.md", context).encode()
+    content = render_to_string("analytics/datasets/codebook.md", context).encode()
     return _file("codebook", "README.md", content) | {"mediatype": "text/markdown"}, content
 
 

@@ -13,10 +13,12 @@ from core.actors import Actor
 from core.models import Membership
 from incidents.choices import Domain
 from incidents.models import Coverage, Incident, Report
-from incidents.selectors import access
-from supplychain import selectors as registry
+from incidents.reports import access
+from supplychain.lineage import graph
+from supplychain.lineage import selectors as registry
+from supplychain.lineage.graph import trace_of
 from supplychain.models import Lineage
-from supplychain.selectors.graph import trace_of
+from supplychain.registry import selectors as registry_selectors
 
 Rows = Iterable[Iterable[Any]]
 
@@ -33,10 +35,10 @@ def tables(viewer: Actor, groups: list[GroupTable]) -> dict[str, Rows]:
         "patterns": patterns.annotate(Count("deployment", distinct=True)),
         "fixes": _fixes(viewer),
         "incident_fixes": _coverage(incidents),
-        "deployments": registry.deployments()
+        "deployments": registry_selectors.deployments()
         .order_by("pk")
         .values_list("pk", "slug", "name", "deployer__name", joined, "sector"),
-        "releases": registry.releases()
+        "releases": registry_selectors.releases()
         .order_by("pk")
         .values_list("pk", "deployment", "version", "starts_on", "ends_on"),
         "release_models": _release_models(),
@@ -61,8 +63,19 @@ def _day(moment: datetime | None) -> date | None:
 def _reports(reports: QuerySet[Report]) -> Iterator[list[Any]]:
     heard = set()
     rows = reports.order_by("pk").values_list(
-        *("pk", "deployment", "incident", "release", "attribution", "channel", "received_at"),
-        *("occurred_on", "domain", "severity", "reach", "voice", "erased_at"),
+        "pk",
+        "deployment",
+        "incident",
+        "release",
+        "attribution",
+        "channel",
+        "received_at",
+        "occurred_on",
+        "domain",
+        "severity",
+        "reach",
+        "voice",
+        "erased_at",
         "share_with_researchers",
         "conflict",
         named=True,
@@ -71,9 +84,14 @@ def _reports(reports: QuerySet[Report]) -> Iterator[list[Any]]:
         voice = row.deployment, row.voice
         yield [
             *row[:6],
-            *(_month(row.received_at), _month(row.occurred_on)),
-            *(row.domain, row.severity, row.reach),
-            *(voice in heard, row.erased_at is not None, row.share_with_researchers),
+            _month(row.received_at),
+            _month(row.occurred_on),
+            row.domain,
+            row.severity,
+            row.reach,
+            voice in heard,
+            row.erased_at is not None,
+            row.share_with_researchers,
             row.conflict,
         ]
         heard.add(voice)
@@ -85,13 +103,17 @@ def _incidents(incidents: QuerySet[Incident], reports: QuerySet[Report]) -> Iter
         way = journeys[item.pk]
         ends = (clock.now(), way.answered_at, way.fixed_at, way.verified_at)
         yield [
-            *(item.pk, item.deployment_id, item.pattern_id),
+            item.pk,
+            item.deployment_id,
+            item.pattern_id,
             item.publication_id is not None,
-            *(
-                item.domain or item.suggested_domain,
-                bool(item.suggested_domain and not item.domain),
-            ),
-            *(item.level.value, item.state, item.dismissal, item.fix_id, item.voice_count),
+            item.domain or item.suggested_domain,
+            bool(item.suggested_domain and not item.domain),
+            item.level.value,
+            item.state,
+            item.dismissal,
+            item.fix_id,
+            item.voice_count,
             way.reported_at.date(),
             *(end and loop.days(way.reported_at, end) for end in ends),
         ]
@@ -101,8 +123,15 @@ def _fixes(viewer: Actor) -> Iterator[list[Any]]:
     outcomes, evidence = loop.outcomes(access.fixes(viewer)), loop.evidence(access.fixes(viewer))
     for fix in access.fixes(viewer).order_by("pk").iterator(2000):
         yield [
-            *(fix.pk, fix.deployment_id, fix.release_id, fix.kind, fix.recorded_at.date()),
-            *(fix.due_on, _day(fix.landed_at), _day(fix.landing_recorded_at), outcomes.get(fix.pk)),
+            fix.pk,
+            fix.deployment_id,
+            fix.release_id,
+            fix.kind,
+            fix.recorded_at.date(),
+            fix.due_on,
+            _day(fix.landed_at),
+            _day(fix.landing_recorded_at),
+            outcomes.get(fix.pk),
             "; ".join(evidence.get(fix.pk, ())),
         ]
 
@@ -116,17 +145,17 @@ def _coverage(incidents: QuerySet[Incident]) -> list[tuple[int, int]]:
     return sorted(pair for pair in pairs if pair[0] in live)
 
 
-def _with_upstream(owner: int, trace: registry.Trace) -> Iterator[list[Any]]:
+def _with_upstream(owner: int, trace: graph.Trace) -> Iterator[list[Any]]:
     for model in dict.fromkeys([*trace.ai_models, *trace.upstream]):
         yield [owner, model.pk, model not in trace.ai_models]
 
 
 def _report_models(reports: QuerySet[Report]) -> Iterator[list[Any]]:
-    traces = registry.Traces()
+    traces = graph.Traces()
     for pk, key in reports.order_by("pk").values_list("pk", "model_set").iterator(5000):
         yield from _with_upstream(pk, traces[key])
 
 
 def _release_models() -> Iterator[list[Any]]:
-    for release in registry.releases().order_by("pk"):
+    for release in registry_selectors.releases().order_by("pk"):
         yield from _with_upstream(release.pk, trace_of(release.ai_models.all()))

@@ -12,9 +12,9 @@ from analytics.datasets import package
 from analytics.models.datasets import Dataset
 from analytics.researchers.selectors import may_research
 from core.actors import Actor
-from core.batches import batches
+from core.db.batches import batches
 from incidents.models.masked import newest
-from incidents.selectors import access
+from incidents.reports import access
 
 
 def datasets() -> QuerySet[Dataset]:

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 from analytics.datasets import package, selectors, services
 from analytics.researchers.selectors import may_research
 from core.actors import Actor
-from core.tables import csv_lines
+from core.files.tables import csv_lines
 from core.web import actions
 from core.web.middleware import Request
 from core.web.pages import download, is_set, paginate
@@ -34,7 +34,7 @@ class Freeze(actions.Action):
 @require_safe
 def index(request: Request) -> HttpResponse:
     page = paginate(request, selectors.datasets().defer("descriptor"), 30)
-    return render(request, "research/datasets.html", {"page": page})
+    return render(request, "analytics/datasets/datasets.html", {"page": page})
 
 
 @login_required
@@ -53,7 +53,7 @@ def detail(request: Request, number: int) -> HttpResponse:
         "may_research": may_research(request.viewer),
         "may_read_groups": selectors.may_read_groups(request.viewer),
     }
-    return render(request, "research/dataset.html", context)
+    return render(request, "analytics/datasets/dataset.html", context)
 
 
 def zipped(viewer: Actor, number: int, with_text: bool) -> HttpResponse:

@@ -105,9 +105,12 @@ def listing(selection: Selection) -> Answer:
     facts = ["deployer", "developer", "model", "harm"]
     rows = [
         [
-            *(case.title, case.source, _when(case)),
+            case.title,
+            case.source,
+            _when(case),
             *("; ".join(sorted(case.facts[name])) for name in facts),
-            *(getattr(case.record, "licence", ""), case.record.get_absolute_url()),
+            getattr(case.record, "licence", ""),
+            case.record.get_absolute_url(),
         ]
         for case in cases
     ]

@@ -11,13 +11,22 @@ from analytics.explorer.selectors import SITE, UNKNOWN
 from core.web.charts import Figure, counts_axis, label
 
 Rows = list[list[Any]]
-MOST_ROWS, MOST_YEARS = 20, 16  # drawn; the table has all
+MAX_ROWS, MAX_YEARS = 20, 16  # drawn; the table has all
 SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross", "x", "star", "circle-open"]
 
 # The theme's colours are made for text, and too alike as areas. These suit light and dark.
 COLOURS = [
-    *("#3f7fc4", "#e69f00", "#c8553d", "#8f6bc2", "#56b4e9", "#d67aa8", "#7a9a2e"),
-    *("#8c6a4a", "#2a9d8f", "#d4c04a", "#5b5f97"),
+    "#3f7fc4",
+    "#e69f00",
+    "#c8553d",
+    "#8f6bc2",
+    "#56b4e9",
+    "#d67aa8",
+    "#7a9a2e",
+    "#8c6a4a",
+    "#2a9d8f",
+    "#d4c04a",
+    "#5b5f97",
 ]
 FIXED_COLOURS = {SITE: "--accent", UNKNOWN: "#9aa3a6"}
 
@@ -55,7 +64,7 @@ def trends(rows: Rows, links: list[str]) -> Figure:
     years: dict[str, Any] = {"type": "linear", "tickformat": "d"}
     if is_yearly and rows:
         first, last = int(rows[-1][0]), int(rows[0][0])
-        years |= {"range": [max(first, last - MOST_YEARS + 1) - 0.5, last + 0.5]}
+        years |= {"range": [max(first, last - MAX_YEARS + 1) - 0.5, last + 0.5]}
         years |= {"dtick": 1 if last - first < 6 else 3, "tick0": last}
     stacks = (sum(row[2] for row in own) for _, own in _by(linked, 0))
     layout = {
@@ -68,7 +77,7 @@ def trends(rows: Rows, links: list[str]) -> Figure:
 
 
 def heatmap(columns: list[str], rows: Rows, behind: Callable[[str, str], str]) -> Figure:
-    rows = rows[:MOST_ROWS]
+    rows = rows[:MAX_ROWS]
     counts = [row[1:-1] for row in rows]
     trace = {
         "type": "heatmap",

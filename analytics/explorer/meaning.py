@@ -8,9 +8,9 @@ import numpy as np
 from django.conf import settings
 
 from analytics.explorer.selectors import SITE, Case, Selection
-from incidents.selectors import access
+from incidents.reports import access
 
-MOST_POINTS = 1000
+MAX_POINTS = 1000
 FEW = 10  # too few for neighbourhoods, so their principal components are drawn
 
 
@@ -50,8 +50,8 @@ def _thinned(cases: list[Case]) -> list[Case]:
     """The site's largest incidents, and an even spread of the entries."""
     own = [case for case in cases if case.source == SITE]
     entries = cases[len(own) :]
-    own = own[: max(MOST_POINTS - len(entries), MOST_POINTS // 2)]
-    room = min(MOST_POINTS - len(own), len(entries))
+    own = own[: max(MAX_POINTS - len(entries), MAX_POINTS // 2)]
+    room = min(MAX_POINTS - len(own), len(entries))
     return own + [entries[n * len(entries) // room] for n in range(room)]
 
 

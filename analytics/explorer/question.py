@@ -12,10 +12,10 @@ from core.web.forms import Day, Form
 from incidents.choices import Domain, Reach, Severity
 from incidents.models import Report
 from incidents.models.catalogue import Catalogue
-from incidents.selectors.search import LONGEST
 from incidents.states import State
+from incidents.triage.search import LONGEST
+from supplychain.lineage.selectors import ai_models
 from supplychain.models import AIModel, Sector
-from supplychain.selectors import ai_models
 
 SOURCES = [
     ("site", "Reports to this site"),

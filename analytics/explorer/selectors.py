@@ -18,10 +18,12 @@ from incidents.catalogue import selectors as catalogue
 from incidents.choices import Domain
 from incidents.models import Incident, Report
 from incidents.models.catalogue import Catalogue, CatalogueEntry
-from incidents.selectors import access, search
-from supplychain import selectors as registry
+from incidents.reports import access
+from incidents.triage import search
+from supplychain.lineage import graph
+from supplychain.lineage import selectors as registry
+from supplychain.lineage.graph import traced_to, traced_to_providers
 from supplychain.models import Sector
-from supplychain.selectors.graph import traced_to, traced_to_providers
 
 SITE, UNKNOWN = "This site", "Unknown"
 DAY = Coalesce("occurred_on", TruncDate("received_at"))  # or an import would be one spike
@@ -146,7 +148,7 @@ class Selection:
 
     def _incidents(self) -> list[Case]:
         days: dict[int, list[date]] = defaultdict(list)
-        traces, traced = registry.Traces(), defaultdict(list)
+        traces, traced = graph.Traces(), defaultdict(list)
         firsts = self.reports.values_list("incident", "model_set").annotate(first=Min(DAY))
         for pk, models, day in firsts:
             days[pk].append(day)

@@ -15,7 +15,7 @@ from analytics.researchers.selectors import may_research
 from core import rates
 from core.actors import Actor
 from core.errors import Refused
-from core.tables import csv_lines
+from core.files.tables import csv_lines
 from core.web.middleware import Request
 from core.web.pages import download, paginate
 
@@ -65,7 +65,9 @@ def explore(request: Request, name: str = "trends") -> HttpResponse:
             "notes": citing.notes(view, selection),
             "citation": citing.citation(name, selection),
         }
-    return render(request, "research/explore.html", context, status=400 if question.errors else 200)
+    return render(
+        request, "analytics/explorer/explore.html", context, status=400 if question.errors else 200
+    )
 
 
 @require_safe

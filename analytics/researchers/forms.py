@@ -26,7 +26,7 @@ class Apply(Action):
 class MakeKey(Action):
     title, button = "Make an API key", "Make a key"
     explanation = "It reads what you can read as a researcher. Any earlier key stops working."
-    result_page = "research/key.html"
+    result_page = "analytics/researchers/key.html"
 
     def perform(self) -> str:
         return services.make_key(actor=self.actor)

@@ -12,7 +12,7 @@ from core.errors import Conflict, Forbidden
 from core.log import events
 from core.models import User
 from core.text import checked
-from incidents.drafts import MAX_NOTE
+from incidents.fields import MAX_NOTE
 
 
 def _locked(actor: Actor) -> User:

@@ -26,7 +26,7 @@ def access(request: Request) -> HttpResponse:
         "form": forms.Apply(viewer, None),
         "page": paginate(request, selectors.researchers(viewer), 50),
     }
-    return render(request, "research/access.html", context)
+    return render(request, "analytics/researchers/access.html", context)
 
 
 @login_required
@@ -52,7 +52,7 @@ def end_access(request: Request, pk: int) -> HttpResponse:
     return actions.handle(request, {"": forms.EndAccess}, "", viewer, target, back, target.email)
 
 
-@panel("inbox", "research/_applications.html")
+@panel("inbox", "analytics/researchers/_applications.html")
 def waiting(viewer: Actor, _: None) -> dict[str, Any] | None:
     found = selectors.applications(viewer).filter(approved=None)
     return {"applications": found[:20], "count": count} if (count := found.count()) else None

@@ -3,12 +3,13 @@
 from django.db import transaction
 
 from analytics.models.scorecards import ScorecardReply
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.errors import Forbidden
 from core.log import events
 from core.models import Organisation
+from core.rights import Right
 from core.text import checked
-from incidents.drafts import MAX_NOTE
+from incidents.fields import MAX_NOTE
 
 
 def may_reply(actor: Actor, organisation: Organisation) -> bool:

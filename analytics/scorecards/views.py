@@ -12,8 +12,8 @@ from django.views.decorators.http import require_safe
 
 from analytics.scorecards import selectors, services
 from core.actors import Actor
+from core.files.tables import csv_lines
 from core.models import Organisation
-from core.tables import csv_lines
 from core.web import actions
 from core.web.forms import Text
 from core.web.middleware import Request
@@ -40,13 +40,13 @@ def index(request: Request) -> HttpResponse:
     cards = [selectors.scorecard(item) for item in page if item.has_joined]
     absent = [item for item in page if not item.has_joined]
     context = {"query": query, "page": page, "cards": cards, "absent": absent}
-    return render(request, "research/scorecards.html", context)
+    return render(request, "analytics/scorecards/scorecards.html", context)
 
 
 @require_safe
 def method(request: Request) -> HttpResponse:
     context = {"fewest": selectors.FEWEST, "fewest_ended": selectors.FEWEST_ENDED}
-    return render(request, "research/scoring.html", context)
+    return render(request, "analytics/scorecards/scoring.html", context)
 
 
 @require_safe
@@ -56,7 +56,7 @@ def detail(request: Request, slug: str) -> HttpResponse:
         "card": selectors.scorecard(found),
         "may_reply": services.may_reply(request.viewer, found),
     }
-    return render(request, "research/scorecard.html", context)
+    return render(request, "analytics/scorecards/scorecard.html", context)
 
 
 @require_safe
@@ -85,7 +85,7 @@ def reply(request: Request, slug: str) -> HttpResponse:
     return actions.handle(request, {"": Reply}, "", request.viewer, found, back, found.name)
 
 
-@panel("profile", "research/_scorecard_link.html", order=10)
+@panel("profile", "analytics/scorecards/_scorecard_link.html", order=10)
 def link(viewer: Actor, organisation: Organisation) -> dict[str, Any] | None:
     is_scored = selectors.organisations().filter(pk=organisation.pk).exists()
     return {"organisation": organisation} if is_scored else None

@@ -15,7 +15,7 @@ from core import clock
 from incidents.models import Contest, Report
 from incidents.models.referrals import Referral
 from incidents.referrals import selectors as referrals
-from incidents.selectors import handovers
+from incidents.reports import handovers
 from monitoring.deadlines import selectors as deadlines
 from monitoring.models.signals import Signal
 from monitoring.signals.selectors import signals

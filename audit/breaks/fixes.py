@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from audit.breaks.history import History, steps
 from audit.breaks.kinds import Break, Kind, end_of, on, span
 from core import clock
+from incidents.fixes.verdicts import PATIENCE
 from incidents.models import Coverage, Fix
-from incidents.services.verdicts import PATIENCE
 from incidents.states import State
 
 

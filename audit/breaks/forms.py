@@ -13,7 +13,7 @@ from core.actors import Actor
 from core.errors import Refused
 from core.web.forms import Form
 from core.web.pages import LARGEST_ID
-from incidents.selectors import access
+from incidents.reports import access
 
 STATES = [("", "Standing or ended"), ("standing", "Standing"), ("ended", "Ended")]
 

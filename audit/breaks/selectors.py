@@ -5,20 +5,27 @@ from collections.abc import Iterable
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from audit.breaks import answers, eves, fixes
+from audit.breaks import answers, deadline_changes, fixes
 from audit.breaks.history import History
 from audit.breaks.kinds import Break
 from core.actors import Actor
-from core.batches import batches
+from core.db.batches import batches
 from core.log.verify import snapshot
 from incidents.models import Incident
-from incidents.selectors import access
+from incidents.reports import access
 from supplychain.models import Deployment
 
 RULES = (
-    *(answers.unanswered_incidents, answers.unanswered_reports, answers.contests),
-    *(fixes.overdue, fixes.backdated, fixes.verdicts),
-    *(answers.ignored_referrals, answers.dismissed_signals, answers.missed_deadlines, eves.eves),
+    answers.unanswered_incidents,
+    answers.unanswered_reports,
+    answers.contests,
+    fixes.overdue,
+    fixes.backdated,
+    fixes.verdicts,
+    answers.ignored_referrals,
+    answers.dismissed_signals,
+    answers.missed_deadlines,
+    deadline_changes.eves,
 )
 
 

@@ -11,10 +11,10 @@ from audit.breaks import selectors
 from audit.breaks.forms import STATES, Filter
 from audit.breaks.kinds import Kind
 from audit.grants.selectors import current
-from core.tables import csv_lines
+from core.files.tables import csv_lines
 from core.web.middleware import Request
 from core.web.pages import download, paginate
-from incidents.selectors import access
+from incidents.reports import access
 
 COLUMNS = ("kind", "deployment", "incident", "since", "what", "outcome", "timeline")
 
@@ -37,7 +37,7 @@ def index(request: Request) -> HttpResponse:
         "breaks": selectors.described(page),
         "own_grants": current(viewer.user) if viewer.user else [],
     }
-    return render(request, "audit/breaks.html", context)
+    return render(request, "audit/breaks/breaks.html", context)
 
 
 @login_required
@@ -45,8 +45,13 @@ def index(request: Request) -> HttpResponse:
 def export(request: Request) -> HttpResponseBase:
     rows = [
         (
-            *(item.kind.value, item.deployment, item.incident_id, item.since),
-            *(item.what, item.outcome, request.build_absolute_uri(item.timeline)),
+            item.kind.value,
+            item.deployment,
+            item.incident_id,
+            item.since,
+            item.what,
+            item.outcome,
+            request.build_absolute_uri(item.timeline),
         )
         for item in selectors.described(Filter(request.viewer, request.GET).found())
     ]

@@ -11,7 +11,7 @@ from audit.bundles import selectors
 from audit.bundles.views import as_file, proof_file, wants_words
 from audit.grants.selectors import grants
 from core.web.api import viewer_of
-from incidents.api.receipt import ReceiptAuthentication
+from incidents.reporters.api import ReceiptAuthentication
 
 _WORDS = OpenApiParameter("words", bool, description="Also open titles and unmasked reports.")
 _gives_bundle = extend_schema(parameters=[_WORDS], responses=OpenApiTypes.OBJECT)

@@ -14,17 +14,17 @@ from audit.offline.formats import Json
 from audit.offline.story import ARRIVALS
 from core import clock
 from core.actors import Actor
-from core.batches import batches
+from core.db.batches import batches
 from core.errors import Conflict, Forbidden
 from core.log import events, proofs, tree
 from core.log.verify import snapshot
 from core.models import Audited, Entry, Event
 from core.models.audited import plain
 from incidents.models import Fix, Incident, Report
-from incidents.selectors import access, readings
+from incidents.reports import access, visible
 from supplychain.models import Deployment, Release
 
-MOST_REPORTS = 20_000  # in a grant's bundle, which is built, and checked, in memory
+MAX_REPORTS = 20_000  # in a grant's bundle, which is built, and checked, in memory
 
 
 def _opening(item: Audited, aspect: str) -> Json:
@@ -79,7 +79,7 @@ def _unmasked(viewer: Actor, reports: QuerySet[Report]) -> Iterable[list[int]]:
     """An opening holds a whole aspect, so one with a system prompt in it stays closed."""
     needed = ("masked_only", "channel", "masking_version", "transcript", "deployment__deployer")
     found = reports.select_related("deployment").only(*needed).iterator(100)
-    shown = (item for item in found if not readings.read(viewer, item).is_masked)
+    shown = (item for item in found if not visible.read(viewer, item).is_masked)
     return batches([item.pk for item in shown if not item.holds_prompts])
 
 
@@ -134,9 +134,9 @@ def check_exportable(viewer: Actor, grant: Grant) -> None:
 def of_grant(viewer: Actor, grant: Grant, *, words: bool = False) -> Json:
     check_exportable(viewer, grant)
     covered = incidents(viewer).filter(deployment__in=deployments_of(grant))
-    if (count := Report.objects.filter(incident__in=covered).count()) > MOST_REPORTS:
+    if (count := Report.objects.filter(incident__in=covered).count()) > MAX_REPORTS:
         raise Conflict(
-            f"This grant covers {count:,} reports, and one bundle takes {MOST_REPORTS:,}. "
+            f"This grant covers {count:,} reports, and one bundle takes {MAX_REPORTS:,}. "
             "Export its incidents one at a time."
         )
     return _bundle(viewer, covered, words, grant)

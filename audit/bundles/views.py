@@ -17,8 +17,8 @@ from core.web.middleware import Request
 from core.web.pages import download, is_set
 from core.web.panels import panel
 from incidents.models import Incident, Report
-from incidents.selectors import access
-from incidents.views import visit
+from incidents.reporters import visit
+from incidents.reports import access
 
 
 def wants_words(request: HttpRequest) -> bool:
@@ -37,7 +37,7 @@ def proof_file(viewer: Actor) -> HttpResponseBase:
 
 def _page(request: Request, subject: str, back: str, name: str) -> HttpResponse:
     context = {"subject": subject, "back": back, "name": name}
-    return render(request, "audit/bundle.html", context | {"key": tree.verifier_key()})
+    return render(request, "audit/bundles/bundle.html", context | {"key": tree.verifier_key()})
 
 
 @login_required
@@ -69,11 +69,11 @@ def of_report(request: HttpRequest, pk: int) -> HttpResponseBase:
     return proof_file(reporter(pk))
 
 
-@panel("story.choices", "audit/_proof.html", order=90)
+@panel("story.choices", "audit/bundles/_proof.html", order=90)
 def proof(viewer: Actor, report: Report) -> dict[str, Any]:
     return {"report": report}
 
 
-@panel("incident.aside", "audit/_evidence.html", order=90)
+@panel("incident.aside", "audit/bundles/_evidence.html", order=90)
 def evidence(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
     return {"incident": incident} if access.is_insider(viewer, incident.deployment) else None

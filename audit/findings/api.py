@@ -26,9 +26,20 @@ class FindingSerializer(serializers.ModelSerializer[Finding]):
     class Meta:
         model = Finding
         fields = [
-            *("id", "organisation", "title", "text", "signed_by", "written_at", "public_at"),
-            *("reply", "replied_by", "replied_at", "reply_is_verified"),
-            *("withdrawn_at", "withdrawn_by", "withdrawal"),
+            "id",
+            "organisation",
+            "title",
+            "text",
+            "signed_by",
+            "written_at",
+            "public_at",
+            "reply",
+            "replied_by",
+            "replied_at",
+            "reply_is_verified",
+            "withdrawn_at",
+            "withdrawn_by",
+            "withdrawal",
         ]
 
     def get_reply_is_verified(self, finding: Finding) -> bool:

@@ -4,9 +4,10 @@ from django.db.models import Q, QuerySet
 
 from audit.models import Finding
 from core import clock
-from core.actors import Actor, Right
+from core.actors import Actor
+from core.rights import Right
 from incidents.models import Incident
-from incidents.selectors import access
+from incidents.reports import access
 
 
 def findings(viewer: Actor) -> QuerySet[Finding]:

@@ -14,9 +14,10 @@ from core.errors import Conflict, Forbidden, Refused
 from core.log import events
 from core.models import Organisation
 from core.models.audited import new_salt
-from incidents.drafts import MAX_NOTE, checked
+from core.text import checked
+from incidents.fields import MAX_NOTE
 from incidents.models import Incident
-from incidents.retention.blanking import intact
+from incidents.reports.blanking import intact
 
 LONGEST = 10_000
 

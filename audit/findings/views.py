@@ -19,7 +19,7 @@ from core.web.middleware import Request
 from core.web.pages import paginate
 from core.web.panels import panel
 from incidents.models import Incident
-from incidents.selectors import access
+from incidents.reports import access
 
 
 @require_safe
@@ -27,7 +27,7 @@ def index(request: Request) -> HttpResponse:
     found = selectors.findings(request.viewer)
     if slug := request.GET.get("organisation", "").replace("\0", ""):
         found = found.filter(organisation__slug=slug)
-    return render(request, "audit/findings.html", {"page": paginate(request, found, 25)})
+    return render(request, "audit/findings/findings.html", {"page": paginate(request, found, 25)})
 
 
 def _allowed(viewer: Actor, finding: Finding) -> dict[str, bool]:
@@ -48,7 +48,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "is_inside": incident and access.is_insider(viewer, incident.deployment),
         "may": _allowed(viewer, finding),
     }
-    return render(request, "audit/finding.html", context)
+    return render(request, "audit/findings/finding.html", context)
 
 
 @login_required
@@ -76,14 +76,14 @@ def _card(found: QuerySet[Finding], **more: Any) -> dict[str, Any] | None:
     return {"findings": newest, **more} if newest else None
 
 
-@panel("profile", "audit/_findings_card.html")
+@panel("profile", "audit/findings/_findings_card.html")
 def on_organisation(viewer: Actor, organisation: Organisation) -> dict[str, Any] | None:
     found = selectors.findings(viewer).filter(organisation=organisation)
     return _card(found, organisation=organisation)
 
 
-@panel("published", "audit/_findings_card.html")
-@panel("incident.aside", "audit/_findings_card.html")
+@panel("published", "audit/findings/_findings_card.html")
+@panel("incident.aside", "audit/findings/_findings_card.html")
 def on_incident(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
     if not (incident.publication_id or access.is_insider(viewer, incident.deployment)):
         return None

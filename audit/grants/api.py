@@ -13,8 +13,9 @@ from audit.grants import selectors, services, trail
 from audit.models import Grant
 from core.errors import Forbidden
 from core.web.viewsets import Collection, operation
-from supplychain import selectors as registry
+from supplychain.lineage import selectors as registry
 from supplychain.models import AIModel, Deployment
+from supplychain.registry import selectors as registry_selectors
 
 
 class GrantSerializer(serializers.ModelSerializer[Grant]):
@@ -26,8 +27,18 @@ class GrantSerializer(serializers.ModelSerializer[Grant]):
     class Meta:
         model = Grant
         fields = [
-            *("id", "auditor", "state", "deployments", "models", "given_at", "until"),
-            *("safe_harbour", "may_publish", "notice_days", "revoked_at", "revocation"),
+            "id",
+            "auditor",
+            "state",
+            "deployments",
+            "models",
+            "given_at",
+            "until",
+            "safe_harbour",
+            "may_publish",
+            "notice_days",
+            "revoked_at",
+            "revocation",
         ]
 
     def get_deployments(self, grant: Grant) -> list[str]:
@@ -47,7 +58,7 @@ class GrantInput(serializers.Serializer[Any]):
     notice_days = serializers.IntegerField(required=False)
 
     def validate_deployments(self, slugs: list[str]) -> list[Deployment]:
-        return [registry.deployment_named(slug) for slug in slugs]
+        return [registry_selectors.deployment_named(slug) for slug in slugs]
 
     def validate_models(self, names: list[str]) -> list[AIModel]:
         found = {name: registry.ai_models().filter(name__iexact=name).first() for name in names}

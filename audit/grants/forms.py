@@ -8,7 +8,8 @@ from audit.grants import services
 from core import clock
 from core.web.actions import Action
 from core.web.forms import Day, Text
-from supplychain import selectors as registry
+from supplychain.lineage import selectors as registry
+from supplychain.registry import selectors as registry_selectors
 
 
 class GiveGrant(Action):
@@ -22,7 +23,7 @@ class GiveGrant(Action):
 
     auditor = forms.EmailField(label="The auditor's email address", help_text="Of their account.")
     deployments = forms.ModelMultipleChoiceField(
-        registry.deployments(), required=False, widget=forms.SelectMultiple({"size": 6})
+        registry_selectors.deployments(), required=False, widget=forms.SelectMultiple({"size": 6})
     )
     models = forms.ModelMultipleChoiceField(
         registry.ai_models(),

@@ -8,8 +8,9 @@ from audit.models import Grant, Scope
 from core import clock
 from core.actors import Actor
 from core.models import Organisation, User
-from supplychain import selectors as registry
+from supplychain.lineage import graph
 from supplychain.models import AIModel, Deployment, ModelUse
+from supplychain.registry import selectors as registry
 
 
 def current(user: User) -> QuerySet[Grant]:
@@ -21,7 +22,7 @@ def _opened(scopes: QuerySet[Scope]) -> set[int]:
     named = list(scopes.values_list("deployment_id", "ai_model_id"))
     opened = {deployment for deployment, _ in named if deployment}
     if models := {model for _, model in named if model}:
-        opened |= set(registry.releases_on(models).values_list("deployment_id", flat=True))
+        opened |= set(graph.releases_on(models).values_list("deployment_id", flat=True))
     return opened
 
 
@@ -51,7 +52,7 @@ def organisations_of(grant: Grant) -> QuerySet[Organisation]:
 def _touching(organisation_ids: list[int]) -> QuerySet[Scope]:
     uses = ModelUse.objects.filter(release__deployment__deployer__in=organisation_ids)
     run = set(uses.values_list("ai_model_id", flat=True))
-    run |= {link.parent_id for link in registry.ancestry(run)}
+    run |= {link.parent_id for link in graph.ancestry(run)}
     return Scope.objects.filter(
         Q(deployment__deployer__in=organisation_ids)
         | Q(ai_model__provider__in=organisation_ids)

@@ -13,7 +13,8 @@ from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.log import events
 from core.models import User
-from incidents.drafts import MAX_NOTE, checked
+from core.text import checked
+from incidents.fields import MAX_NOTE
 from supplychain.models import AIModel, Deployment
 
 LONGEST_NOTICE = 90

@@ -23,7 +23,7 @@ from core.web.panels import panel
 def index(request: Request) -> HttpResponse:
     page = paginate(request, selectors.grants(request.viewer), 50)
     context = {"page": page, "grants": selectors.name_scopes(request.viewer, page)}
-    return render(request, "audit/grants.html", context)
+    return render(request, "audit/grants/grants.html", context)
 
 
 @login_required
@@ -48,7 +48,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "findings": findings.findings(viewer).filter(grant=grant),
         "page": paginate(request, trail.of(grant), 25) if is_party else None,
     }
-    return render(request, "audit/grant.html", context)
+    return render(request, "audit/grants/grant.html", context)
 
 
 @login_required
@@ -60,7 +60,7 @@ def revoke(request: Request, pk: int) -> HttpResponse:
     return actions.handle(request, {"": forms.RevokeGrant}, "", viewer, grant, back, subject)
 
 
-@panel("organisation", "audit/_organisation.html")
+@panel("organisation", "audit/grants/_organisation.html")
 def audits(viewer: Actor, organisation: Organisation) -> dict[str, Any] | None:
     grants = selectors.grants_on(viewer, organisation)[:5]
     waiting = findings.standing(viewer).filter(organisation=organisation, replied_at=None)

@@ -36,8 +36,12 @@ class Finding(Audited):
 
     aspects = {
         "identity": (
-            *("grant_id", "organisation_id", "incident_id"),
-            *("signed_by", "written_at", "public_at"),
+            "grant_id",
+            "organisation_id",
+            "incident_id",
+            "signed_by",
+            "written_at",
+            "public_at",
         ),
         "text": ("title", "text"),
         "reply": ("reply", "replied_by", "replied_at"),

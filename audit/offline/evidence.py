@@ -9,7 +9,8 @@ import rfc8785
 
 from audit.offline import formats
 from audit.offline.formats import Invalid, Json
-from core.log import digests, merkle, notes
+from core import digests
+from core.log import merkle, notes
 
 
 @dataclass(frozen=True)

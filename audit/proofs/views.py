@@ -23,7 +23,7 @@ def head() -> dict[str, Any]:
 @require_safe
 def log(request: HttpRequest) -> HttpResponse:
     site = request.build_absolute_uri("/").rstrip("/")
-    return render(request, "public/log.html", head() | {"address": site})
+    return render(request, "audit/proofs/log.html", head() | {"address": site})
 
 
 @require_safe

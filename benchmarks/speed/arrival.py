@@ -36,11 +36,11 @@ def _run(own: list[str]) -> dict[str, Any]:
     from core.actors import PUBLIC
     from core.jobs import runner
     from core.models import Job
-    from incidents.drafts import Draft
     from incidents.grouping import assigning
+    from incidents.intake import services as intake
+    from incidents.intake.drafts import Draft
     from incidents.models import Embedding, Settled
-    from incidents.services import intake
-    from supplychain.selectors import deployment_named
+    from supplychain.registry.selectors import deployment_named
 
     times: list[list[float]] = [[], []]
     for number in range(ROUNDS):

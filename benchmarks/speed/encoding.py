@@ -9,10 +9,11 @@ import numpy as np
 from benchmarks.public_data import rows
 from benchmarks.speed import float32, texts
 from benchmarks.speed.results import Result
-from incidents.engine import encoder, grouping, runtime
-from incidents.engine.corpus import Corpus
-from incidents.engine.reference import reference_of
-from incidents.engine.scoring import bcubed
+from incidents.engine.clustering import grouping
+from incidents.engine.clustering.corpus import Corpus
+from incidents.engine.clustering.reference import reference_of
+from incidents.engine.clustering.scoring import bcubed
+from incidents.engine.encoding import encoder, runtime
 
 UNSCORED = ("vague", "multi", "rare")
 

@@ -8,6 +8,7 @@ dashboard stays just small enough to be counted at each visit. Half of each depl
 in 263 large incidents, sized by Zipf's law, and the rest in threes.
 """
 
+# ruff: noqa: E402
 import random
 import sys
 from collections.abc import Iterable, Iterator
@@ -19,23 +20,23 @@ import numpy as np
 
 django.setup()
 
-from django.conf import settings  # noqa: E402
-from django.core.management import call_command  # noqa: E402
-from django.db import connection, models  # noqa: E402
-from psycopg.types.json import Jsonb  # noqa: E402
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection, models
+from psycopg.types.json import Jsonb
 
-from analytics.dashboard.snapshots import LARGE  # noqa: E402
-from core import clock  # noqa: E402
-from core.accounts import services as accounts  # noqa: E402
-from core.actors import COMMAND  # noqa: E402
-from core.batches import batches  # noqa: E402
-from incidents.engine import sketches  # noqa: E402
-from incidents.engine.background import background  # noqa: E402
-from incidents.engine.smoothing import unit  # noqa: E402
-from incidents.grouping import encoding  # noqa: E402
-from incidents.models import Embedding, Incident, Report  # noqa: E402
-from supplychain.attribution import Claim, History  # noqa: E402
-from supplychain.models import Deployment  # noqa: E402
+from analytics.dashboard.snapshots import LARGE
+from core import clock
+from core.accounts import services as accounts
+from core.actors import COMMAND
+from core.db.batches import batches
+from incidents.engine.clustering import sketches
+from incidents.engine.clustering.smoothing import unit
+from incidents.engine.text.background import background
+from incidents.grouping import encoding
+from incidents.models import Embedding, Incident, Report
+from supplychain.models import Deployment
+from supplychain.registry.attribution import Claim, History
 
 SHARES = (0.5, 0.2, 0.1, 0.1, 0.05, 0.03, 0.02)
 STATES = {"new": 60, "triaged": 25, "dismissed": 15}

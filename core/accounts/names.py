@@ -15,7 +15,7 @@ _FILLERS = frozenset(
     "the and of us usa united states ai ml lab labs research tech technology "  # noqa: SIM905
     "technologies systems software platforms group holdings international com hq team".split()
 )
-_MOST_ALIKE = 8  # more names than this around one word make it a common word, not a clue
+_MAX_ALIKE = 8  # more names than this around one word make it a common word, not a clue
 _SIGNS = "+#*"  # at the end of a word they make another name of it: C, C++ and C#
 REASONS = (
     "They differ only in common words",
@@ -89,8 +89,8 @@ def doubtful_pairs(names: Mapping[int, str]) -> dict[tuple[int, int], str]:
     pairs: dict[tuple[int, int], str] = {}
     for reason, clue in sorted(key for key, group in sharing.items() if len(group) > 1):
         group = sharing[reason, clue]
-        if reason == 0 or len(group) <= _MOST_ALIKE:
-            for first, second in combinations(list(group)[:_MOST_ALIKE], 2):
+        if reason == 0 or len(group) <= _MAX_ALIKE:
+            for first, second in combinations(list(group)[:_MAX_ALIKE], 2):
                 if group[first] or group[second]:
                     pairs.setdefault((first, second), REASONS[reason])
     return pairs

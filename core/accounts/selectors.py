@@ -6,8 +6,9 @@ from django.db.models import QuerySet
 
 from core import keys
 from core.accounts.names import name_key
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.models import ApiKey, Membership, Organisation, User
+from core.rights import Right
 
 grant_sources: list[Callable[[User], Iterable[int]]] = []
 """Higher apps add here how they open deployments to a user."""

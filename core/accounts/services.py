@@ -11,11 +11,12 @@ from django.utils.text import slugify
 
 from core import clock, keys
 from core.accounts.names import name_key
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.log import events
 from core.mail import clean_address
 from core.models import Alias, ApiKey, Membership, Organisation, User
+from core.rights import Right
 
 
 def checked_email(email: str) -> str:

@@ -13,10 +13,10 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from core.errors import Forbidden, Refused
+from core.files.tables.dates import ORDERS
 from core.imports import selectors, services
 from core.imports.views import rejected_file
 from core.models.imports import Upload
-from core.tables.dates import ORDERS
 from core.web.viewsets import Collection, operation
 
 
@@ -24,8 +24,18 @@ class UploadSerializer(s.ModelSerializer[Upload]):
     class Meta:
         model = Upload
         fields = (
-            *("id", "importer", "target", "name", "uploaded_at", "state", "rows", "rows_read"),
-            *("rejected", "summary", "fault", "ended_at"),
+            "id",
+            "importer",
+            "target",
+            "name",
+            "uploaded_at",
+            "state",
+            "rows",
+            "rows_read",
+            "rejected",
+            "summary",
+            "fault",
+            "ended_at",
         )
 
 

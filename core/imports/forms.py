@@ -7,10 +7,10 @@ from django import forms
 from django.conf import settings
 
 from core.actors import Actor
+from core.files.tables import Column, Preview, TableError, preview_table
 from core.imports.importers import Importer, importers
 from core.imports.services import refusal
 from core.models.imports import Upload
-from core.tables import Column, Preview, TableError, preview_table
 from core.web.forms import Form
 
 ORDERS = [

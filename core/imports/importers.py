@@ -8,8 +8,8 @@ from typing import Any
 from django.conf import settings
 
 from core.actors import Actor
+from core.files.tables import Column, Row, Table, open_table
 from core.models.imports import Upload
-from core.tables import Column, Row, Table, open_table
 
 PROGRESS_EVERY = 200  # rows
 

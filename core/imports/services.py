@@ -15,17 +15,17 @@ from core import clock
 from core.accounts.selectors import actor_for
 from core.actors import PUBLIC, SYSTEM, Actor
 from core.errors import Conflict, Forbidden, Refused, TooLarge
+from core.files.tables import TableError, csv_lines
+from core.files.tables.reader import storable
 from core.imports import selectors
 from core.imports.importers import Importer, Work, importers
 from core.jobs import queue
 from core.log import events
 from core.models import ApiKey, User
 from core.models.imports import Upload
-from core.tables import TableError, csv_lines
-from core.tables.reader import storable
 
 KEPT = timedelta(hours=24)
-MOST_WAITING = 5  # of one sender's files, which bounds the disk that they can fill
+MAX_WAITING = 5  # of one sender's files, which bounds the disk that they can fill
 CAUSES_SHOWN = 10
 State = Upload.State
 _OPTION = re.compile(r"--(date-order|encoding|sheet)(?: dmy\|mdy)?")
@@ -51,8 +51,8 @@ def receive(*, actor: Actor, importer: Importer, target: str, file: UploadedFile
         limit = settings.MAX_IMPORT_BYTES / 2**20
         raise TooLarge(f"The file is larger than the limit of {limit:g} MB.", field="file")
     waiting = Upload.objects.filter(owner=actor.label, state__in=[State.DRAFT, State.RUNNING])
-    if waiting.count() >= MOST_WAITING:
-        raise Conflict(f"You have {MOST_WAITING} files waiting. Finish or discard one first.")
+    if waiting.count() >= MAX_WAITING:
+        raise Conflict(f"You have {MAX_WAITING} files waiting. Finish or discard one first.")
     name = storable(file.name or "")[:200]
     upload = Upload(owner=actor.label, importer=importer.name, target=target, name=name)
     Upload.folder().mkdir(parents=True, exist_ok=True, mode=0o700)

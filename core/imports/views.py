@@ -30,7 +30,7 @@ def index(request: Request) -> HttpResponse:
         "page": page,
         "uploads": [(upload, importers[upload.importer]) for upload in page],
     }
-    return render(request, "imports/index.html", context)
+    return render(request, "core/imports/index.html", context)
 
 
 @csrf_exempt  # checked below: the check reads the body, and the limit on it must be raised first
@@ -58,7 +58,7 @@ def _send(request: Request, importer: Importer) -> HttpResponse:
     else:
         form = SendForm(request.viewer, importer, initial=request.GET.dict())
     context = {"form": form, "importer": importer}
-    return render(request, "imports/send.html", context, status=form.status)
+    return render(request, "core/imports/send.html", context, status=form.status)
 
 
 @login_required
@@ -71,7 +71,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     if upload.state != Upload.State.DRAFT:
         if request.method == "POST":
             return redirect(upload)
-        return render(request, "imports/progress.html", context)
+        return render(request, "core/imports/progress.html", context)
     form = ReadingForm(upload, request.POST, is_final="start" in request.POST)
     if form.is_bound and form.preview and request.POST.get("seen", "") != form.preview.sheet:
         form = ReadingForm(upload, request.POST, is_final=False)  # a sheet not yet previewed
@@ -79,7 +79,9 @@ def detail(request: Request, pk: int) -> HttpResponse:
         with form.refusals():
             services.start(actor=request.viewer, upload=upload, options=form.options())
             return redirect(upload)
-    return render(request, "imports/preview.html", context | {"form": form}, status=form.status)
+    return render(
+        request, "core/imports/preview.html", context | {"form": form}, status=form.status
+    )
 
 
 @login_required
@@ -102,7 +104,7 @@ def rejected_file(upload: Upload) -> HttpResponseBase:
     return download(selectors.rejected_lines(upload), f"rejected-{upload.pk}.csv")
 
 
-@panel("organisation", "imports/_panel.html", order=80)
+@panel("organisation", "core/imports/_panel.html", order=80)
 def offer(viewer: Actor, organisation: object) -> dict[str, Any] | None:
     found = selectors.importers_for(viewer).values()
     return {"importers": found} if found else None

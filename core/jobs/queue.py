@@ -10,7 +10,7 @@ from functools import partial
 from django.db import transaction
 from django.utils import timezone
 
-from core.inserts import insert
+from core.db.inserts import insert
 from core.models import Event, Job
 
 logger = logging.getLogger(__name__)

@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from core import clock, keys
 from core.actors import Actor
-from core.inserts import insert
+from core.db.inserts import insert
 from core.jobs import queue
 from core.models import Audited, Entry, Event, Unsealed
 from core.models.audited import plain

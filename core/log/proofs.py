@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from core.batches import batches
+from core.db.batches import batches
 from core.errors import Conflict, Refused
 from core.log import merkle, notes, tree
 from core.models import Checkpoint, Node

@@ -1,4 +1,4 @@
-"""On PostgreSQL, the function behind `core.folding.Folded`."""
+"""On PostgreSQL, the function behind `core.db.folding.Folded`."""
 
 from django.db import migrations
 

@@ -7,16 +7,8 @@ from django.db import models
 from django.urls import reverse
 
 from core import clock
-from core.actors import COMMAND, Right
 from core.models.audited import Audited
-
-
-class UserManager(BaseUserManager["User"]):
-    def create_superuser(self, email: str, password: str | None = None) -> "User":
-        """Makes Django's `createsuperuser` add an operator, through the service like all else."""
-        from core.accounts.services import add_user
-
-        return add_user(actor=COMMAND, email=email, password=password, is_operator=True)
+from core.rights import Right
 
 
 class User(AbstractBaseUser, Audited):
@@ -27,7 +19,7 @@ class User(AbstractBaseUser, Audited):
     is_researcher = models.BooleanField(default=False)
     muted = models.JSONField(default=list)  # the kinds of mail that they switched off
 
-    objects: ClassVar[UserManager] = UserManager()
+    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
     aspects = {"roles": ("is_operator", "is_researcher"), "mail": ("muted",)}
 
     USERNAME_FIELD = "email"

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from django.db import models
 
-from core.log import digests
+from core import digests
 
 
 def new_salt() -> str:

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from core.accounts.selectors import organisation_named
 from core.actors import Actor
 from core.models import Claim, Organisation
-from core.teams import selectors
+from core.organisations import selectors
 
 register = template.Library()
 register.simple_tag(selectors.unclaimed, name="unclaimed_organisations")

@@ -41,7 +41,7 @@ def slot(context: template.Context, name: str, record: Any = None) -> str:
     )
 
 
-@register.inclusion_tag("_chart.html", takes_context=True)
+@register.inclusion_tag("core/web/_chart.html", takes_context=True)
 def chart(context: template.Context, figure: charts.Figure, label: str) -> dict[str, Any]:
     """A Plotly figure. The first on a page brings the scripts. Put its table below it."""
     request = context["request"]

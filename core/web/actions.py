@@ -32,7 +32,7 @@ class Action(Form):
     done: Any = ""  # said once it has worked
     is_grave = False
     is_always_done = False  # `done` is true even if no event was logged
-    page = "action.html"
+    page = "core/web/action.html"
     result_page = ""  # shows what `perform` gave, such as a secret that no session may hold
 
     def __init__(self, actor: Actor, target: Any, *args: Any, **kwargs: Any) -> None:

@@ -7,6 +7,7 @@ from typing import IO, Any
 from django.conf import settings
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions, parsers, permissions, serializers
+from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -119,3 +120,18 @@ def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
 def _encodable(body: Any) -> Any:
     """An error may quote what was sent, and JSON can carry a lone surrogate, which UTF-8 cannot."""
     return json.loads(json.dumps(body, ensure_ascii=False, default=str).encode(errors="replace"))
+
+
+MAX_IDS = 500
+
+
+def optional(help_text: str | None = None) -> s.CharField:
+    return s.CharField(required=False, allow_blank=True, allow_null=True, help_text=help_text)
+
+
+def one_of(values: Any, help_text: str | None = None) -> s.ChoiceField:
+    return s.ChoiceField(values.choices, required=False, allow_null=True, help_text=help_text)
+
+
+def ids(**kwargs: Any) -> s.ListField:
+    return s.ListField(child=Id(), max_length=MAX_IDS, **kwargs)

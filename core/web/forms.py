@@ -13,8 +13,8 @@ from core.web.pages import ids_in
 
 
 class Renderer(TemplatesSetting):
-    form_template_name = "forms/form.html"
-    field_template_name = "forms/field.html"
+    form_template_name = "core/web/form.html"
+    field_template_name = "core/web/field.html"
 
 
 class Form(forms.Form):
@@ -85,3 +85,8 @@ class YesOrNo(Options):
     def __init__(self, *, yes: Any, no: Any, **kwargs: Any) -> None:
         choices = [("yes", yes), ("no", no)]
         super().__init__(choices=choices, coerce=lambda value: value == "yes", **kwargs)
+
+
+class Number(forms.IntegerField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(min_value=1, max_value=2**62, **kwargs)

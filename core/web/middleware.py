@@ -94,9 +94,11 @@ def _refuse(request: HttpRequest, refusal: Refused) -> HttpResponse:
         response = JsonResponse({"detail": str(refusal)}, status=refusal.status)
     elif isinstance(refusal, Unavailable):
         context = {"reason": str(refusal), "typed": _typed(request)}
-        response = render(request, "unavailable.html", context, status=refusal.status)
+        response = render(request, "core/web/unavailable.html", context, status=refusal.status)
     else:
-        response = render(request, "refused.html", {"reason": str(refusal)}, status=refusal.status)
+        response = render(
+            request, "core/web/refused.html", {"reason": str(refusal)}, status=refusal.status
+        )
     if refusal.retry_after:
         response["Retry-After"] = refusal.retry_after
     return response

@@ -8,7 +8,7 @@ from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 
-from core.counting import count
+from core.db.counting import count
 
 BOOLEANS = {"true": True, "false": False, "True": True, "False": False, "1": True, "0": False}
 LARGEST_ID = 2**63 - 1

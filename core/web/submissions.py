@@ -206,4 +206,4 @@ def _is_overtaken(earlier: Submission) -> bool:
 
 def _ask(request: HttpRequest, earlier: Submission | None) -> HttpResponse:
     context = {"earlier": earlier, "typed": _typed(request), "shown": request.POST.get(SHOWN)}
-    return render(request, "sent_already.html", context)
+    return render(request, "core/web/sent_already.html", context)

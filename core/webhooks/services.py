@@ -14,14 +14,15 @@ from django.core.validators import URLValidator
 from django.db import transaction
 
 from core import clock, keys
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.jobs import queue
 from core.log import events
 from core.models import Delivery, Organisation, Webhook
+from core.rights import Right
 from core.webhooks import guard
 
-MOST_WEBHOOKS = 5
+MAX_WEBHOOKS = 5
 MAX_URL = 500
 TEST = "webhook.test"
 
@@ -47,8 +48,8 @@ def add_webhook(*, actor: Actor, organisation: Organisation, url: str) -> tuple[
     """A new webhook and its secret, which is not shown again."""
     actor.require(Right.MANAGE, organisation.pk)
     _check_url(url)
-    if organisation.webhooks.count() >= MOST_WEBHOOKS:
-        raise Conflict(f"An organisation can have {MOST_WEBHOOKS} webhooks.")
+    if organisation.webhooks.count() >= MAX_WEBHOOKS:
+        raise Conflict(f"An organisation can have {MAX_WEBHOOKS} webhooks.")
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
     sealed = keys.encrypt("webhook", secret)
     webhook = Webhook(organisation=organisation, url=url, sealed_secret=sealed)

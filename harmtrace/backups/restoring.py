@@ -12,7 +12,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from core.actors import COMMAND
-from core.batches import batches
+from core.db.batches import batches
 from core.errors import Refused
 from core.log import tree, verify
 from harmtrace.backups import archive, postgres

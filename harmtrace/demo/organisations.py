@@ -2,9 +2,10 @@
 
 from core.accounts import services as accounts
 from core.accounts.selectors import actor_for
-from core.actors import COMMAND, Right
+from core.actors import COMMAND
 from core.models import Membership
-from core.teams import claims, invitations
+from core.organisations import claims, invitations
+from core.rights import Right
 
 
 def play() -> None:

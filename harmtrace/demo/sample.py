@@ -31,11 +31,18 @@ from harmtrace.demo.topics import (
     signals,
     supply,
 )
-from incidents.drafts import Draft
+from incidents.fixes import services as fixes
+from incidents.fixes import verdicts
+from incidents.intake import services as intake
+from incidents.intake.drafts import Draft
 from incidents.models import Incident, Report
-from incidents.services import corrections, fixes, intake, publishing, triage, verdicts
-from supplychain import services as registry
+from incidents.publishing import services as publishing
+from incidents.triage import corrections
+from incidents.triage import services as triage
+from supplychain.lineage import ai_models
 from supplychain.models import Deployment
+from supplychain.registry import deployments as registry_deployments
+from supplychain.registry import releases as registry
 
 FOLDER = Path(__file__).parent
 UNCLAIMED = "rent-check"  # its deployer has not joined, so the operator answers for it
@@ -174,7 +181,7 @@ def _settle() -> None:
 def _registry(start: datetime) -> list[Deployment]:
     listed = tomllib.loads((FOLDER / "registry.toml").read_text(encoding="utf-8"))
     for model in listed["models"]:
-        registry.add_model(
+        ai_models.add_model(
             actor=COMMAND,
             name=model["name"],
             provider=accounts.ensure_organisation(actor=COMMAND, name=model["provider"]),
@@ -184,7 +191,7 @@ def _registry(start: datetime) -> list[Deployment]:
     for item in listed["deployments"]:
         releases = item.pop("releases")
         item["deployer"] = accounts.ensure_organisation(actor=COMMAND, name=item["deployer"])
-        deployments.append(registry.add_deployment(actor=COMMAND, **item))
+        deployments.append(registry_deployments.add_deployment(actor=COMMAND, **item))
         for release in releases:
             starts_on = (start - timedelta(days=release.pop("days_ago"))).date()
             registry.record_release(

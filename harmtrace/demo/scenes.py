@@ -8,12 +8,14 @@ from core.accounts.selectors import actor_for, actor_for_key, organisation_named
 from core.actors import COMMAND, PUBLIC, reporter
 from core.models import Membership, User
 from harmtrace.demo import organisations
-from incidents import receipts
-from incidents.drafts import Draft
+from incidents.intake import services as intake
+from incidents.intake.drafts import Draft
 from incidents.models import Incident, Report
-from incidents.services import corrections, dialogue, intake, triage
+from incidents.reports import receipts
 from incidents.states import State
-from supplychain.selectors import deployment_named
+from incidents.triage import corrections, dialogue
+from incidents.triage import services as triage
+from supplychain.registry.selectors import deployment_named
 
 ROLES = {
     "Deployer's trust team": "larkspur@example.org",

@@ -7,10 +7,10 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_POST, require_safe
 from prometheus_client.exposition import choose_encoder
 
-from core.jobs import selectors, services
+from core.jobs import selectors
 from core.web.middleware import Request
 from core.web.pages import ids_in, paginate
-from harmtrace.operation import metrics, readiness
+from harmtrace.operation import metrics, readiness, services
 
 
 def health(request: HttpRequest) -> HttpResponse:
@@ -41,7 +41,7 @@ def jobs(request: Request) -> HttpResponse:
         raise Http404
     page = paginate(request, selectors.failing(request.viewer), 50)
     context = {"page": page, "loads": selectors.loads(request.viewer)}
-    return render(request, "operation/jobs.html", context)
+    return render(request, "harmtrace/operation/jobs.html", context)
 
 
 @login_required

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core import keys
 from core.actors import Actor
-from core.batches import batches
+from core.db.batches import batches
 from core.errors import Refused
 from incidents.models import GroupAttributes, Report
 

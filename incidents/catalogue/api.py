@@ -16,7 +16,7 @@ from core.web.viewsets import Collection
 from incidents.catalogue import selectors
 from incidents.catalogue.filters import EntryFilter
 from incidents.models.catalogue import CatalogueEntry
-from incidents.selectors import access
+from incidents.reports import access
 
 
 class CatalogueEntrySerializer(s.ModelSerializer[CatalogueEntry]):

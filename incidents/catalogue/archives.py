@@ -13,10 +13,10 @@ from typing import IO
 
 from django.conf import settings
 
-from core.tables import TableError
-from core.tables.shapes import check_size
+from core.files.tables import TableError
+from core.files.tables.shapes import check_size
 
-MOST_MEMBERS = 100_000
+MAX_MEMBERS = 100_000
 # AIID's snapshot is mostly a database dump, larger than the limit, which is passed over unread.
 PASSED_OVER = 4  # times the limit
 _WANTED = re.compile(r"\.(csv|tsv|xlsx|json|jsonl|ndjson)$", re.IGNORECASE)
@@ -53,8 +53,8 @@ def unpack(path: Path, scratch: Path) -> list[tuple[str, Path]]:
     limit, found, wanted, seen = settings.MAX_IMPORT_BYTES, [], 0, 0
     try:
         for count, (name, size, open_member) in enumerate(_members(path)):
-            if count >= MOST_MEMBERS:
-                raise TableError(f"The archive holds more than {MOST_MEMBERS:,} files.")
+            if count >= MAX_MEMBERS:
+                raise TableError(f"The archive holds more than {MAX_MEMBERS:,} files.")
             seen += size
             wanted += size * _is_wanted(name)
             check_size(wanted, limit, "The archive, once unpacked,")
@@ -64,8 +64,14 @@ def unpack(path: Path, scratch: Path) -> list[tuple[str, Path]]:
                     shutil.copyfileobj(member, copy)
                 found.append((name, scratch / str(count)))
     except (
-        *(tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error),
-        *(EOFError, OSError, RuntimeError, ValueError),
+        tarfile.TarError,
+        zipfile.BadZipFile,
+        lzma.LZMAError,
+        zlib.error,
+        EOFError,
+        OSError,
+        RuntimeError,
+        ValueError,
     ) as error:
         raise TableError(
             "The archive is damaged, has a password, or is no zip or tar file. "

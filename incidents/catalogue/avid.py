@@ -11,12 +11,12 @@ from typing import Any
 
 from django.conf import settings
 
-from core import documents
 from core.errors import Refused
-from core.tables.dates import ORDERS, read_date
-from core.tables.shapes import quoted
+from core.files import documents
+from core.files.tables.dates import ORDERS, read_date
+from core.files.tables.shapes import quoted
 from incidents.catalogue.items import (
-    MOST_IN_A_LIST,
+    MAX_IN_A_LIST,
     TERMS,
     Item,
     cut,
@@ -112,7 +112,7 @@ def _read(report: Any, date_order: str | None) -> tuple[str, dict[str, Any]]:
         "systems": labels(_texts(report, "affects", "artifacts", "name")),
         "deployer_names": labels(_texts(report, "affects", "deployer")),
         "developer_names": labels(_texts(report, "affects", "developer")),
-        "references": links_in(" ".join(_texts(report, "references", "url")))[:MOST_IN_A_LIST],
+        "references": links_in(" ".join(_texts(report, "references", "url")))[:MAX_IN_A_LIST],
         "link": f"https://avidml.org/database/{number.lower()}/" if number else "",
     }
     # Scanners write reports that AVID has not yet numbered. Their content tells them apart.

@@ -5,13 +5,13 @@ from collections import defaultdict
 from django.conf import settings
 from django.db import transaction
 
-from core.batches import batches
+from core.db.batches import batches
 from core.jobs import queue
 from incidents.catalogue import selectors
 from incidents.catalogue.services import text_of
 from incidents.grouping import describing, encoding
 from incidents.models.catalogue import CatalogueEntry, PublicationVector
-from incidents.selectors import access
+from incidents.reports import access
 
 AT_ONCE = 128  # a few seconds, after which other jobs get their turn
 

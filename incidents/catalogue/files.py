@@ -9,9 +9,9 @@ from typing import Any
 from django.conf import settings
 
 from core.errors import Refused
-from core.tables import Row, TableError, open_table
-from core.tables.reader import readable, storable
-from core.tables.shapes import check_size
+from core.files.tables import Row, TableError, open_table
+from core.files.tables.reader import readable, storable
+from core.files.tables.shapes import check_size
 from incidents.catalogue import archives, avid
 from incidents.catalogue.items import Item, line
 from incidents.catalogue.layouts import Kind, UnknownTableError, recognise

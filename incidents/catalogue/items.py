@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from incidents.models.catalogue import Catalogue
 
-MOST_IN_A_LIST = 60
+MAX_IN_A_LIST = 60
 
 
 class Terms(NamedTuple):
@@ -56,7 +56,7 @@ def line(text: str, limit: int = 200) -> str:
 
 
 def labels(texts: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(line, texts))))[:MOST_IN_A_LIST]
+    return list(dict.fromkeys(filter(None, map(line, texts))))[:MAX_IN_A_LIST]
 
 
 def links_in(text: str) -> list[str]:

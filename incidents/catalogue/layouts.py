@@ -7,8 +7,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from core.tables import Column, Preview, Row, TableError, preview_table
-from core.tables.shapes import quoted
+from core.files.tables import Column, Preview, Row, TableError, preview_table
+from core.files.tables.shapes import quoted
 from incidents.catalogue import rows
 from incidents.catalogue.items import Item
 
@@ -61,7 +61,11 @@ KINDS = {
         (
             Column("entry id", ("aiaaic id",), required=True, like=f"^aiaaic|^{_ID}$"),
             replace(_TITLE, like=f"{_TITLE.like}|^incident$"),
-            *(_DATE, _DEPLOYERS, _DEVELOPERS, _SYSTEMS, _SECTORS),
+            _DATE,
+            _DEPLOYERS,
+            _DEVELOPERS,
+            _SYSTEMS,
+            _SECTORS,
             Column(
                 "issues", ("issue", "ethical issue"), like="^(ethical)?(issue|risk)(?!.*trigger)"
             ),
@@ -78,8 +82,16 @@ KINDS = {
     "aiid": Kind(
         "AIID incidents",
         (
-            *(_INCIDENT, _TITLE, Column("description", like="description|summary"), _DATE),
-            *(_DEPLOYERS, _DEVELOPERS, _SYSTEMS, _SECTORS, _SUBDOMAIN, _DOMAIN),
+            _INCIDENT,
+            _TITLE,
+            Column("description", like="description|summary"),
+            _DATE,
+            _DEPLOYERS,
+            _DEVELOPERS,
+            _SYSTEMS,
+            _SECTORS,
+            _SUBDOMAIN,
+            _DOMAIN,
         ),
         rows.aiid,
         _is_aiid,

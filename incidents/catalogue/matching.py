@@ -10,7 +10,7 @@ import numpy as np
 from django.conf import settings
 from django.db import transaction
 
-from core.batches import batches
+from core.db.batches import batches
 from incidents.catalogue import selectors
 from incidents.catalogue.items import TERMS, host_of
 from incidents.models.catalogue import Catalogue, CatalogueEntry
@@ -103,7 +103,7 @@ def _named(entry: CatalogueEntry) -> set[object]:
 
 
 def _centred(entries: Entries) -> np.ndarray:
-    from incidents.engine.similarity import unit
+    from incidents.engine.clustering.similarity import unit
     from incidents.grouping import describing, encoding
 
     vectors = describing.centres([entry.vector for entry in entries])

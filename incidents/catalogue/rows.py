@@ -7,8 +7,8 @@ from typing import Any
 from django.conf import settings
 
 from core.errors import Refused
-from core.tables import Row
-from core.tables.shapes import quoted
+from core.files.tables import Row
+from core.files.tables.shapes import quoted
 from incidents.catalogue.items import Item, cut, host_of, labels, line, links_in, year_in
 from incidents.catalogue.names import from_slug
 from incidents.models.catalogue import Catalogue

@@ -18,8 +18,8 @@ from incidents.models.catalogue import (
     CatalogueRuling,
     PublicationVector,
 )
-from incidents.selectors import access
-from incidents.selectors.search import LONGEST, terms
+from incidents.reports import access
+from incidents.triage.search import LONGEST, terms
 
 LIKE = 0.55  # the least cosine at which an entry is shown beside something
 Entries = QuerySet[CatalogueEntry]
@@ -109,7 +109,7 @@ def _closest(found: Entries, vector: Any, count: int, least: float = LIKE) -> li
     rows = list(found.filter(encoder=settings.ENCODER).values_list("pk", "vector"))
     if not rows:
         return []
-    from incidents.engine.similarity import unit
+    from incidents.engine.clustering.similarity import unit
     from incidents.grouping import describing, encoding
 
     reference = encoding.reference()

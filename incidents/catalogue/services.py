@@ -13,7 +13,7 @@ from django.db import IntegrityError, transaction
 from core.accounts.names import name_key
 from core.accounts.services import ensure_organisation
 from core.actors import Actor
-from core.batches import batches
+from core.db.batches import batches
 from core.errors import Conflict
 from core.jobs import queue
 from core.log import events

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.imports.importers import Importer, Layout, Work
+from core.rights import Right
 from incidents.catalogue import files, layouts, services
-from incidents.services import imports
-from supplychain import selectors as registry
+from incidents.intake import imports
+from supplychain.registry import selectors as registry
 
 
 def _deployments(actor: Actor) -> dict[str, str]:

@@ -8,8 +8,8 @@ from django.views.decorators.http import require_safe
 
 from core.actors import Actor
 from core.errors import Refused
+from core.files.tables import csv_lines
 from core.models import Organisation
-from core.tables import csv_lines
 from core.web.middleware import Request
 from core.web.pages import download, paginate
 from core.web.panels import panel
@@ -20,9 +20,23 @@ from incidents.models import Incident
 from incidents.models.catalogue import Catalogue
 
 EXPORTED = (
-    *("source", "source_id", "title", "description", "occurred_on", "year", "domain", "subdomain"),
-    *("suggested_domain", "harms", "sector", "deployer_names", "developer_names", "systems"),
-    *("link", "licence", "credit"),
+    "source",
+    "source_id",
+    "title",
+    "description",
+    "occurred_on",
+    "year",
+    "domain",
+    "subdomain",
+    "suggested_domain",
+    "harms",
+    "sector",
+    "deployer_names",
+    "developer_names",
+    "systems",
+    "link",
+    "licence",
+    "credit",
 )
 
 
@@ -43,7 +57,7 @@ def index(request: Request) -> HttpResponse:
         "sources": [(source, count, TERMS[source]) for source, count in selectors.counts().items()],
         "waiting": selectors.unembedded().count(),
     }
-    return render(request, "catalogue/index.html", context)
+    return render(request, "incidents/catalogue/index.html", context)
 
 
 @require_safe
@@ -72,28 +86,28 @@ def entry(request: Request, source: str, source_id: str) -> HttpResponse:
             ("Developer", found.developer_names, found.developers.all()),
         ],
     }
-    return render(request, "catalogue/entry.html", context)
+    return render(request, "incidents/catalogue/entry.html", context)
 
 
-@panel("incident.aside", "catalogue/_like.html", order=80)
+@panel("incident.aside", "incidents/catalogue/_like.html", order=80)
 def beside_incident(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
     found = selectors.like_incident(viewer, incident)
     return {"entries": found} if found else None
 
 
-@panel("published", "catalogue/_like.html", order=80)
+@panel("published", "incidents/catalogue/_like.html", order=80)
 def beside_published(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
     found = selectors.like_published(incident)
     return {"entries": found} if found else None
 
 
-@panel("profile", "catalogue/_naming.html", order=80)
+@panel("profile", "incidents/catalogue/_naming.html", order=80)
 def on_profile(viewer: Actor, organisation: Organisation) -> dict[str, Any] | None:
     found = selectors.naming(selectors.listed(), organisation)
     count = found.count()
     return {"entries": found[:3], "count": count, "organisation": organisation} if count else None
 
 
-@panel("inbox", "catalogue/_first_day.html", order=90)
+@panel("inbox", "incidents/catalogue/_first_day.html", order=90)
 def first_day(viewer: Actor, record: None) -> dict[str, Any] | None:
     return None if selectors.entries().exists() else {}

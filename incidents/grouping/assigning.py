@@ -9,17 +9,17 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from core.actors import SYSTEM
-from core.batches import batches
-from incidents.engine import grouping
+from core.db.batches import batches
+from incidents.engine.clustering import grouping
 from incidents.grouping import encoding, index, voices
+from incidents.grouping.placement import Moves
 from incidents.grouping.voices import Member, Voices
 from incidents.models import Embedding, Report, Settled
-from incidents.selectors.backlog import SETTLED_WHOLE
-from incidents.services.placement import Moves
-from supplychain.services import lock
+from incidents.reports.backlog import SETTLED_WHOLE
+from supplychain.locking import lock
 
 Status = Report.Status
-MOST_ARRIVALS = 300  # at once; settling takes the rest
+MAX_ARRIVALS = 300  # at once; settling takes the rest
 STRETCH = 10_000
 NEIGHBOURS = 4  # for each report of a stretch, so that it stays within `SETTLED_WHOLE`
 
@@ -34,7 +34,7 @@ class Plan:
 
 
 def place_arrivals(deployment_id: int) -> None:
-    arrivals = list(_waiting(deployment_id).order_by("-pk")[:MOST_ARRIVALS])
+    arrivals = list(_waiting(deployment_id).order_by("-pk")[:MAX_ARRIVALS])
     if not arrivals:
         return
     found = voices.around(deployment_id, arrivals)

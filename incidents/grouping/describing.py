@@ -11,18 +11,18 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
-from core.batches import batches
+from core.db.batches import batches
 from core.jobs import queue
-from incidents.engine import harms
-from incidents.engine.describe import describe
+from incidents.engine.text import harms
+from incidents.engine.text.describe import describe
 from incidents.grouping import encoding, index, voices
 from incidents.models import Incident, Report
 from incidents.models.catalogue import Catalogue, CatalogueEntry
-from supplychain.services import lock
+from supplychain.locking import lock
 
 CONTRAST_ROWS = 3000  # of the deployment's other reports, to tell which terms stand out
 INCIDENTS_AT_ONCE = 250
-MOST_LESSONS = 5000  # the newest confirmed labels
+MAX_LESSONS = 5000  # the newest confirmed labels
 
 
 def with_centres() -> QuerySet[Incident]:
@@ -89,7 +89,7 @@ def classifier() -> harms.Classifier:
     """Taught by the incidents that people have confirmed, and by the catalogues' editors."""
 
     def labelled(found: QuerySet[Any], vector: str) -> tuple[np.ndarray, list[int]]:
-        rows = list(found.filter(domain__isnull=False).values_list(vector, "domain")[:MOST_LESSONS])
+        rows = list(found.filter(domain__isnull=False).values_list(vector, "domain")[:MAX_LESSONS])
         return _unit(centres([row[0] for row in rows])), [row[1] for row in rows]
 
     entries = CatalogueEntry.objects.filter(encoder=settings.ENCODER).order_by("pk")

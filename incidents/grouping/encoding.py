@@ -9,17 +9,16 @@ from django.db import transaction
 
 from core.jobs import queue
 from incidents.choices import Severity
-from incidents.decisions import details
-from incidents.engine import encoder as encoders
-from incidents.engine import sketches
-from incidents.engine.gravity import gravity
-from incidents.engine.reference import Reference, reference_of
-from incidents.engine.substance import says_nothing
+from incidents.engine.clustering import sketches
+from incidents.engine.clustering.reference import Reference, reference_of
+from incidents.engine.encoding import encoder as encoders
+from incidents.engine.text.gravity import gravity
+from incidents.engine.text.substance import says_nothing
+from incidents.grouping import added_details
 from incidents.models import Embedding, EncoderReference, Incident, Report
-from incidents.selectors.backlog import settle_delay, unembedded
-from incidents.services import tally
-from incidents.services.intake import BLOCK
-from supplychain.services import lock
+from incidents.reports import counts
+from incidents.reports.backlog import BLOCK, settle_delay, unembedded
+from supplychain.locking import lock
 
 _loading = threading.Lock()
 
@@ -112,10 +111,10 @@ def _store(deployment_id: int, reports: list[Report], embeddings: dict[int, Embe
     for level in {report.gravity for report in reports}:
         rated = living.filter(pk__in=[r.pk for r in reports if r.gravity == level])
         rated.exclude(gravity=level).update(gravity=level)
-    details.apply([report.pk for report in reports])  # what was added since may be graver
+    added_details.apply([report.pk for report in reports])  # what was added since may be graver
     regrouped = set(filter(None, incident_of.values()))
-    tally.recount(Incident.objects.filter(pk__in=regrouped))
+    counts.recount(Incident.objects.filter(pk__in=regrouped))
     # An import is settled whole: placing its reports one by one first would be wasted work.
     if regrouped or any(report.channel != Report.Channel.IMPORTED for report in reports):
-        tally.outdate(deployment_id, regrouped)
+        counts.outdate(deployment_id, regrouped)
     queue.enqueue("settle", deployment_id, delay=settle_delay(deployment_id))

@@ -12,9 +12,9 @@ import numpy as np
 from django.db.models import OuterRef, QuerySet, Subquery
 from numpy.typing import NDArray
 
-from core.batches import batches
-from incidents.engine import sketches
-from incidents.engine.sketches import Sketches
+from core.db.batches import batches
+from incidents.engine.clustering import sketches
+from incidents.engine.clustering.sketches import Sketches
 from incidents.models import Embedding
 from supplychain.models import Deployment
 

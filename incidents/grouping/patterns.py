@@ -7,20 +7,20 @@ import numpy as np
 from django.db import transaction
 
 from core.actors import SYSTEM
-from core.batches import batches
+from core.db.batches import batches
 from core.log import events
-from incidents.engine import grouping
+from incidents.engine.clustering import grouping
 from incidents.grouping import encoding
 from incidents.grouping.describing import centres, with_centres
 from incidents.models import Incident, Pattern
-from supplychain.services import lock
+from supplychain.locking import lock
 
-MOST_INCIDENTS = 20_000  # those with the latest reports; older ones keep their pattern
+MAX_INCIDENTS = 20_000  # those with the latest reports; older ones keep their pattern
 
 
 def find_patterns() -> None:
     """A pattern's id stays with most of its incidents. If nothing changes, nothing is logged."""
-    latest = with_centres().order_by("-last_report_at", "pk")[:MOST_INCIDENTS]
+    latest = with_centres().order_by("-last_report_at", "pk")[:MAX_INCIDENTS]
     rows = sorted(latest.values_list("pk", "deployment", "centroid"))
     groups = defaultdict(list)
     if len({row[1] for row in rows}) > 1:

@@ -8,12 +8,11 @@ from core.actors import SYSTEM
 from core.errors import Conflict
 from core.jobs import queue
 from core.log import events
-from incidents import masking
-from incidents.engine.summariser import UnusableSummary, summarise
+from incidents.engine.text.summariser import UnusableSummary, summarise
 from incidents.models import Report
-from incidents.selectors.backlog import unsummarised
-from incidents.services.intake import owe_embedding
-from incidents.services.locking import fresh_report
+from incidents.reports import masking
+from incidents.reports.backlog import owe_embedding, unsummarised
+from incidents.reports.locking import fresh_report
 
 
 def summarise_next() -> None:

@@ -11,9 +11,9 @@ from django.conf import settings
 from django.db.models import Min
 from numpy.typing import NDArray
 
-from core.batches import batches
-from incidents.engine.corpus import Corpus
-from incidents.engine.similarity import SAMPLE, Space
+from core.db.batches import batches
+from incidents.engine.clustering.corpus import Corpus
+from incidents.engine.clustering.similarity import SAMPLE, Space
 from incidents.grouping import encoding, index
 from incidents.models import Embedding, Report
 from incidents.models.masked import newest
@@ -112,9 +112,17 @@ def _rows(deployment_id: int, report_ids: Iterable[int] | None) -> Iterator[tupl
         found.exclude(status=Report.Status.QUARANTINED)
         .order_by("pk")
         .values_list(
-            *("pk", "incident", "status", "incident__touched", "me_too", "embedding__says_nothing"),
-            *("voice", newest("text"), newest("summary")),
-            *("embedding__vector", "embedding__summary_vector"),
+            "pk",
+            "incident",
+            "status",
+            "incident__touched",
+            "me_too",
+            "embedding__says_nothing",
+            "voice",
+            newest("text"),
+            newest("summary"),
+            "embedding__vector",
+            "embedding__summary_vector",
         )
     )
     if report_ids is None:

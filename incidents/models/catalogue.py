@@ -58,9 +58,21 @@ class CatalogueEntry(Audited):
     aspects = {
         "identity": ("source", "source_id"),
         "content": (
-            *("link", "licence", "credit", "title", "description", "occurred_on", "year"),
-            *("domain", "subdomain", "harms", "sectors", "systems"),
-            *("deployer_names", "developer_names", "references"),
+            "link",
+            "licence",
+            "credit",
+            "title",
+            "description",
+            "occurred_on",
+            "year",
+            "domain",
+            "subdomain",
+            "harms",
+            "sectors",
+            "systems",
+            "deployer_names",
+            "developer_names",
+            "references",
         ),
     }
 

@@ -24,8 +24,13 @@ class Fix(Audited):
 
     aspects = {
         "plan": (
-            *("deployment_id", "kind", "description", "owner_id"),
-            *("due_on", "links", "recorded_at"),
+            "deployment_id",
+            "kind",
+            "description",
+            "owner_id",
+            "due_on",
+            "links",
+            "recorded_at",
         ),
         "landing": ("release_id", "landed_at", "landing_recorded_at"),
         "withdrawal": ("withdrawn_at",),

@@ -50,8 +50,13 @@ class Referral(Audited):
 
     aspects = {
         "request": (
-            *("incident_id", "pattern_id", "ai_model_id", "note"),
-            *("by_operator", "referred_at", "due_on"),
+            "incident_id",
+            "pattern_id",
+            "ai_model_id",
+            "note",
+            "by_operator",
+            "referred_at",
+            "due_on",
         ),
         "answer": ("answer", "cause", "reason", "answered_at", "is_relayed"),
         "ruling": ("ruled_cause", "ruling"),

@@ -14,8 +14,8 @@ from incidents import transcripts
 from incidents.choices import Affected, Domain, Reach, Severity
 from incidents.models.masked import Masked
 from incidents.transcripts import Turn
-from supplychain.attribution import Attribution, Basis, Claim, History, Mismatch
 from supplychain.models import Deployment, ModelSet, Release
+from supplychain.registry.attribution import Attribution, Basis, Claim, History, Mismatch
 
 
 class Report(Audited):
@@ -96,9 +96,24 @@ class Report(Audited):
 
     aspects = {
         "content": (
-            *("channel", "received_at", "occurred_on", "erased_at", "external_id"),
-            *("text", "masked_text", "transcript", "masked_transcript", "wish", "masked_wish"),
-            *("domain", "severity", "affected", "reach", "gen_ai", "product", "version"),
+            "channel",
+            "received_at",
+            "occurred_on",
+            "erased_at",
+            "external_id",
+            "text",
+            "masked_text",
+            "transcript",
+            "masked_transcript",
+            "wish",
+            "masked_wish",
+            "domain",
+            "severity",
+            "affected",
+            "reach",
+            "gen_ai",
+            "product",
+            "version",
         ),
         "summary": ("summary", "masked_summary", "summary_source"),
         "masking": ("remasked", "masking_version"),

@@ -17,12 +17,14 @@ from rest_framework.routers import SimpleRouter
 from core.errors import Refused
 from core.web.api import Identified
 from core.web.viewsets import Collection, operation
+from incidents.fixes import adoption
+from incidents.grouping import selectors as patterns
 from incidents.models.referrals import Referral, UpstreamFix
-from incidents.referrals import adoption, document, selectors, services, upstream
+from incidents.referrals import document, selectors, services, upstream
 from incidents.referrals import serializers as shapes
-from incidents.selectors import access, patterns
+from incidents.reports import access
+from supplychain.lineage.selectors import model_named
 from supplychain.models import AIModel
-from supplychain.selectors import model_named
 
 
 def _model_named(name: str, field: str) -> AIModel:

@@ -11,8 +11,8 @@ from core.actors import Actor
 from core.web.pages import download
 from incidents.models.referrals import Referral
 from incidents.referrals import selectors, services
+from supplychain.lineage.graph import Trace, Traces
 from supplychain.models.registry import ModelUse, Modification
-from supplychain.selectors import Trace, Traces
 
 
 def _changes(release_id: int | None, trace: Trace) -> list[str]:
@@ -57,5 +57,5 @@ def export(actor: Actor, referral: Referral) -> HttpResponseBase:
         "site_url": settings.SITE_URL,
         "is_demo": settings.IS_DEMO,
     }
-    text = render_to_string("referrals/document.html", facts(case) | more)
+    text = render_to_string("incidents/referrals/document.html", facts(case) | more)
     return download([text], f"referral-{referral.pk}.html", "text/html")

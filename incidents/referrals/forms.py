@@ -4,13 +4,15 @@ from typing import Any
 
 from django import forms
 
-from core.actors import Actor, Right
+from core.actors import Actor
+from core.rights import Right
 from core.web.actions import Action
 from core.web.forms import Day, Options, Text
+from incidents.fixes import adoption
 from incidents.models.referrals import Cause, Referral, UpstreamFix
-from incidents.referrals import adoption, selectors, services, upstream
+from incidents.referrals import selectors, services, upstream
+from supplychain.lineage.selectors import ai_models
 from supplychain.models import AIModel
-from supplychain.selectors import ai_models
 
 
 def _pick(field: Any, labels: dict[Any, str]) -> None:
@@ -28,7 +30,7 @@ class Ticks(forms.TypedMultipleChoiceField):
 
 class ReferIncident(Action):
     title, button, done = "Refer to a model's provider", "Refer it", "Referred."
-    page = "referrals/refer.html"
+    page = "incidents/referrals/refer.html"
     model = Options(label="Which model do you suspect?")
     note = Text(
         label="Note to the provider",

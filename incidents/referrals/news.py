@@ -9,7 +9,7 @@ from django.conf import settings
 from core import clock
 from core.accounts.selectors import triagers
 from core.models import Organisation, User
-from core.teams import notices
+from core.organisations import notices
 from core.webhooks import services as webhooks
 from incidents.models.referrals import Referral, UpstreamFix
 from supplychain.models import Deployment

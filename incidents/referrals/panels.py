@@ -5,16 +5,19 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.models import Organisation
+from core.rights import Right
 from core.web.panels import panel
+from incidents.fixes import adoption
+from incidents.grouping import selectors as patterns
 from incidents.models import Incident, Pattern, Report
 from incidents.models.referrals import Exposure, UpstreamFix, Uptake
-from incidents.referrals import adoption, selectors, services
-from incidents.selectors import access, patterns
-from supplychain import selectors as registry
+from incidents.referrals import selectors, services
+from incidents.reports import access
+from supplychain.lineage import graph
+from supplychain.lineage.graph import traced_to
 from supplychain.models import AIModel, Deployment
-from supplychain.selectors.graph import traced_to
 
 Context = dict[str, Any] | None
 
@@ -35,13 +38,13 @@ def _may_triage(viewer: Actor, incident: Incident) -> bool:
     return viewer.may(Right.TRIAGE, incident.deployment.deployer_id)
 
 
-@panel("incident.menu", "referrals/_menu.html")
+@panel("incident.menu", "incidents/referrals/_menu.html")
 def incident_menu(viewer: Actor, incident: Incident) -> Context:
     behind = selectors.models_behind(incident) if _may_triage(viewer, incident) else []
     return {"incident": incident, "fixes": adoption.affecting([model.pk for model in behind])}
 
 
-@panel("incident", "referrals/_incident.html")
+@panel("incident", "incidents/referrals/_incident.html")
 def incident_notices(viewer: Actor, incident: Incident) -> Context:
     if not access.is_insider(viewer, incident.deployment):
         return None
@@ -61,7 +64,7 @@ def incident_notices(viewer: Actor, incident: Incident) -> Context:
     }
 
 
-@panel("pattern", "referrals/_pattern.html")
+@panel("pattern", "incidents/referrals/_pattern.html")
 def pattern_referrals(viewer: Actor, pattern: Pattern) -> Context:
     found = selectors.of_pattern(viewer, pattern.pk).filter(withdrawn_at=None)
     cases, may_refer = selectors.cases(viewer, found[:50]), selectors.referable(viewer, pattern)
@@ -69,7 +72,7 @@ def pattern_referrals(viewer: Actor, pattern: Pattern) -> Context:
     return context if cases or may_refer else None
 
 
-@panel("inbox", "referrals/_inbox.html")
+@panel("inbox", "incidents/referrals/_inbox.html")
 def inbox(viewer: Actor, record: None) -> Context:
     if not viewer.is_operator:
         return None
@@ -88,14 +91,14 @@ def inbox(viewer: Actor, record: None) -> Context:
     }
 
 
-@panel("organisation", "referrals/_organisation.html")
+@panel("organisation", "incidents/referrals/_organisation.html")
 def organisation_card(viewer: Actor, organisation: Organisation) -> Context:
     waiting = selectors.referrals(viewer).filter(selectors.WAITING, ai_model__provider=organisation)
     context = {"waiting": waiting.count(), "exposed": exposed(organisation.deployments.all())}
     return context if any(context.values()) else None
 
 
-@panel("story", "referrals/_story.html", order=10)
+@panel("story", "incidents/referrals/_story.html", order=10)
 def story(viewer: Actor, report: Report) -> Context:
     incident, told = report.incident, []
     for referral in selectors.of_own_report(report):
@@ -106,7 +109,7 @@ def story(viewer: Actor, report: Report) -> Context:
     return {"told": told} if told else None
 
 
-@panel("deployment", "referrals/_exposed.html", order=10)
+@panel("deployment", "incidents/referrals/_exposed.html", order=10)
 def deployment_notice(viewer: Actor, deployment: Deployment) -> Context:
     return {"exposed": exposed(Deployment.objects.filter(pk=deployment.pk))}
 
@@ -120,9 +123,9 @@ def _published_patterns(reports: QuerySet[Report]) -> list[list[Incident]]:
     return [group for group in alike.values() if len({i.deployment_id for i in group}) > 1]
 
 
-@panel("model", "referrals/_model.html", order=10)
+@panel("model", "incidents/referrals/_model.html", order=10)
 def model_record(viewer: Actor, model: AIModel) -> Context:
-    is_traced, traces = traced_to([model.pk]), registry.Traces()
+    is_traced, traces = traced_to([model.pk]), graph.Traces()
     counted = access.counted_reports(viewer).filter(is_traced, incident__isnull=False)
     readable = access.live_incidents(viewer).filter(pk__in=counted.values("incident"))
     formed = patterns.patterns(viewer).filter(pk__in=counted.values("incident__pattern"))

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 
 from core import clock
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.models import Membership
+from core.rights import Right
 from incidents.models import Incident, Pattern, Report
 from incidents.models.referrals import Referral
-from incidents.selectors import access, readings
-from supplychain import selectors as registry
+from incidents.reports import access, visible
+from supplychain.lineage import graph
+from supplychain.lineage import selectors as registry
+from supplychain.lineage.graph import trace_of_reports, traced_to
 from supplychain.models import AIModel
-from supplychain.selectors.graph import trace_of_reports, traced_to
 
 # A report that traces to no model, and says nothing against any of its product's.
 MAY_BE_ANY = Q(model_set=None, conflict="")
@@ -97,7 +99,7 @@ def models_behind(incident: Incident) -> list[AIModel]:
     if incident.reports.filter(MAY_BE_ANY).exists():
         ever = AIModel.objects.filter(releases__deployment=incident.deployment_id)
         used |= set(ever.values_list("pk", flat=True))
-    used |= {link.parent_id for link in registry.ancestry(used)}
+    used |= {link.parent_id for link in graph.ancestry(used)}
     return list(registry.ai_models().filter(pk__in=used))
 
 
@@ -122,8 +124,8 @@ def shareable(incident: Incident, model: AIModel) -> QuerySet[Report]:
     return reports_on(incident, model).filter(share_with_providers=True, erased_at=None)
 
 
-def as_shared(reports: Iterable[Report]) -> list[readings.Reading]:
-    return [readings.Reading(report, is_inside=False, is_masked=True) for report in reports]
+def as_shared(reports: Iterable[Report]) -> list[visible.Reading]:
+    return [visible.Reading(report, is_inside=False, is_masked=True) for report in reports]
 
 
 @dataclass(frozen=True)

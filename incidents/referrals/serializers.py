@@ -5,8 +5,8 @@ from typing import Any
 from rest_framework import serializers
 
 from core.web.api import Id
+from incidents.fixes import adoption
 from incidents.models.referrals import Cause, Referral
-from incidents.referrals import adoption
 from incidents.states import State
 
 Serializer = serializers.Serializer[Any]

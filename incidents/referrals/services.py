@@ -7,23 +7,25 @@ from typing import Any
 from django.db import transaction
 
 from core import clock
-from core.actors import SYSTEM, Actor, Right
+from core.actors import SYSTEM, Actor
 from core.errors import Conflict, Forbidden, Refused
 from core.log import events
 from core.models import Organisation
+from core.rights import Right
+from core.text import checked
 from incidents.choices import Severity
-from incidents.drafts import MAX_NOTE, checked
+from incidents.fields import MAX_NOTE
+from incidents.grouping.selectors import leads_to
 from incidents.models import Incident, Pattern
 from incidents.models.referrals import Cause, Referral
 from incidents.referrals import news, selectors
-from incidents.selectors.patterns import leads_to
-from incidents.services import tally
-from incidents.services.locking import for_triage
+from incidents.reports import counts
+from incidents.reports.locking import for_triage
+from supplychain.locking import lock
 from supplychain.models import AIModel
-from supplychain.services import lock
 
 USUAL_DAYS, CRITICAL_DAYS = 14, 7
-FEWEST_DAYS, MOST_DAYS = 3, 90
+FEWEST_DAYS, MAX_DAYS = 3, 90
 
 
 def _due(incident: Incident, due_on: date | None) -> date:
@@ -31,8 +33,8 @@ def _due(incident: Incident, due_on: date | None) -> date:
     if due_on is None:
         days = CRITICAL_DAYS if incident.level == Severity.CRITICAL else USUAL_DAYS
         return today + timedelta(days=days)
-    if not FEWEST_DAYS <= (due_on - today).days <= MOST_DAYS:
-        message = f"Give the provider between {FEWEST_DAYS} and {MOST_DAYS} days from today."
+    if not FEWEST_DAYS <= (due_on - today).days <= MAX_DAYS:
+        message = f"Give the provider between {FEWEST_DAYS} and {MAX_DAYS} days from today."
         raise Refused(message, field="due_on")
     return due_on
 
@@ -58,7 +60,7 @@ def _refer(
         actor,
         "referral.made",
         created=[referral],
-        changed=tally.touch(incident),  # or settling could regroup what was handed over
+        changed=counts.touch(incident),  # or settling could regroup what was handed over
         about=[incident],
         data={"referral": referral.pk, "model": model.pk, "due_on": referral.due_on},
     )

@@ -11,8 +11,8 @@ from core.jobs.queue import job, subscribe
 from core.models import Organisation
 from incidents.models.referrals import Cause, Referral, UpstreamFix
 from incidents.referrals import selectors, services, upstream
-from incidents.selectors import timeline
-from incidents.services import updates
+from incidents.reports import updates
+from incidents.triage import timeline
 from supplychain.duties.selectors import Owed, owed_sources
 from supplychain.models import AIModel
 
@@ -28,9 +28,14 @@ def remind_providers(key: str) -> None:
 
 
 for kind in (
-    *("upstream_fix.announced", "upstream_fix.awaited"),
-    *("release.recorded", "release.corrected", "release.amended", "deployment.described"),
-    *("lineage.added", "link.removed"),
+    "upstream_fix.announced",
+    "upstream_fix.awaited",
+    "release.recorded",
+    "release.corrected",
+    "release.amended",
+    "deployment.described",
+    "lineage.added",
+    "link.removed",
 ):
     subscribe(kind, follow_upstream, lambda event: "")
 

@@ -5,22 +5,27 @@ from collections.abc import Collection, Sequence
 from django.db import transaction
 
 from core import clock
-from core.actors import SYSTEM, Actor, Right
+from core.actors import SYSTEM, Actor
 from core.errors import Conflict, Refused
 from core.log import events
+from core.rights import Right
+from core.text import checked
 from incidents import states
 from incidents.choices import FixKind
-from incidents.drafts import MAX_NOTE, checked
+from incidents.fields import MAX_NOTE
+from incidents.fixes import adoption
+from incidents.fixes import services as fixes
+from incidents.fixes.adoption import Reach
 from incidents.models import Incident
 from incidents.models.referrals import AffectedModel, Exposure, Referral, UpstreamFix, Uptake
-from incidents.referrals import adoption, news, selectors, services
-from incidents.referrals.adoption import Reach
-from incidents.services import fixes, tally
-from incidents.services.locking import for_triage
+from incidents.referrals import news, selectors, services
+from incidents.reports import counts
+from incidents.reports.locking import for_triage
 from incidents.states import State
-from supplychain import services as registry
+from supplychain import locking
+from supplychain.lineage import ai_models
+from supplychain.lineage.graph import with_descendants
 from supplychain.models import AIModel
-from supplychain.selectors.graph import with_descendants
 
 # In any other state a person has planned, landed or dismissed, and that stands until they ask.
 LACKS_A_FIX = states.OPEN - {State.FIX_PLANNED}
@@ -64,7 +69,7 @@ def _own_model(actor: Actor, name: str, affected: Collection[AIModel]) -> AIMode
     prefixes = {model.name.partition("/")[0].lower() for model in affected}
     is_theirs = name.partition("/")[0].lower() in prefixes
     try:
-        model = registry.ensure_model(
+        model = ai_models.ensure_model(
             actor=actor, name=name, provider=provider if is_theirs else None
         )
     except Refused as error:
@@ -102,7 +107,7 @@ def _uptake(actor: Actor, incident: Incident, fix: UpstreamFix) -> Uptake:
             actor,
             "upstream_fix.awaited",
             created=[uptake],
-            changed=tally.touch(incident),
+            changed=counts.touch(incident),
             about=[incident],
             data={"upstream_fix": fix.pk, "fixed": fix.fixed_model_id},
         )
@@ -133,7 +138,7 @@ def follow_all() -> None:
         _tell(reach)
         for pk, deployment_id in fix.uptakes.values_list("pk", "incident__deployment"):
             with transaction.atomic():
-                registry.lock(deployment_id)
+                locking.lock(deployment_id)
                 _follow(reach, Uptake.objects.get(pk=pk))
 
 

@@ -11,15 +11,17 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from core.actors import Right
 from core.errors import Forbidden
 from core.models import Membership, Organisation
+from core.rights import Right
 from core.web import actions
 from core.web.middleware import Request
 from core.web.pages import paginate
+from incidents.fixes import adoption
+from incidents.grouping import selectors as patterns
 from incidents.models.referrals import Referral
-from incidents.referrals import adoption, document, forms, panels, selectors, services
-from incidents.selectors import access, patterns
+from incidents.referrals import document, forms, panels, selectors, services
+from incidents.reports import access
 
 TABS = {
     "waiting": ("Waiting for an answer", selectors.WAITING),
@@ -48,7 +50,7 @@ def index(request: Request) -> HttpResponse:
         "providers": own.filter(ai_models__isnull=False).distinct(),
         "exposed": panels.exposed(access.deployments(viewer).filter(deployer__in=viewer.rights)),
     }
-    return render(request, "referrals/index.html", context)
+    return render(request, "incidents/referrals/index.html", context)
 
 
 def _referral(request: Request, pk: int) -> Referral:
@@ -71,7 +73,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "standing": adoption.Reach(fix).standing(case.incident.deployment) if fix else None,
         "pattern": patterns.patterns(viewer).filter(pk=case.incident.pattern_id or 0).first(),
     }
-    return render(request, "referrals/detail.html", context)
+    return render(request, "incidents/referrals/detail.html", context)
 
 
 @login_required
@@ -125,7 +127,7 @@ def announce(request: Request, pk: int) -> HttpResponse:
 @require_safe
 def fix_list(request: Request) -> HttpResponse:
     page = paginate(request, adoption.upstream_fixes().annotate(told=Count("exposures")), 30)
-    return render(request, "referrals/fixes.html", {"page": page})
+    return render(request, "incidents/referrals/fixes.html", {"page": page})
 
 
 @require_safe
@@ -142,4 +144,4 @@ def fix(request: Request, pk: int) -> HttpResponse:
         "page": paginate(request, standings, 100),
         "cases": selectors.cases(request.viewer, answered[:50]),
     }
-    return render(request, "referrals/fix.html", context)
+    return render(request, "incidents/referrals/fix.html", context)

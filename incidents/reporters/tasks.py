@@ -11,11 +11,10 @@ from core.actors import SYSTEM
 from core.errors import Conflict, Refused
 from core.jobs.queue import job
 from core.log import events
-from incidents import masking
 from incidents.models import Contact
-from incidents.retention.blanking import intact
-from incidents.services import contacts, remasking
-from incidents.services.locking import fresh_report
+from incidents.reports import contacts, masking, remasking
+from incidents.reports.blanking import intact
+from incidents.reports.locking import fresh_report
 
 
 @job("mend_addresses")

@@ -20,14 +20,15 @@ from core.actors import SYSTEM
 from core.jobs import queue
 from core.models import Job
 from core.models.imports import Upload
-from incidents import fields, masking
-from incidents.engine.masking import details
+from incidents import fields
+from incidents.engine.text.masking import details
 from incidents.models import Contest, Incident, Message, Report
 from incidents.models.retention import ErasedWords
-from incidents.retention import blanking, flags, quotes, shredding
+from incidents.reports import blanking, masking
+from incidents.retention import flags, quotes, shredding
 from incidents.retention.quotes import Quotes
+from supplychain.locking import lock
 from supplychain.models import Deployment
-from supplychain.services import lock
 
 PURPOSE = "erased words"
 

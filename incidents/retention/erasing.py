@@ -15,22 +15,13 @@ from core.models.audited import new_salt
 from incidents import attributes, fields
 from incidents.models import Embedding, Incident, Report
 from incidents.models.retention import ErasureRequest, ExpiryWarning
-from incidents.retention import blanking, copies, shredding
-from incidents.services import contacts, tally
+from incidents.reports import blanking, contacts, counts
+from incidents.retention import copies, shredding
 
 # Besides the declared fields, every other that can hold text is cleared: masked forms are among
 # them, and one that is added later cannot be forgotten.
 _MARK = ("channel", "status", "attribution", "conflict", "fingerprint", "request_hash")
 _TEXTS = (models.CharField, models.TextField, models.JSONField, models.BinaryField)
-
-
-class Cause(models.TextChoices):
-    REPORTER = "reporter", "its reporter asked"
-    REQUEST = "request", "a person whom it concerns asked"
-    UNLAWFUL = "unlawful", "it held unlawful content"
-    MISTAKE = "mistake", "it was sent or imported by mistake"
-    RETENTION = "retention", "its time of keeping ended"
-    RESTORE = "restore", "it had been erased before a restore"
 
 
 def erase(actor: Actor, reports: Sequence[Report], cause: str) -> None:
@@ -41,7 +32,7 @@ def erase(actor: Actor, reports: Sequence[Report], cause: str) -> None:
     incidents = list(Incident.objects.filter(pk__in=[report.incident_id for report in reports]))
     for incident in incidents:
         blanking.undescribe(incident)
-    tally.recount(incidents)
+    counts.recount(incidents)
     queue.enqueue("list_erasures")
     shredding.owe_compaction()
 

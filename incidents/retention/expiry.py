@@ -7,14 +7,14 @@ from django.db import transaction
 from core import clock
 from core.accounts.selectors import triagers
 from core.actors import SYSTEM
-from core.batches import batches
+from core.db.batches import batches
 from core.log import events
-from core.teams import notices
+from core.organisations import notices
 from incidents.models import Report
 from incidents.models.retention import ExpiryWarning
+from incidents.reports import contacts
+from incidents.reports.erased import Cause
 from incidents.retention import selectors, services
-from incidents.retention.erasing import Cause
-from incidents.services import contacts
 from supplychain.models import Deployment
 
 notices.kinds["reports_expiring"] = "Reports that will soon be erased for their age"

@@ -13,9 +13,10 @@ from core.actors import SYSTEM, Actor
 from core.errors import Conflict, Forbidden
 from core.log import events
 from core.models import Audited, User
-from core.teams import notices
+from core.organisations import notices
 from incidents.models.retention import QuoteFlag
-from incidents.retention import blanking, quotes, shredding
+from incidents.reports import blanking
+from incidents.retention import quotes, shredding
 from incidents.retention.quotes import Span
 
 notices.kinds["quote_flagged"] = "Public text of ours that repeats an erased report"

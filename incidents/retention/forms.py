@@ -7,7 +7,7 @@ from django import forms
 from core.web.actions import Action
 from core.web.forms import Options, Text
 from incidents.retention import flags, selectors, services
-from supplychain.selectors import deployments
+from supplychain.registry.selectors import deployments
 
 
 class Reasoned(Action):

@@ -15,13 +15,13 @@ from django.db.models import QuerySet
 
 from core import keys
 from core.actors import Actor
-from core.batches import batches
+from core.db.batches import batches
 from core.errors import Refused
 from core.models.audited import plain
 from incidents.models import Report
+from incidents.reports.erased import Cause
+from incidents.reports.locking import fresh_report
 from incidents.retention import services
-from incidents.retention.erasing import Cause
-from incidents.services.locking import fresh_report
 
 ERASED, REQUESTED = "erased", "requested"
 

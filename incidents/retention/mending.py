@@ -9,12 +9,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from core.actors import SYSTEM
-from core.batches import batches
+from core.db.batches import batches
 from core.log import events
 from core.models import Entry, Event
 from incidents.models import Report
-from incidents.retention import blanking, holding, shredding
-from supplychain.services import lock
+from incidents.reports import blanking, holding
+from incidents.retention import shredding
+from supplychain.locking import lock
 
 INCIDENT, REPORT = "incidents.incident", "incidents.report"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from incidents.engine.masking.names import is_rare
+from incidents.engine.text.masking.names import is_rare
 
 BLANK = "[…]"
 LONG_RUN = 8  # words in a row, as `_weight` counts them

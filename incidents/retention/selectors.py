@@ -8,13 +8,10 @@ from django.db.models import F, Max, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Greatest
 
 from core import clock
-from core.actors import SYSTEM, Actor
-from core.models import Entry
+from core.actors import Actor
 from incidents.models import Contest, Evidence, Message, Report
 from incidents.models.retention import ErasureRequest, ExpiryWarning, Hold
-from incidents.retention import holding
-from incidents.retention.erasing import Cause
-from incidents.selectors import access
+from incidents.reports import access, holding
 
 
 def period() -> timedelta | None:
@@ -88,29 +85,6 @@ def expiring(viewer: Actor) -> QuerySet[ExpiryWarning]:
 def waiting(viewer: Actor) -> QuerySet[ErasureRequest]:
     found = ErasureRequest.objects.order_by("pk")
     return found if viewer.is_operator else found.none()
-
-
-@dataclass(frozen=True)
-class Erasure:
-    cause: Cause
-    by: str  # "reporter", "operator" or "site"
-
-    def __str__(self) -> str:
-        if self.by == "reporter":
-            return "Erased by its reporter."
-        return f"Erased by the {self.by}: {self.cause.label}."
-
-
-def erasure_of(report: Report) -> Erasure | None:
-    """Who erased the report and why, as the log has it."""
-    entries = Entry.objects.filter(model="incidents.report", record_id=report.pk)
-    found = entries.filter(kind="report.erased").select_related("event")
-    if not (entry := report.erased_at and found.first()):
-        return None
-    cause, actor = Cause(entry.event.data["cause"]), entry.event.actor
-    if actor == SYSTEM.label:  # a job carries out the wishes that a hold put off
-        return Erasure(cause, "reporter" if cause == Cause.REPORTER else "site")
-    return Erasure(cause, "reporter" if actor == "reporter" else "operator")
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,19 @@ from django.db.models import QuerySet
 
 from core import clock
 from core.actors import SYSTEM, Actor
-from core.batches import batches
+from core.db.batches import batches
 from core.errors import Conflict, Refused
 from core.jobs import queue
 from core.log import events
-from incidents.drafts import MAX_NOTE, checked
+from core.text import checked
+from incidents.fields import MAX_NOTE
 from incidents.models import Incident, Report
 from incidents.models.retention import ErasureRequest, Hold
+from incidents.reports.erased import Cause
+from incidents.reports.locking import fresh_report
 from incidents.retention import erasing, selectors
-from incidents.retention.erasing import Cause
-from incidents.services.locking import fresh_report
+from supplychain.locking import lock
 from supplychain.models import Deployment
-from supplychain.services import lock
 
 BATCH = 50
 OPERATORS_CAUSES = [Cause.REPORTER, Cause.REQUEST, Cause.UNLAWFUL, Cause.MISTAKE]

@@ -7,10 +7,10 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from core.actors import SYSTEM
+from core.db.sqlite import compacting
 from core.imports import services as uploads
 from core.jobs import queue
 from core.models.imports import Upload
-from core.sqlite import compacting
 from incidents.retention import rewriting
 
 AGAIN = timedelta(seconds=5)

@@ -11,9 +11,9 @@ from core.jobs.queue import job, subscribe
 from core.models import Job
 from incidents.models import Contest, Fix, Incident, Message, Note, Publication, Remedy
 from incidents.models.retention import Hold
+from incidents.reports.erased import Cause
 from incidents.retention import copies, expiry, flags, ledger, mending, services, shredding
-from incidents.retention.erasing import Cause
-from incidents.selectors import timeline
+from incidents.triage import timeline
 
 
 @job("shred_file")

@@ -15,8 +15,8 @@ from core.web.middleware import Request
 from core.web.pages import download, paginate
 from core.web.panels import panel
 from incidents.models import Report
+from incidents.reports import access
 from incidents.retention import flags, forms, ledger, selectors
-from incidents.selectors import access
 
 
 @login_required
@@ -29,7 +29,7 @@ def index(request: Request) -> HttpResponse:
         "page": paginate(request, selectors.expiring(viewer), 50),
         "waiting": selectors.waiting(viewer)[:50],
     }
-    return render(request, "retention/index.html", context)
+    return render(request, "incidents/retention/index.html", context)
 
 
 @login_required
@@ -37,7 +37,7 @@ def index(request: Request) -> HttpResponse:
 def holds(request: Request) -> HttpResponse:
     request.viewer.require_operator()
     found = selectors.holds(request.viewer).order_by(F("lifted_at").desc(nulls_first=True), "-pk")
-    return render(request, "retention/holds.html", {"page": paginate(request, found, 50)})
+    return render(request, "incidents/retention/holds.html", {"page": paginate(request, found, 50)})
 
 
 @login_required
@@ -76,7 +76,7 @@ def erasure_list(request: Request) -> HttpResponseBase:
 @require_safe
 def flagged(request: Request) -> HttpResponse:
     page = paginate(request, list(flags.waiting(request.viewer)), 20)
-    return render(request, "retention/flags.html", {"page": page})
+    return render(request, "incidents/retention/flags.html", {"page": page})
 
 
 @login_required
@@ -89,18 +89,18 @@ def decide(request: Request, pk: int, action: str) -> HttpResponse:
     )
 
 
-@panel("work", "retention/_flags.html")
+@panel("work", "incidents/retention/_flags.html")
 def on_every_page(viewer: Actor, _: None) -> dict[str, Any] | None:
     return {} if viewer.user and any(flags.waiting(viewer)) else None
 
 
-@panel("story", "retention/_story.html", order=90)
+@panel("story", "incidents/retention/_story.html", order=90)
 def for_reporter(viewer: Actor, report: Report) -> dict[str, Any] | None:
     outlook = selectors.outlook(report)
     return {"outlook": outlook} if outlook.erase_at or outlook.requested_at else None
 
 
-@panel("report.aside", "retention/_report.html", order=90)
+@panel("report.aside", "incidents/retention/_report.html", order=90)
 def for_team(viewer: Actor, report: Report) -> dict[str, Any] | None:
     if report.erased_at or not access.is_insider(viewer, report.deployment):
         return None
@@ -110,7 +110,7 @@ def for_team(viewer: Actor, report: Report) -> dict[str, Any] | None:
     return {"outlook": outlook} if outlook.is_warned else None
 
 
-@panel("inbox", "retention/_inbox.html")
+@panel("inbox", "incidents/retention/_inbox.html")
 def in_inbox(viewer: Actor, _: None) -> dict[str, Any] | None:
     count = selectors.waiting(viewer).count()
     return {"count": count} if count else None

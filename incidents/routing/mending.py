@@ -12,10 +12,10 @@ from core.actors import SYSTEM
 from core.models import Entry, Event
 from incidents.models import Report
 from incidents.models.routing import RoutingDoubt
-from incidents.retention.blanking import intact
+from incidents.reports.blanking import intact
 from incidents.routing import names
+from supplychain.locking import lock
 from supplychain.models import Deployment
-from supplychain.services import lock
 
 Reason = RoutingDoubt.Reason
 

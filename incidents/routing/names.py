@@ -1,17 +1,20 @@
 """The public names of the products and companies that the operator adds for a report."""
 
 from django.db import transaction
+from django.utils.translation import gettext_lazy as _
 
 from core.accounts.names import product_key
 from core.accounts.services import ensure_organisation
 from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.log import events
-from incidents import masking
-from incidents.engine.masking import LABEL, mask_together
+from core.models import Organisation
+from incidents.engine.text.masking import LABEL, mask_together
 from incidents.models import Report
+from incidents.reports import masking
+from supplychain.locking import lock
 from supplychain.models import Deployment
-from supplychain.services.deployments import add_deployment, free_slug, lock, own_product
+from supplychain.registry.deployments import add_deployment, free_slug, own_product
 
 MAX_NAME_WORDS = 3  # up to here, what looks like a person's name is a product's: "Ask Dr Penny"
 MAX_COPIED_WORDS = 6  # a longer run of the reporter's words is a sentence, not a name
@@ -67,3 +70,12 @@ def settle_doubt(*, actor: Actor, report: Report, name: str | None = None) -> No
         replace(actor, doubt.deployment, name)
     events.record(actor, "routing.checked", about=[report, doubt.deployment])
     doubt.delete()
+
+
+Place = Deployment | Organisation
+
+
+def place_label(place: Place) -> str:
+    if isinstance(place, Deployment):
+        return f"{place.name} ({place.deployer})"
+    return _("%(name)s, but I don't know which product") % {"name": place.name}

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from core.accounts.mending import mend_aliases
 from core.actors import Actor
 from core.jobs.queue import job, subscribe
+from core.organisations.mending import mend_aliases
 from core.web.panels import panel
 from incidents.models.routing import RoutingDoubt
 from incidents.routing import mending
@@ -24,7 +24,7 @@ def replace_erased_names(key: str) -> None:
 subscribe("report.erased", replace_erased_names, lambda event: "")
 
 
-@panel("inbox", "routing/_inbox.html", order=20)
+@panel("inbox", "incidents/routing/_inbox.html", order=20)
 def doubts(viewer: Actor, record: None) -> dict[str, Any] | None:
     found = RoutingDoubt.objects.select_related("deployment__deployer")
     return {"doubts": found} if viewer.is_operator and found.exists() else None

@@ -4,13 +4,13 @@ from typing import Any
 
 from django import template
 
-from incidents.selectors import access
+from incidents.reports import access
 from supplychain.models import AIModel, Deployment
 
 register = template.Library()
 
 
-@register.inclusion_tag("public/_incidents.html")
+@register.inclusion_tag("incidents/publishing/_incidents.html")
 def published_incidents(of: Deployment | AIModel | None = None, most: int = 20) -> dict[str, Any]:
     incidents = access.published_on(of.name) if isinstance(of, AIModel) else access.published()
     if isinstance(of, Deployment):

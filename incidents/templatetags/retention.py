@@ -2,7 +2,7 @@
 
 from django import template
 
-from incidents.retention.selectors import erasure_of
+from incidents.reports.erased import erasure_of
 
 register = template.Library()
 register.filter("erasure", erasure_of)

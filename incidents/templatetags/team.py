@@ -4,7 +4,7 @@ from django import template
 
 from core.actors import Actor
 from incidents.models import Contest, Incident
-from incidents.selectors import access, readings
+from incidents.reports import access, visible
 from supplychain.models import Deployment
 
 register = template.Library()
@@ -22,4 +22,4 @@ def is_open_to(deployment: Deployment, viewer: Actor) -> bool:
 
 @register.filter
 def reason_for(contest: Contest, viewer: Actor) -> str:
-    return readings.read(viewer, contest.report).reason_for(contest)
+    return visible.read(viewer, contest.report).reason_for(contest)

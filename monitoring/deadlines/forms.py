@@ -242,7 +242,7 @@ class EditRule(Facts):
         label="Limit, in hours",
         help_text="15 days are 360. Leave empty if the law gives no number.",
         min_value=1,
-        max_value=rules.MOST_HOURS,
+        max_value=rules.MAX_HOURS,
         required=False,
     )
     counted_from = forms.ChoiceField(choices=rules.Start.choices)

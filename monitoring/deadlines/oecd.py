@@ -10,23 +10,31 @@ from core import clock
 from core.actors import Actor
 from incidents.choices import RemedyKind
 from incidents.models import Fix, Incident
-from incidents.selectors import access, readings
+from incidents.reports import access, visible
 from monitoring.deadlines import facts, selectors
 from monitoring.models.deadlines import SeriousMark
 
 NO_ADVICE = "This is no legal advice. Check the law that applies to you, and its present text."
-MOST_QUOTED = 20
+MAX_QUOTED = 20
 MANDATORY = {1, 2, 3, 4, 7, 10, 11}
 DIMENSIONS = {
     "Metadata": (
-        *("Title", "Description", "How the AI system relates to the incident", "Submitter"),
-        *("First known date", "Countries", "Supporting material", "Product and version"),
+        "Title",
+        "Description",
+        "How the AI system relates to the incident",
+        "Submitter",
+        "First known date",
+        "Countries",
+        "Supporting material",
+        "Product and version",
         "Developers and deployers",
     ),
     "Harm": ("Severity", "Type of harm", "Quantification", "Unintended or wrongful use"),
     "People and planet": ("Affected stakeholders", "Impact on rights", "Related AI Principles"),
     "Economic context": (
-        *("Industry", "Business function", "Link to critical infrastructure"),
+        "Industry",
+        "Business function",
+        "Link to critical infrastructure",
         "Breadth of deployment",
     ),
     "Data and input": ("Link to training data",),
@@ -123,11 +131,11 @@ def _from_inside(viewer: Actor, incident: Incident, with_words: bool) -> Answers
     fixes = fixes.distinct().order_by("pk")
     remedies = [
         remedy.kind
-        for report in readings.for_lists(reports.filter(remedies__isnull=False)).distinct()
-        for remedy in readings.read(viewer, report).remedies
+        for report in visible.for_lists(reports.filter(remedies__isnull=False)).distinct()
+        for remedy in visible.read(viewer, report).remedies
     ]
-    quoted = readings.for_lists(reports.filter(erased_at=None)).order_by("-gravity", "pk")
-    quoted = quoted[: MOST_QUOTED if with_words else 0]
+    quoted = visible.for_lists(reports.filter(erased_at=None)).order_by("-gravity", "pk")
+    quoted = quoted[: MAX_QUOTED if with_words else 0]
     return {
         5: [first.isoformat()] if first else [],
         7: [

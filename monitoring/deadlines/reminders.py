@@ -10,11 +10,11 @@ from core.accounts.selectors import triagers
 from core.actors import SYSTEM
 from core.log import events
 from core.models import User
-from core.teams import notices
+from core.organisations import notices
 from core.webhooks import services as webhooks
 from monitoring.deadlines import selectors
 from monitoring.models.deadlines import Clock, SeriousMark
-from supplychain.services import lock
+from supplychain.locking import lock
 
 SHARES = (0.5, 0.85)  # of a clock's time, after which it is recalled
 NO_NUMBER = timedelta(days=1)  # after which a duty with no number is

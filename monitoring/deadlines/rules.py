@@ -15,11 +15,12 @@ from core.actors import Actor
 from core.errors import Refused
 from core.log import events
 from core.models.audited import plain
-from incidents.drafts import MAX_NOTE, checked
+from core.text import checked
+from incidents.fields import MAX_NOTE
 from monitoring.deadlines import facts
 from monitoring.models.deadlines import RuleEdit
 
-MOST_HOURS = 10 * 366 * 24
+MAX_HOURS = 10 * 366 * 24
 
 
 class Start(models.TextChoices):

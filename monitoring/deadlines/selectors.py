@@ -3,17 +3,19 @@
 from django.db.models import F, Q, QuerySet
 
 from core import clock
-from core.actors import SYSTEM, Actor, Right
+from core.actors import SYSTEM, Actor
 from core.models import Organisation
+from core.rights import Right
 from incidents.models import Incident
 from incidents.models.referrals import Referral
 from incidents.referrals import selectors as referrals
-from incidents.selectors import access
+from incidents.reports import access
 from monitoring.deadlines import facts
 from monitoring.models.deadlines import Clock, SeriousMark
-from supplychain import selectors as registry
+from supplychain.lineage import graph
+from supplychain.lineage import selectors as registry
+from supplychain.lineage.graph import trace_of_reports
 from supplychain.models import AIModel
-from supplychain.selectors.graph import trace_of_reports
 
 
 def marks(viewer: Actor) -> QuerySet[SeriousMark]:
@@ -71,7 +73,7 @@ def trace(incident: Incident) -> list[AIModel]:
     used = trace_of_reports(incident.reports.all()).ai_models
     if not used and incident.reports.filter(conflict="").exists():
         used = list(registry.ai_models().filter(releases__deployment=incident.deployment_id))
-    upstream = [link.parent for link in registry.ancestry(model.pk for model in used)]
+    upstream = [link.parent for link in graph.ancestry(model.pk for model in used)]
     return list(dict.fromkeys([*used, *upstream]))
 
 

@@ -42,9 +42,24 @@ class ClockSerializer(s.ModelSerializer[Clock]):
     class Meta:
         model = Clock
         fields = [
-            *("id", "mark", "rule", "duty", "name", "recipient", "state", "starts_at", "due_at"),
-            *("applies_from", "filed_at", "filing_recorded_at", "is_recorded_late", "reference"),
-            *("stopped_at", "stop_reason", "is_corrected_from_late", "corrections"),
+            "id",
+            "mark",
+            "rule",
+            "duty",
+            "name",
+            "recipient",
+            "state",
+            "starts_at",
+            "due_at",
+            "applies_from",
+            "filed_at",
+            "filing_recorded_at",
+            "is_recorded_late",
+            "reference",
+            "stopped_at",
+            "stop_reason",
+            "is_corrected_from_late",
+            "corrections",
         ]
 
 
@@ -58,8 +73,18 @@ class SeriousMarkSerializer(s.ModelSerializer[SeriousMark]):
     class Meta:
         model = SeriousMark
         fields = [
-            *("id", "incident", "deployment", "organisation", "marked_at", "was_told", "facts"),
-            *("aware_at", "risk_known_at", "resolved_at", "withdrawn_at", "withdrawal_reason"),
+            "id",
+            "incident",
+            "deployment",
+            "organisation",
+            "marked_at",
+            "was_told",
+            "facts",
+            "aware_at",
+            "risk_known_at",
+            "resolved_at",
+            "withdrawn_at",
+            "withdrawal_reason",
             "clocks",
         ]
 

@@ -7,19 +7,21 @@ from typing import Any
 from django.db import transaction
 
 from core import clock
-from core.actors import SYSTEM, Actor, Right
+from core.actors import SYSTEM, Actor
 from core.errors import Conflict, Forbidden, Refused
 from core.jobs import queue
 from core.log import events
 from core.models import Organisation
-from incidents.drafts import EARLIEST, MAX_NOTE, checked
+from core.rights import Right
+from core.text import checked
+from incidents.fields import EARLIEST, MAX_NOTE
 from incidents.models import Incident
-from incidents.services import tally
+from incidents.reports import counts
 from monitoring.deadlines import counting, reminders, rules, selectors
 from monitoring.deadlines import facts as known
 from monitoring.deadlines.rules import Rule, Start
 from monitoring.models.deadlines import Clock, FilingCorrection, SeriousMark
-from supplychain.services import lock
+from supplychain.locking import lock
 
 DRIFT = timedelta(minutes=1)  # forms ask for whole minutes, and clocks differ
 
@@ -111,7 +113,7 @@ def _open(actor: Actor, mark: SeriousMark) -> SeriousMark:
         "serious.told" if mark.was_told else "serious.marked",
         mark,
         created=[mark, *started],
-        changed=tally.touch(mark.incident),
+        changed=counts.touch(mark.incident),
         claimed_at=mark.aware_at,
         data={"facts": mark.facts},
     )

@@ -9,7 +9,7 @@ from core.actors import Actor
 from core.jobs.queue import job, subscribe
 from core.models import Organisation
 from incidents.retention.tasks import erase_requested
-from incidents.selectors import timeline
+from incidents.triage import timeline
 from monitoring.deadlines import reminders, selectors
 from monitoring.models.deadlines import Clock, FilingCorrection, SeriousMark
 from supplychain.duties.selectors import Owed, owed_sources

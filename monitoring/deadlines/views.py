@@ -9,15 +9,16 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.errors import Forbidden
+from core.rights import Right
 from core.web import actions
 from core.web.middleware import Request
 from core.web.pages import is_set, paginate
 from core.web.panels import panel
 from incidents.choices import Severity
 from incidents.models import Incident
-from incidents.selectors import access
+from incidents.reports import access
 from monitoring.deadlines import counting, facts, forms, oecd, rules, selectors
 from monitoring.models.deadlines import RuleEdit, SeriousMark
 
@@ -40,7 +41,7 @@ def index(request: Request) -> HttpResponse:
         "referrals": selectors.unmarked_referrals(viewer)[:20],
         "no_advice": oecd.NO_ADVICE,
     }
-    return render(request, "deadlines/index.html", context)
+    return render(request, "monitoring/deadlines/index.html", context)
 
 
 @login_required
@@ -71,7 +72,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "may_tell": may_act and viewer.may(Right.TRIAGE, incident.deployment.deployer_id),
         "no_advice": oecd.NO_ADVICE,
     }
-    return render(request, "deadlines/serious.html", context)
+    return render(request, "monitoring/deadlines/serious.html", context)
 
 
 @login_required
@@ -113,7 +114,7 @@ def report(request: Request, pk: int) -> HttpResponse:
         "draft": oecd.draft(request.viewer, mark, with_words=is_set(request.GET, "words")),
         "is_inside": access.is_insider(request.viewer, mark.incident.deployment),
     }
-    return render(request, "deadlines/report.html", context)
+    return render(request, "monitoring/deadlines/report.html", context)
 
 
 @require_safe
@@ -123,7 +124,7 @@ def rule_list(request: Request) -> HttpResponse:
         "edits": [(edit, rules.edited(edit)) for edit in RuleEdit.objects.order_by("-pk")[:50]],
         "no_advice": oecd.NO_ADVICE,
     }
-    return render(request, "deadlines/rules.html", context)
+    return render(request, "monitoring/deadlines/rules.html", context)
 
 
 @login_required
@@ -136,7 +137,7 @@ def edit_rule(request: Request, key: str | None = None) -> HttpResponse:
     return actions.handle(request, {"": forms.EditRule}, "", request.viewer, rule, back)
 
 
-@panel("incident", "deadlines/_incident.html", order=10)
+@panel("incident", "monitoring/deadlines/_incident.html", order=10)
 def on_incident(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
     found = selectors.marks_on(viewer, incident).prefetch_related("clocks")
     return {"marks": found} if found else None
@@ -148,18 +149,18 @@ def _may_mark(viewer: Actor, incident: Incident) -> bool:
     return viewer.may(Right.TRIAGE, deployer_id) and not own.filter(incident__in=incident.family())
 
 
-@panel("incident.menu", "deadlines/_menu.html")
+@panel("incident.menu", "monitoring/deadlines/_menu.html")
 def in_menu(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
     return {"incident": incident} if _may_mark(viewer, incident) else None
 
 
-@panel("incident.aside", "deadlines/_prompt.html")
+@panel("incident.aside", "monitoring/deadlines/_prompt.html")
 def prompt(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
     """A severity is a place in the queue. It must not be taken to have started any clock."""
     return in_menu(viewer, incident) if incident.level >= Severity.SERIOUS else None
 
 
-@panel("inbox", "deadlines/_inbox.html", order=10)
+@panel("inbox", "monitoring/deadlines/_inbox.html", order=10)
 def in_inbox(viewer: Actor, _: None) -> dict[str, Any] | None:
     overdue = Q(pk__in=selectors.missed(viewer))
     counts = selectors.owed(viewer).aggregate(owed=Count("pk"), overdue=Count("pk", filter=overdue))

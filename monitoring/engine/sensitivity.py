@@ -7,7 +7,7 @@ from monitoring.engine.outcomes import BREACH, WITHIN, Cell, Result, Rule, Tally
 from monitoring.engine.proportions import Estimate
 
 CLEAR, POSSIBLE, NONE = "clear", "possible", "none"
-MOST_COMBINATIONS = 24
+MAX_COMBINATIONS = 24
 OVERALL = ("All cases", "")
 
 Key = tuple[str, str]  # a factor, and its value
@@ -50,7 +50,7 @@ def _slices(tally: Tally) -> dict[Key, list[Cell]]:
         for cell in tally.cells:
             slices[factor, cell.conditions[place]].append(cell)
     combinations = {tuple(cell.conditions) for cell in tally.cells}
-    if len(tally.factors) > 1 and len(combinations) <= MOST_COMBINATIONS:
+    if len(tally.factors) > 1 and len(combinations) <= MAX_COMBINATIONS:
         for cell in tally.cells:
             slices[" × ".join(tally.factors), ", ".join(cell.conditions)].append(cell)
     # Dropping refusals is a choice of the evaluator's too, and can hide who is turned away.

@@ -27,8 +27,9 @@ from monitoring.evaluations.retests import views as retest_views
 from monitoring.evaluations.retests.services import record_retest
 from monitoring.evaluations.views import weigh
 from monitoring.models.evaluations import Evaluation, Level, Protocol, Retest
-from supplychain import selectors as registry
+from supplychain.lineage import selectors as registry
 from supplychain.models import Deployment, Release
+from supplychain.registry import selectors as registry_selectors
 from supplychain.versions import release_named
 
 Detail = shapes.EvaluationDetailSerializer
@@ -49,7 +50,7 @@ def _subject(given: dict[str, Any]) -> services.Subject:
     if bool(name) == bool(slug):
         raise Refused("Give either a model or a deployment.")
     if slug:
-        return _release(registry.deployment_named(slug), version, "version")
+        return _release(registry_selectors.deployment_named(slug), version, "version")
     if found := registry.ai_models().filter(name__iexact=name).first():
         return found
     raise Refused("There is no model of that name.", field="model")

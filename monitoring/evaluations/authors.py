@@ -1,10 +1,11 @@
 """Who may record evaluations of what, and as whom. Nobody chooses to be an outsider."""
 
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.errors import Forbidden
+from core.rights import Right
 from monitoring.models.evaluations import Standing, Statement
+from supplychain.lineage.graph import ancestry
 from supplychain.models import AIModel, Deployment
-from supplychain.selectors import ancestry
 
 Scope = AIModel | Deployment
 

@@ -48,7 +48,7 @@ class Names(Text):
 
 
 class Recording(Action):
-    page = "evaluations/form.html"
+    page = "monitoring/evaluations/form.html"
     folds: dict[str, list[str]] = {}  # fields that most uploads can leave alone
 
     is_public = forms.BooleanField(
@@ -165,7 +165,7 @@ class AddCard(Entering):
 
 class AddAudit(Dated, Ruled):
     title = button = "Run an outcome audit"
-    page = "evaluations/audit_form.html"
+    page = "monitoring/evaluations/audit_form.html"
     field_order = ["file", "measure"]
     folds = {
         "Threshold, reference group and expected groups": ["threshold", "reference", "expected"],

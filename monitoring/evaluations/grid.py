@@ -13,14 +13,14 @@ from core import clock
 from core.actors import Actor
 from core.models import Organisation
 from incidents.models import Report
-from incidents.selectors import access
+from incidents.reports import access
 from monitoring.evaluations import selectors
 from monitoring.evaluations.services import Subject
 from monitoring.models.evaluations import Data, Evaluation, Level, Party, Stage, name_of
-from supplychain import selectors as registry
 from supplychain.duties.selectors import Owed, required_evaluations
+from supplychain.lineage import graph
+from supplychain.lineage.graph import traced_to
 from supplychain.models import AIModel, Deployment, Release
-from supplychain.selectors.graph import traced_to
 from supplychain.versions import highest
 
 Kind = tuple[str, str, str]
@@ -121,7 +121,7 @@ def _place(cells: dict[Kind, Cell], viewer: Actor, **shelves: Q) -> None:
 def grid(viewer: Actor, subject: Subject) -> Grid:
     required, replaced_by = set(), None
     if isinstance(subject, AIModel):
-        bases = [link.parent_id for link in registry.ancestry([subject.pk])]
+        bases = [link.parent_id for link in graph.ancestry([subject.pk])]
         shelves = {"current": Q(ai_model=subject), "stale": Q(ai_model__in=bases)}
         reported = traced_to([subject.pk])
         may_count = subject.provider_id in viewer.organisations()

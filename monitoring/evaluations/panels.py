@@ -5,7 +5,7 @@ from typing import Any
 from core.actors import Actor
 from core.web.panels import panel
 from incidents.models import Incident
-from incidents.selectors import access
+from incidents.reports import access
 from monitoring.evaluations import grid
 from monitoring.evaluations.retests import cases
 from supplychain.models import AIModel, Deployment, Release
@@ -13,19 +13,19 @@ from supplychain.models import AIModel, Deployment, Release
 Context = dict[str, Any] | None
 
 
-@panel("deployment", "evaluations/_panel.html")
+@panel("deployment", "monitoring/evaluations/_panel.html")
 def of_deployment(viewer: Actor, deployment: Deployment) -> Context:
     found = grid.of_deployment(viewer, deployment)
     return {"grid": found} if found else None
 
 
-@panel("model", "evaluations/_panel.html")
-@panel("release", "evaluations/_panel.html")
+@panel("model", "monitoring/evaluations/_panel.html")
+@panel("release", "monitoring/evaluations/_panel.html")
 def of_subject(viewer: Actor, subject: AIModel | Release) -> Context:
     return {"grid": grid.grid(viewer, subject)}
 
 
-@panel("incident.aside", "evaluations/_retest_panel.html")
+@panel("incident.aside", "monitoring/evaluations/_retest_panel.html")
 def of_incident(viewer: Actor, incident: Incident) -> Context:
     """The team always has the link in its menu; others have no menu."""
     retests = list(cases.retests_of(viewer, incident)[:3])
@@ -38,6 +38,6 @@ def of_incident(viewer: Actor, incident: Incident) -> Context:
     return None
 
 
-@panel("incident.menu", "evaluations/_retest_link.html")
+@panel("incident.menu", "monitoring/evaluations/_retest_link.html")
 def menu(viewer: Actor, incident: Incident) -> Context:
     return {"incident": incident}

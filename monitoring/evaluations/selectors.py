@@ -5,7 +5,8 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from core.actors import Actor, Right
+from core.actors import Actor
+from core.rights import Right
 from monitoring.evaluations.authors import Scope, granted_models
 from monitoring.models.evaluations import Evaluation, Protocol, Statement
 from supplychain.models import AIModel

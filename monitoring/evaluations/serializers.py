@@ -121,9 +121,22 @@ class EvaluationSerializer(StatementSerializer):
     class Meta:
         model = Evaluation
         fields: tuple[str, ...] = (
-            *(*_STATEMENT, "version", "method", "stage", "data", "level", "performed_on"),
-            *("summary", "link", "protocol", "was_planned", *_RULE, "finding", "sha256"),
-            *("retracted_at", "retraction"),
+            *_STATEMENT,
+            "version",
+            "method",
+            "stage",
+            "data",
+            "level",
+            "performed_on",
+            "summary",
+            "link",
+            "protocol",
+            "was_planned",
+            *_RULE,
+            "finding",
+            "sha256",
+            "retracted_at",
+            "retraction",
         )
 
 
@@ -177,6 +190,17 @@ class RetestSerializer(s.ModelSerializer[Retest]):
     class Meta:
         model = Retest
         fields = (
-            *("id", "incident", "fix", "before", "after", "by", "recorded_at", "outcome", "weight"),
-            *("verifies", "failed_before", "failed_after", "untested"),
+            "id",
+            "incident",
+            "fix",
+            "before",
+            "after",
+            "by",
+            "recorded_at",
+            "outcome",
+            "weight",
+            "verifies",
+            "failed_before",
+            "failed_after",
+            "untested",
         )

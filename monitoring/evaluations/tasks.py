@@ -5,7 +5,7 @@ from typing import Any
 from core import erasure
 from core.accounts.selectors import triagers
 from core.models import Organisation
-from incidents.selectors import timeline
+from incidents.triage import timeline
 from monitoring.evaluations import grid
 from monitoring.evaluations.authors import owner_id
 from monitoring.models.evaluations import Evaluation, Protocol, Retest, Standing

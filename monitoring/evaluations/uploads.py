@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from core.errors import Refused, TooLarge
-from core.tables import Column, Table, TableError, open_table
+from core.files.tables import Column, Table, TableError, open_table
 
 MAX_BYTES = 20_000_000
 MAX_ROWS = 200_000

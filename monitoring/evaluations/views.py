@@ -10,18 +10,19 @@ from django.views.decorators.http import require_safe
 
 from core.actors import Actor
 from core.errors import Forbidden, Refused
-from core.tables import csv_lines
+from core.files.tables import csv_lines
 from core.web import actions
 from core.web.middleware import Request
 from core.web.pages import download, ids_in, paginate
-from incidents.selectors import access
+from incidents.reports import access
 from monitoring.evaluations import authors, forms, grid, selectors, services
 from monitoring.evaluations.cards import comparison, layout, reading
 from monitoring.evaluations.outcomes import charts, example, export, figures
 from monitoring.models.evaluations import Evaluation, name_of
-from supplychain import selectors as registry
 from supplychain.duties.selectors import tier_of
+from supplychain.lineage import selectors as registry
 from supplychain.models import Release
+from supplychain.registry import selectors as registry_selectors
 
 Method = Evaluation.Method
 
@@ -29,7 +30,7 @@ Method = Evaluation.Method
 def _subject(kind: str, pk: int) -> services.Subject:
     if kind == "model":
         return get_object_or_404(registry.ai_models(), pk=pk)
-    return get_object_or_404(registry.releases(), pk=pk)
+    return get_object_or_404(registry_selectors.releases(), pk=pk)
 
 
 def _evaluation(request: Request, pk: int) -> Evaluation:
@@ -48,7 +49,7 @@ def index(request: Request) -> HttpResponse:
         "grids": list(filter(None, (grid.of_deployment(viewer, item) for item in own))),
         "ai_models": registry.ai_models().filter(provider__in=viewer.organisations())[:12],
     }
-    return render(request, "evaluations/index.html", context)
+    return render(request, "monitoring/evaluations/index.html", context)
 
 
 @require_safe
@@ -68,7 +69,7 @@ def register(request: Request, kind: str, pk: int) -> HttpResponse:
     if isinstance(subject, Release):
         releases = subject.deployment.releases.reverse()[:12]
         context |= {"releases": releases, "tier": tier_of(subject.deployment).label.lower()}
-    return render(request, "evaluations/grid.html", context)
+    return render(request, "monitoring/evaluations/grid.html", context)
 
 
 @login_required
@@ -108,7 +109,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         context |= {"sections": layout.sections(card), "cautions": reading.cautions(card)}
     elif evaluation.method == Method.OUTCOMES:
         context |= _audit(viewer, evaluation, others)
-    return render(request, f"evaluations/{evaluation.method}.html", context)
+    return render(request, f"monitoring/evaluations/{evaluation.method}.html", context)
 
 
 def weigh(viewer: Actor, first: Evaluation, second: Evaluation) -> Any:
@@ -132,7 +133,7 @@ def compare(request: Request, pk: int) -> HttpResponse:
     if first.method == Method.OUTCOMES:
         context["chart"] = charts.of_ranking(found, names[0], names[1], first.rule)
         context["groups_differ"] = figures.groups_differ(first, second)
-    return render(request, f"evaluations/compare_{first.method}.html", context)
+    return render(request, f"monitoring/evaluations/compare_{first.method}.html", context)
 
 
 @require_safe
@@ -164,7 +165,7 @@ def protocol(request: Request, pk: int) -> HttpResponse:
         "page": paginate(request, runs.reverse(), 50),
         "may_manage": authors.may_manage(viewer, found),
     }
-    return render(request, "evaluations/protocol.html", context)
+    return render(request, "monitoring/evaluations/protocol.html", context)
 
 
 def _change(request: Request, item: Any, action: str) -> HttpResponse:

@@ -87,8 +87,14 @@ class Clock(Audited):
 
     aspects = {
         "terms": (
-            *("mark_id", "rule", "duty", "name", "recipient"),
-            *("starts_at", "due_at", "applies_from"),
+            "mark_id",
+            "rule",
+            "duty",
+            "name",
+            "recipient",
+            "starts_at",
+            "due_at",
+            "applies_from",
         ),
         "filing": ("filed_at", "filing_recorded_at", "reference"),
         "stop": ("stopped_at", "stop_reason"),

@@ -80,8 +80,12 @@ class Statement(Audited):
 
     aspects = {
         "identity": (
-            *("ai_model_id", "deployment_id", "title"),
-            *("author_id", "standing", "recorded_at"),
+            "ai_model_id",
+            "deployment_id",
+            "title",
+            "author_id",
+            "standing",
+            "recorded_at",
         ),
         "rule": ("measure", "threshold", "reference", "expected"),
         "audience": ("is_public",),
@@ -160,8 +164,16 @@ class Evaluation(Statement):
     aspects = {
         **Statement.aspects,
         "entry": (
-            *("release_id", "method", "stage", "data", "level", "performed_on"),
-            *("summary", "link", "protocol_id", "was_planned"),
+            "release_id",
+            "method",
+            "stage",
+            "data",
+            "level",
+            "performed_on",
+            "summary",
+            "link",
+            "protocol_id",
+            "was_planned",
         ),
         "results": ("sha256", "content", "finding"),
         "retraction": ("retracted_at", "retraction"),
@@ -210,8 +222,13 @@ class Retest(Audited):
 
     aspects = {
         "results": (
-            *("evaluation_id", "incident_id", "fix_id", "before_id"),
-            *("cases", "outcome", "weight"),
+            "evaluation_id",
+            "incident_id",
+            "fix_id",
+            "before_id",
+            "cases",
+            "outcome",
+            "weight",
         )
     }
 

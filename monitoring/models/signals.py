@@ -49,8 +49,16 @@ class Signal(Audited):
 
     aspects = {
         "finding": (
-            *("kind", "key", "raised_at", "facts", "series"),
-            *("deployment_id", "incident_id", "fix_id", "ai_model_id", "pattern_id"),
+            "kind",
+            "key",
+            "raised_at",
+            "facts",
+            "series",
+            "deployment_id",
+            "incident_id",
+            "fix_id",
+            "ai_model_id",
+            "pattern_id",
         ),
         "answer": ("state", "reason", "answered_by_id", "answered_at"),
     }
@@ -109,8 +117,13 @@ class Batch(Audited):
 
     aspects = {
         "content": (
-            *("deployment_id", "domain", "channel", "closed_at"),
-            *("last_report_id", "base_rates_id", "leads"),
+            "deployment_id",
+            "domain",
+            "channel",
+            "closed_at",
+            "last_report_id",
+            "base_rates_id",
+            "leads",
         )
     }
 

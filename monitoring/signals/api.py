@@ -13,12 +13,12 @@ from rest_framework.routers import SimpleRouter
 
 from core.web.api import parsed, viewer_of
 from core.web.viewsets import Collection, operation
-from incidents.api.serializers import viewer
-from incidents.selectors import access
+from incidents.reports import access
+from incidents.reports.serializers import viewer
 from monitoring.models.signals import Signal, Usage
 from monitoring.signals import selectors, services, usage
 from monitoring.signals.wording import wording
-from supplychain.selectors import deployment_named
+from supplychain.registry.selectors import deployment_named
 
 
 class SignalSerializer(s.Serializer[Any]):
@@ -99,7 +99,7 @@ class UsageSerializer(UsageDaySerializer):
 
 class NewUsageSerializer(s.Serializer[Any]):
     deployment = s.CharField(help_text="Its slug.")
-    days = s.ListField(child=UsageDaySerializer(), max_length=usage.MOST_DAYS)
+    days = s.ListField(child=UsageDaySerializer(), max_length=usage.MAX_DAYS)
 
 
 class UsageTallySerializer(s.Serializer[Any]):

@@ -10,7 +10,7 @@ from core.web.charts import Figure, counts_axis, label
 from monitoring.engine import fix
 from monitoring.models.signals import Signal
 from monitoring.signals import selectors
-from monitoring.signals.services import MOST
+from monitoring.signals.services import MAX_KEPT
 from supplychain.models import Deployment
 
 Series = Sequence[Mapping[str, Any]]
@@ -171,4 +171,6 @@ def _chart(
 def _cell(value: float | str | None) -> str:
     if value is None or isinstance(value, str):
         return value or "Not tested"
-    return f"{value:,.0f}{' or more' if value >= MOST else ''}" if value >= 100 else f"{value:g}"
+    return (
+        f"{value:,.0f}{' or more' if value >= MAX_KEPT else ''}" if value >= 100 else f"{value:g}"
+    )

@@ -12,17 +12,17 @@ from django.db.models import Count, Q, QuerySet
 
 from core import clock
 from core.actors import SYSTEM
-from core.batches import batches
+from core.db.batches import batches
+from incidents.fixes import verdicts
+from incidents.fixes.recurrence import Carriers
 from incidents.models import Correction, Corroboration, Fix, Incident, Report
-from incidents.services import verdicts
-from incidents.services.locking import for_triage
-from incidents.services.recurrence import Carriers
+from incidents.reports.locking import for_triage
 from monitoring.engine import fix as engine
 from monitoring.models.signals import Signal
 from monitoring.signals import services, usage
 from monitoring.signals.voices import FRESH, HARMED_ON, Channel, Hearing, days_from
-from supplychain.attribution import Basis
 from supplychain.models import Deployment
+from supplychain.registry.attribution import Basis
 
 # The last look is nine weeks after the landing. The rest is room for a site that was down.
 WATCHED = timedelta(weeks=16)

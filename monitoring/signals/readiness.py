@@ -14,11 +14,12 @@ from monitoring.signals import fixes, selectors, subgroups, surges, upstreams
 from monitoring.signals.charts import Chart, daily
 from monitoring.signals.voices import Channel, Hearing
 from monitoring.signals.wording import CHANNELS, counted, day_name, group_name
-from supplychain import selectors as registry
 from supplychain.duties.selectors import base_rates
+from supplychain.lineage import graph
+from supplychain.lineage import selectors as registry
 from supplychain.models import Deployment
 
-MOST_FIXES = 10
+MAX_FIXES = 10
 
 
 @dataclass
@@ -96,14 +97,14 @@ def of_subgroups(viewer: Actor, deployment: Deployment) -> Readiness:
 def of_upstream(deployment: Deployment) -> Readiness:
     """By the public registry, and by no more of others' reports than whether five have any."""
     used = list(registry.ai_models().filter(releases__deployment=deployment).distinct())
-    trace = registry.Trace(used, registry.ancestry(model.pk for model in used))
+    trace = graph.Trace(used, graph.ancestry(model.pk for model in used))
     reported = Report.objects.filter(deployment=OuterRef("pk")).exclude(
         status=Report.Status.QUARANTINED
     )
     reporting = set(Deployment.objects.filter(Exists(reported)).values_list("deployer", flat=True))
     found = Readiness(lacks=[] if used else ["It needs a release that names its models."])
     for model in dict.fromkeys([*used, *trace.upstream]):
-        users = set(registry.releases_on([model.pk]).values_list("deployment__deployer", flat=True))
+        users = set(graph.releases_on([model.pk]).values_list("deployment__deployer", flat=True))
         if len(users) < upstream.FEWEST_AFFECTED:
             found.lacks.append(
                 f"{model} needs {upstream.FEWEST_AFFECTED} deployers, and has {len(users)}."

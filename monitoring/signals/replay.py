@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from core.errors import Refused
-from core.tables import Column, Row, TableError, open_table, preview_table
-from core.tables.shapes import quoted
+from core.files.tables import Column, Row, TableError, open_table, preview_table
+from core.files.tables.shapes import quoted
 from monitoring.engine import subgroup
 
 GROUP = Column("group", required=True)

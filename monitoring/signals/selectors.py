@@ -7,9 +7,9 @@ from django.db.models.functions import Coalesce
 
 from core.actors import Actor
 from incidents.choices import Domain
+from incidents.grouping.selectors import leads_to
 from incidents.models import Incident
-from incidents.selectors import access
-from incidents.selectors.patterns import leads_to
+from incidents.reports import access
 from monitoring.models.signals import Signal
 from supplychain.models import Deployment
 

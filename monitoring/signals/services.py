@@ -8,25 +8,27 @@ from django.db import transaction
 
 from core import clock
 from core.accounts.selectors import triagers
-from core.actors import SYSTEM, Actor, Right
+from core.actors import SYSTEM, Actor
 from core.errors import Conflict, Refused
 from core.log import events
 from core.models import User
-from core.teams import notices
+from core.organisations import notices
+from core.rights import Right
+from core.text import checked
 from core.webhooks import services as webhooks
-from incidents.drafts import MAX_NOTE, checked
-from incidents.services.alerts import MOST_LINKS
+from incidents.alerts.services import MAX_LINKS
+from incidents.fields import MAX_NOTE
 from monitoring.models.signals import Signal
 
-MOST = 1e9  # larger figures are stored as this, which both databases give back unchanged
+MAX_KEPT = 1e9  # larger figures are stored as this, which both databases give back unchanged
 
 
 def kept(value: float) -> float:
-    return round(min(float(value), MOST), 2)
+    return round(min(float(value), MAX_KEPT), 2)
 
 
 def kept_evidence(log_evidence: float) -> float:
-    return max(kept(exp(min(log_evidence, log(MOST) + 1))), 0.01)
+    return max(kept(exp(min(log_evidence, log(MAX_KEPT) + 1))), 0.01)
 
 
 def _about(signal: Signal) -> dict[str, list]:
@@ -48,7 +50,7 @@ def raise_signals(found: Sequence[Signal]) -> list[Signal]:
     told = set(triagers(first.owner))
     if first.kind == Signal.Kind.UPSTREAM:
         told |= set(User.objects.filter(is_operator=True, is_active=True))
-    context = {"subject": first.subject, "count": len(new), "signals": new[:MOST_LINKS]}
+    context = {"subject": first.subject, "count": len(new), "signals": new[:MAX_LINKS]}
     notices.send(told, "signals", context)
     payloads = [
         {

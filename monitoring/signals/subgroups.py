@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import Count, Max, Min, QuerySet
 
 from core.actors import SYSTEM
-from core.batches import batches as pieces
+from core.db.batches import batches as pieces
 from core.log import events
 from incidents import attributes
 from incidents.models import Report
@@ -21,9 +21,9 @@ from monitoring.models.signals import Batch, Signal
 from monitoring.signals import services
 from monitoring.signals.voices import Hearing
 from supplychain.duties.selectors import base_rates
+from supplychain.locking import lock
 from supplychain.models import Deployment
 from supplychain.models.duties import BaseRates, Source
-from supplychain.services import lock
 
 SMALLEST_BATCH, FEWEST_MEMBERS = 20, 11
 

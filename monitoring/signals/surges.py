@@ -11,15 +11,15 @@ from django.db import transaction
 from django.db.models import Count
 
 from core import clock
-from core.batches import batches
+from core.db.batches import batches
 from incidents.models import Incident, Report
 from monitoring.engine import surge
 from monitoring.engine.logspace import Floats
 from monitoring.models.signals import Signal
 from monitoring.signals import services, usage
 from monitoring.signals.voices import REPORTED_ON, Channel, Hearing, days_from
+from supplychain.locking import lock
 from supplychain.models import Deployment
-from supplychain.services import lock
 
 SHOWN = 56  # days that are replayed, and charted
 NEWS = 8  # an older alarm, such as a merge can make, is not raised

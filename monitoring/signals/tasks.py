@@ -6,16 +6,17 @@ from typing import Any
 from django.db.models import Exists, OuterRef
 
 from core import clock, erasure
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.imports import importers
 from core.jobs.queue import job
-from core.teams import notices
+from core.organisations import notices
+from core.rights import Right
 from incidents.models import Corroboration, Report
-from incidents.selectors import timeline
+from incidents.triage import timeline
 from monitoring.models.signals import Signal
 from monitoring.signals import fixes, subgroups, surges, upstreams, usage
 from supplychain.models import Deployment
-from supplychain.selectors import deployment_named
+from supplychain.registry.selectors import deployment_named
 
 
 @job("watch_surges", every=timedelta(minutes=10))

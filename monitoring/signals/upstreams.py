@@ -12,15 +12,15 @@ from django.db.models import Count, Q, QuerySet, Value
 from django.db.models.functions import Greatest
 
 from core import clock
+from incidents.grouping.selectors import leads_to
 from incidents.models import Incident
-from incidents.selectors.patterns import leads_to
 from monitoring.engine import upstream
 from monitoring.engine.logspace import Floats
 from monitoring.models.signals import Signal
 from monitoring.signals import services, voices
-from supplychain import selectors as registry
+from supplychain.lineage import graph
+from supplychain.lineage.graph import with_descendants
 from supplychain.models import AIModel, Deployment, ModelSet
-from supplychain.selectors.graph import with_descendants
 
 WEEKS_SHOWN = 26
 
@@ -75,7 +75,7 @@ def _market() -> Market:
 def look() -> None:
     if not broad_patterns().exists():
         return
-    market, traces = _market(), registry.Traces()
+    market, traces = _market(), graph.Traces()
     reach: dict[AIModel, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
     for pattern_id, sources in market.in_pattern.items():
         for deployment_id, key in sources:
@@ -96,7 +96,7 @@ def _compare(model: AIModel, market: Market) -> Comparison:
     owner = {source: deployments[source[0]].deployer_id for source in market.reports}
     family = with_descendants([model.pk])
     chosen = [source for source in owner if ModelSet.ids_in(source[1]) & family]
-    running = set(registry.releases_on([model.pk]).values_list("deployment", flat=True))
+    running = set(graph.releases_on([model.pk]).values_list("deployment", flat=True))
     running |= {pk for pk, _ in chosen}
     users = {deployments[pk].deployer_id for pk in running}
     sectors = {deployments[pk].sector for pk in running}

@@ -10,18 +10,19 @@ import numpy as np
 from django.db import transaction
 
 from core import clock
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.errors import Refused
+from core.files.tables import Column, Row
+from core.files.tables.shapes import quoted
 from core.log import events
-from core.tables import Column, Row
-from core.tables.shapes import quoted
-from incidents.drafts import EARLIEST
+from core.rights import Right
+from incidents.fields import EARLIEST
 from monitoring.engine.logspace import Floats
 from monitoring.models.signals import Usage
+from supplychain.locking import lock
 from supplychain.models import Deployment
-from supplychain.services import lock
 
-MOST_DAYS, LARGEST = 5_000, 10**12
+MAX_DAYS, LARGEST = 5_000, 10**12
 LEAST_COVER = 0.75
 COLUMNS = (
     Column("day", ("date",), required=True, is_date=True),
@@ -46,8 +47,8 @@ def record_usage(
     """Store all the days or none. A day that is sent again is revised, and the log shows that."""
     if not actor.may(Right.RELEASE, deployment.deployer_id):  # only a key has the intake right
         actor.require(Right.INTAKE, deployment.deployer_id)
-    if not 0 < len(days) <= MOST_DAYS:
-        raise Refused(f"Give from 1 to {MOST_DAYS:,} days.", field="days")
+    if not 0 < len(days) <= MAX_DAYS:
+        raise Refused(f"Give from 1 to {MAX_DAYS:,} days.", field="days")
     counts: dict[date, int] = {}
     for day, count in days:
         _check(day, count)

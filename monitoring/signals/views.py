@@ -9,11 +9,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from core import clock
-from core.actors import Actor, Right
+from core.actors import Actor
+from core.rights import Right
 from core.web import actions
 from core.web.middleware import Request
 from core.web.pages import paginate
-from incidents.selectors import access, patterns
+from incidents.grouping import selectors as patterns
+from incidents.reports import access
 from monitoring.models.signals import Signal
 from monitoring.signals import charts, fixes, readiness, selectors
 from monitoring.signals.forms import ACTIONS
@@ -40,7 +42,7 @@ def index(request: Request) -> HttpResponse:
         "tabs": [(item, counts.get(item, 0)) for item in Signal.State],
         "deployment": deployment,
     }
-    return render(request, "signals/index.html", context)
+    return render(request, "monitoring/signals/index.html", context)
 
 
 @login_required
@@ -63,7 +65,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
             (rates, percent(rates.shares[group]) if group in rates.shares else "Left out")
             for rates in base_rate_versions(viewer, signal.deployment).reverse()[:10]
         ]
-    return render(request, "signals/signal.html", context)
+    return render(request, "monitoring/signals/signal.html", context)
 
 
 def _upstream(viewer: Actor, signal: Signal) -> dict[str, Any]:
@@ -91,7 +93,7 @@ def deployments(request: Request) -> HttpResponse:
     found = access.deployments(request.viewer)
     found = found.annotate(open=Count("signals", filter=Q(signals__state=Signal.State.OPEN)))
     page = paginate(request, found.order_by("-open", "name"), 50)
-    return render(request, "signals/deployments.html", {"page": page})
+    return render(request, "monitoring/signals/deployments.html", {"page": page})
 
 
 @login_required
@@ -100,7 +102,7 @@ def of_deployment(request: Request, slug: str) -> HttpResponse:
     viewer = request.viewer
     deployment = get_object_or_404(access.deployments(viewer), slug=slug)
     hearing = Hearing(deployment)
-    landed = fixes.landed(deployment.incidents.all())[: readiness.MOST_FIXES]
+    landed = fixes.landed(deployment.incidents.all())[: readiness.MAX_FIXES]
     verdicts = list(filter(None, (readiness.verdict(incident, hearing) for incident in landed)))
     waiting = selectors.of_deployment(viewer, deployment).filter(state=Signal.State.OPEN)
     context = {
@@ -115,7 +117,7 @@ def of_deployment(request: Request, slug: str) -> HttpResponse:
         "usage": deployment.usage.first(),
         "may_send": viewer.may(Right.RELEASE, deployment.deployer_id),
     }
-    return render(request, "signals/deployment.html", context)
+    return render(request, "monitoring/signals/deployment.html", context)
 
 
 @login_required
@@ -136,4 +138,4 @@ def of_incident(request: Request, pk: int) -> HttpResponse:
         "wording": wording(viewer, verdict) if verdict else None,
         "charts": charts.of_signal(viewer, verdict) if verdict else [],
     }
-    return render(request, "signals/incident.html", context)
+    return render(request, "monitoring/signals/incident.html", context)

@@ -12,8 +12,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from core.actors import Right
-from core.teams.selectors import organisations
+from core.organisations.selectors import organisations
+from core.rights import Right
 from core.web.api import parsed, viewer_of
 from supplychain.duties import disclosures, owed, questions, selectors, services
 from supplychain.duties import serializers as s

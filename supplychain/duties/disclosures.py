@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from core.actors import Actor, Right
+from core.actors import Actor
+from core.rights import Right
 from supplychain.duties import questions, selectors
 from supplychain.duties.questions import Question, Subject
 from supplychain.models import Deployment

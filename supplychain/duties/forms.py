@@ -55,7 +55,7 @@ class Disclose(Action):
     title, button, done = "Disclosures", "Save a new version", "Saved."
     is_edit = True
     explanation = "An empty field shows as “Not disclosed”. Earlier versions stay on record."
-    page = "duties/disclose.html"
+    page = "supplychain/duties/disclose.html"
 
     def prepare(self) -> None:
         tier = selectors.subject_tier(self.target)
@@ -102,7 +102,7 @@ class EnterBaseRates(Action):
         "Give each group’s share of the people subject to this product, in percent. Leave empty "
         "what you do not know. Only auditors and the tests for signals use these figures."
     )
-    page = "duties/enter_base_rates.html"
+    page = "supplychain/duties/enter_base_rates.html"
     basis = Text(label="How were they counted?", help_text="The source, the period and its size.")
 
     def prepare(self) -> None:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from django.db.models import Exists, OuterRef
 from django.urls import reverse
 
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.models import Organisation
+from core.rights import Right
 from supplychain.duties import questions, selectors
 from supplychain.duties.selectors import Owed
 from supplychain.models import Deployment

@@ -9,12 +9,14 @@ from django.db.models import Case, Exists, F, IntegerField, Max, OuterRef, Query
 from django.db.models.functions import Coalesce
 
 from core import clock
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.models import Organisation
-from supplychain import selectors as registry
+from core.rights import Right
 from supplychain.duties import questions, tiers
+from supplychain.lineage import graph
 from supplychain.models import Deployment
 from supplychain.models.duties import Assessment, BaseRates, Disclosure, Source, Tier
+from supplychain.registry import selectors as registry
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ def lately_lowered() -> QuerySet[Assessment]:
 
 def served_by(provider: Organisation) -> QuerySet[Deployment]:
     """Its own deployments, and those that have run its models or their descendants."""
-    running = registry.releases_supplied_by([provider.pk]).values("deployment")
+    running = graph.releases_supplied_by([provider.pk]).values("deployment")
     return Deployment.objects.filter(pk__in=running) | Deployment.objects.filter(deployer=provider)
 
 

@@ -7,17 +7,18 @@ from typing import Any
 from django.db import transaction
 
 from core import clock
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.log import events
 from core.models import Organisation
 from core.models.audited import new_salt
+from core.rights import Right
 from core.text import checked
 from supplychain.duties import questions, selectors, tiers
 from supplychain.duties.questions import Subject
+from supplychain.locking import lock
 from supplychain.models import Deployment
 from supplychain.models.duties import Assessment, Audience, BaseRates, Disclosure, Source, Tier
-from supplychain.services import lock
 
 MAX_TEXT = 4000
 LEAST_SHARE = 0.0001

@@ -6,15 +6,16 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from core.actors import Actor, Right
-from core.teams.selectors import organisations
+from core.actors import Actor
+from core.organisations.selectors import organisations
+from core.rights import Right
 from core.web.actions import handle
 from core.web.middleware import Request
 from core.web.pages import paginate
-from supplychain import selectors as registry
 from supplychain.duties import disclosures, forms, owed, questions, selectors, tiers
 from supplychain.models import Deployment, Sector
 from supplychain.models.duties import Assessment, Tier
+from supplychain.registry import selectors as registry
 
 
 def deployment_at(slug: str) -> Deployment:
@@ -54,7 +55,7 @@ def rule(request: Request) -> HttpResponse:
             "A provider states": [(q.label, q.owed_from) for q in questions.PROVIDER],
         }.items(),
     }
-    return render(request, "duties/rule.html", context)
+    return render(request, "supplychain/duties/rule.html", context)
 
 
 @require_safe
@@ -66,7 +67,7 @@ def tier(request: Request, slug: str) -> HttpResponse:
         "page": paginate(request, deployment.assessments.reverse(), 20),
         "may_edit": request.viewer.may(Right.RELEASE, deployment.deployer_id),
     }
-    return render(request, "duties/tier.html", context)
+    return render(request, "supplychain/duties/tier.html", context)
 
 
 @login_required
@@ -94,14 +95,16 @@ def disclosed(request: Request, kind: str, slug: str) -> HttpResponse:
         context["has_base_rates"] = subject.base_rates.exists()
         context["owes_base_rates"] = selectors.tier_of(subject) >= questions.BASE_RATES_FROM
         context["reads_base_rates"] = selectors.may_read_base_rates(viewer, subject)
-    return render(request, "duties/disclosures.html", context)
+    return render(request, "supplychain/duties/disclosures.html", context)
 
 
 @require_safe
 def changes(request: Request, kind: str, slug: str) -> HttpResponse:
     subject = subject_at(kind, slug)
     page = paginate(request, disclosures.history(request.viewer, subject), 10)
-    return render(request, "duties/changes.html", {"kind": kind, "subject": subject, "page": page})
+    return render(
+        request, "supplychain/duties/changes.html", {"kind": kind, "subject": subject, "page": page}
+    )
 
 
 @login_required
@@ -128,7 +131,7 @@ def base_rates(request: Request, slug: str) -> HttpResponse:
         ],
         "may_edit": viewer.may(Right.RELEASE, deployment.deployer_id),
     }
-    return render(request, "duties/base_rates.html", context)
+    return render(request, "supplychain/duties/base_rates.html", context)
 
 
 @login_required
@@ -150,4 +153,4 @@ def still_owed(request: Request, slug: str) -> HttpResponse:
         "page": paginate(request, owed.still_owed(request.viewer, organisation), 50),
         "disclosed": selectors.disclosed(organisation),
     }
-    return render(request, "duties/owed.html", context)
+    return render(request, "supplychain/duties/owed.html", context)

@@ -6,19 +6,21 @@ from typing import IO
 
 from django.db import transaction
 
-from core import documents
 from core.accounts.services import ensure_organisation
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.errors import Refused, TooLarge
+from core.files import documents
 from core.models import Organisation
-from supplychain import selectors
+from core.rights import Right
+from supplychain import model_names
 from supplychain.imports import boms, cards, naming, xml_boms
+from supplychain.lineage import ai_models, selectors
+from supplychain.lineage import graph as lineage_graph
+from supplychain.lineage.selectors import notes, speaks_for
 from supplychain.models import AIModel, Lineage, LinkNote, Party
-from supplychain.selectors.links import notes, speaks_for
-from supplychain.services import ai_models
 
 MAX_BYTES = 5_000_000
-MOST = 500  # models, and links, in one file
+MAX_KEPT = 500  # models, and links, in one file
 
 
 @dataclass
@@ -38,10 +40,12 @@ def import_models(
 ) -> Outcome:
     """Take in a file, for the operator or in the name of the actor's organisation."""
     actor.require(Right.RELEASE, organisation.pk if organisation else None)
-    name = name.strip() and ai_models.checked_name(naming.hub_id(name) or name, "name")
+    name = name.strip() and ai_models.checked_name(model_names.hub_id(name) or name, "name")
     findings = _read(documents.read_text(file, limit=MAX_BYTES), name)
-    if max(len(set(findings.models)), len(findings.links)) > MOST:
-        raise TooLarge(f"A file may hold at most {MOST} models and {MOST} links between them.")
+    if max(len(set(findings.models)), len(findings.links)) > MAX_KEPT:
+        raise TooLarge(
+            f"A file may hold at most {MAX_KEPT} models and {MAX_KEPT} links between them."
+        )
     _refuse_cycles(findings)
     return _store(actor, findings, organisation and speaks_for(actor, organisation))
 
@@ -104,7 +108,7 @@ def _objection(actor: Actor, link: Lineage) -> str:
         return f"{provider} keeps its own lineage here"
     if link.child.parent_links.exclude(asserted_by=link.asserted_by).exists():
         return "someone else has recorded that model's lineage"
-    above = [link.parent, *(found.parent for found in selectors.ancestry([link.parent.pk]))]
+    above = [link.parent, *(found.parent for found in lineage_graph.ancestry([link.parent.pk]))]
     if any(actor.may(Right.READ, model.provider_id) for model in above):
         # As its upstream provider, they would see the counts of everyone who runs it.
         return "only the operator can record that another's model derives from yours"

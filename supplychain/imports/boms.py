@@ -9,9 +9,10 @@ from urllib.parse import unquote
 
 from core.accounts.names import name_key
 from core.errors import Refused
-from supplychain import selectors
+from supplychain import model_names
 from supplychain.imports import cyclonedx, naming
 from supplychain.imports.naming import Findings
+from supplychain.lineage import selectors
 
 Component = dict[str, Any]
 _HUBS = {"huggingface", "huggingfacehub", "huggingfaceco", "unknown", "noassertion", "na", ""}
@@ -149,8 +150,8 @@ def _trace(item: Component, name: str, findings: Findings) -> None:
 def _name(item: Component, findings: Findings) -> str | None:
     """The id that the model's card would have, by the surest sign that the component gives."""
     own = naming.without_commit(item["name"])
-    own = naming.hub_id(own) or own.removeprefix("models/")
-    if packaged := naming.hub_id(item.get("purl", "")):
+    own = model_names.hub_id(own) or own.removeprefix("models/")
+    if packaged := model_names.hub_id(item.get("purl", "")):
         spelled = (own, f"{item.get('group')}/{own}", *_hub_pages(item))  # a purl may be lower case
         return next((text for text in spelled if text.lower() == packaged.lower()), packaged)
     if re.fullmatch(r"[^/\s]+/[^/]+", own):
@@ -177,7 +178,7 @@ def _name(item: Component, findings: Findings) -> str | None:
 def _hub_pages(item: Component) -> list[str]:
     links = [link for link in item.get("externalReferences", []) if link["type"] in _HOME_PAGES]
     addresses = [*(link["url"] for link in links), item.get("bom-ref", "")]
-    return list(dict.fromkeys(filter(None, map(naming.hub_id, addresses))))
+    return list(dict.fromkeys(filter(None, map(model_names.hub_id, addresses))))
 
 
 def _providers(item: Component) -> list[str]:

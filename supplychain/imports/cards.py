@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from core import documents
 from core.errors import Refused
+from core.files import documents
 from supplychain.imports.naming import Findings, Relation, relation_named
 
 _OPENING = re.compile(r"\s*---[ \t]*\n")

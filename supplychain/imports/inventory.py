@@ -15,9 +15,9 @@ from core.accounts.names import name_key
 from core.accounts.services import ensure_organisation
 from core.actors import Actor
 from core.errors import Refused
+from core.files.tables import Column, Row
 from core.log import events
 from core.models import Organisation
-from core.tables import Column, Row
 from supplychain.models import Deployment, Sector
 
 Stage = Deployment.Stage

@@ -2,21 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
-from urllib.parse import unquote
 
 from core.accounts.names import name_words
+from supplychain.model_names import HUB_ID, hub_id
 from supplychain.models import AIModel, Lineage
 
 Relation = Lineage.Relation
 
-_ID = r"(\w[\w.-]*/\w[\w.-]*)"
-_HUB_PAGE = re.compile(
-    r"(?:https?://)?(?:www\.)?(?:huggingface|hf)\.co/(?:api/models/|models/)?"
-    rf"(?!(?:datasets|spaces|papers|docs|blog|collections|organizations)/){_ID}(?:[/?#].*)?",
-    re.IGNORECASE,
-)
 _HUB_ACCOUNT = re.compile(r"https?://(?:www\.)?(?:huggingface|hf)\.co/(\w[\w.-]*)/?")
-_HUB_PACKAGE = re.compile(rf"pkg:/*huggingface/{_ID}(?:[@?#].*)?", re.IGNORECASE)
 # The Hub's first models had no owner in their ids, and many cards still name them so.
 _FORMER_IDS = {
     r"bert-(base|large)-.*": "google-bert",
@@ -73,13 +66,6 @@ def relation_named(word: object) -> str:
     return _RELATIONS.get(re.sub("[^a-z]", "", str(word).lower()), Relation.UNSTATED)
 
 
-def hub_id(address: str) -> str | None:
-    """The model that a Hugging Face page or package address names."""
-    address = unquote(address.strip())
-    found = _HUB_PAGE.fullmatch(address) or _HUB_PACKAGE.fullmatch(address)
-    return found[1].removesuffix(".git") if found else None
-
-
 def hub_account(address: str) -> str | None:
     found = _HUB_ACCOUNT.fullmatch(address.strip())
     return found[1] if found else None
@@ -94,7 +80,7 @@ def full_name(text: str) -> str | None:
     text = without_commit(text)
     if found := hub_id(text):
         return found
-    if re.fullmatch(_ID, text.rstrip("/")):
+    if re.fullmatch(HUB_ID, text.rstrip("/")):
         return text.rstrip("/")
     for pattern, provider in _FORMER_IDS.items():
         if re.fullmatch(pattern, text):

@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from core import documents
 from core.errors import Refused
+from core.files import documents
 
 _ROOT = re.compile(r"\{http://cyclonedx\.org/schema/bom/([\d.]+)\}bom")
 _TEXTS = ("group", "name", "version", "purl", "author", "publisher")

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from core import clock
-from supplychain import selectors as registry
-from supplychain.landscape.running import live_on
+from supplychain.lineage import graph
+from supplychain.lineage import selectors as registry
+from supplychain.lineage.running import live_on
 from supplychain.models import AIModel, Deployment, ModelUse, Release
 from supplychain.models.registry import Sector, period_on, periods_of
 
@@ -87,7 +88,7 @@ class Landscape:
 def _roots(model_ids: set[int]) -> dict[int, set[AIModel]]:
     """For each model, its ancestors that have no recorded parent, or else itself."""
     parents = defaultdict(list)
-    for link in registry.ancestry(model_ids):
+    for link in graph.ancestry(model_ids):
         parents[link.child_id].append(link.parent_id)
     tops = {}
     for pk in model_ids:

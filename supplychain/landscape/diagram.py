@@ -5,13 +5,13 @@ from collections import defaultdict
 from core.web.charts import Figure, label
 from supplychain.landscape.concentration import Landscape
 
-MOST_ROOTS = 12  # the rest are drawn as one
+MAX_ROOTS = 12  # the rest are drawn as one
 COLOURS = ("13,130,126", "214,138,20", "66,118,196", "196,78,66", "74,150,84", "142,102,186")
 GREY = "128,138,142"
 
 
 def sankey(landscape: Landscape) -> Figure:
-    drawn = [share.root for share in landscape.overall.shares[:MOST_ROOTS]]
+    drawn = [share.root for share in landscape.overall.shares[:MAX_ROOTS]]
     colours = dict(zip(drawn, COLOURS, strict=False))
     nodes: dict[tuple[int, str], str] = {}  # (column, name): colour
     flows: dict[tuple[tuple[int, str], tuple[int, str], str], float] = defaultdict(float)

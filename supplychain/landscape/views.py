@@ -5,13 +5,21 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from core import clock
-from core.tables import csv_lines
+from core.files.tables import csv_lines
 from core.web.pages import download
 from supplychain.landscape import concentration, diagram
 
 COLUMNS = (
-    *("date", "sector", "in_use", "with_known_model", "herfindahl"),
-    *("root_model", "provider", "deployments", "weight", "share"),
+    "date",
+    "sector",
+    "in_use",
+    "with_known_model",
+    "herfindahl",
+    "root_model",
+    "provider",
+    "deployments",
+    "weight",
+    "share",
 )
 
 
@@ -23,10 +31,10 @@ def page(request: HttpRequest) -> HttpResponse:
         "markets": [found.overall, *found.sectors],
         "figure": diagram.sankey(found) if found.overall.known else None,
         "unmodelled_percent": 100 * found.unmodelled / (found.listed or 1),
-        "most_roots": diagram.MOST_ROOTS,
+        "most_roots": diagram.MAX_ROOTS,
         "today": clock.today(),
     }
-    return render(request, "landscape/page.html", context)
+    return render(request, "supplychain/landscape/page.html", context)
 
 
 @require_safe

@@ -18,7 +18,7 @@ from core.web.viewsets import Collection, operation
 from supplychain.duties.api import PubliclyRead
 from supplychain.duties.views import deployment_at
 from supplychain.models.standards import Proposal, Standard
-from supplychain.selectors import deployment_named
+from supplychain.registry.selectors import deployment_named
 from supplychain.standards import proposals, selectors, services
 from supplychain.standards import serializers as shapes
 

@@ -75,7 +75,7 @@ class Withdraw(Action):
 
 
 class Decision(Action):
-    page = "standards/decide.html"
+    page = "supplychain/standards/decide.html"
 
     def prepare(self) -> None:
         self.initial = {"wording": self.target.shown_wording, "reason": self.target.shown_reason}

@@ -8,14 +8,15 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from core import clock, keys, rates
-from core.actors import PUBLIC, Actor, Right
+from core.actors import PUBLIC, Actor
 from core.errors import Conflict, Forbidden, Refused
 from core.log import events
 from core.models.audited import new_salt
+from core.rights import Right
 from core.text import checked
+from supplychain.locking import lock
 from supplychain.models import Deployment
 from supplychain.models.standards import Proposal
-from supplychain.services import lock
 from supplychain.standards import services
 
 MAX_REASON = 2000

@@ -32,10 +32,28 @@ class ProposalSerializer(s.ModelSerializer[Proposal]):
     class Meta:
         model = Proposal
         fields = (
-            *("id", "deployment", "received_on", "stake", "version", "clause", "contested"),
-            *("wording", "reason", "published_at", "is_redacted", "removal", "due_at"),
-            *("accepted", "answer", "answered_by", "answered_at", "answer_is_verified"),
-            *("upheld", "ruling", "ruled_at", "made_version"),
+            "id",
+            "deployment",
+            "received_on",
+            "stake",
+            "version",
+            "clause",
+            "contested",
+            "wording",
+            "reason",
+            "published_at",
+            "is_redacted",
+            "removal",
+            "due_at",
+            "accepted",
+            "answer",
+            "answered_by",
+            "answered_at",
+            "answer_is_verified",
+            "upheld",
+            "ruling",
+            "ruled_at",
+            "made_version",
         )
 
     def get_answer_is_verified(self, proposal: Proposal) -> bool:

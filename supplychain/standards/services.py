@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.log import events
+from core.rights import Right
 from core.text import checked
+from supplychain.locking import lock
 from supplychain.models import Deployment
 from supplychain.models.standards import Proposal, Standard
-from supplychain.services import lock
 from supplychain.standards import selectors
 
 MAX_CLAUSE = 1000

@@ -6,7 +6,7 @@ from core import erasure
 from core.accounts.selectors import triagers
 from core.actors import SYSTEM, Actor
 from core.jobs.queue import job, subscribe
-from core.teams import notices
+from core.organisations import notices
 from core.web.panels import panel
 from supplychain.duties.selectors import owed_sources
 from supplychain.models import Deployment
@@ -39,7 +39,7 @@ def announce(key: str) -> None:
 subscribe("proposal.published", announce, lambda event: event.data["proposal"])
 
 
-@panel("deployment", "standards/_deployment.html", order=11)
+@panel("deployment", "supplychain/standards/_deployment.html", order=11)
 def on_deployment(viewer: Actor, deployment: Deployment) -> dict[str, Any]:
     return {
         "deployment": deployment,
@@ -48,13 +48,13 @@ def on_deployment(viewer: Actor, deployment: Deployment) -> dict[str, Any]:
     }
 
 
-@panel("story", "standards/_story.html", order=21)
+@panel("story", "supplychain/standards/_story.html", order=21)
 def on_story(viewer: Actor, report: Any) -> dict[str, Any] | None:
     deployment = report.deployment
     return deployment and {"deployment": deployment, "standard": selectors.in_force(deployment)}
 
 
-@panel("inbox", "standards/_inbox.html", order=60)
+@panel("inbox", "supplychain/standards/_inbox.html", order=60)
 def in_inbox(viewer: Actor, record: None) -> dict[str, Any] | None:
     lists = selectors.for_the_operator(viewer)
     return lists if any(found.exists() for found in lists.values()) else None

@@ -10,8 +10,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from core import rates
-from core.actors import Actor, Right
+from core.actors import Actor
 from core.errors import Forbidden
+from core.rights import Right
 from core.web.actions import handle
 from core.web.middleware import Request
 from core.web.pages import ids_in, paginate
@@ -42,7 +43,7 @@ def standard(request: Request, slug: str, version: int | None = None) -> HttpRes
         }
     public = selectors.proposals(request.viewer).exclude(published_at=None)
     context["page"] = paginate(request, public.filter(deployment=deployment), 10)
-    return render(request, "standards/standard.html", context)
+    return render(request, "supplychain/standards/standard.html", context)
 
 
 @login_required
@@ -68,7 +69,9 @@ def propose(request: Request, slug: str) -> HttpResponse:
                     client=rates.client_of(request),
                     **form.cleaned_data,
                 )
-                return render(request, "standards/sent.html", {"proposal": made, "code": code})
+                return render(
+                    request, "supplychain/standards/sent.html", {"proposal": made, "code": code}
+                )
     else:
         form = forms.Propose(read, initial={"clause": request.GET.get("clause", "new")})
     context = {
@@ -77,7 +80,7 @@ def propose(request: Request, slug: str) -> HttpResponse:
         "url": f"{request.path}?version={read.version}" if read else "",
         "back": reverse("standard", args=[slug]),
     }
-    return render(request, "standards/propose.html", context, status=form.status)
+    return render(request, "supplychain/standards/propose.html", context, status=form.status)
 
 
 def _speaks_for_deployer(viewer: Actor, proposal: Proposal) -> bool:
@@ -88,7 +91,7 @@ def _speaks_for_deployer(viewer: Actor, proposal: Proposal) -> bool:
 def proposal(request: Request, pk: int) -> HttpResponse:
     found = get_object_or_404(selectors.proposals(request.viewer), pk=pk)
     context = {"proposal": found, "may_answer": _speaks_for_deployer(request.viewer, found)}
-    return render(request, "standards/proposal.html", context)
+    return render(request, "supplychain/standards/proposal.html", context)
 
 
 def proposal_action(request: Request, pk: int, name: str) -> HttpResponse:

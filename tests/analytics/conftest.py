@@ -3,8 +3,9 @@ from datetime import date
 import pytest
 
 from core.actors import COMMAND, reporter
-from incidents.services import triage, verdicts
-from supplychain import services as registry
+from incidents.fixes import verdicts
+from incidents.triage import services as triage
+from supplychain.registry import deployments
 from tests import build
 
 
@@ -19,7 +20,7 @@ def history(site):
     made = {}
     for slug, deployer, sector in ("sift", "Acme", "hiring"), ("lets", "=Rival, céleri", "housing"):
         owner = build.organisation(deployer)
-        registry.add_deployment(actor=COMMAND, slug=slug, deployer=owner, sector=sector)
+        deployments.add_deployment(actor=COMMAND, slug=slug, deployer=owner, sector=sector)
         made[slug] = build.deployment(slug, deployer, f"{slug}/tuned")
     reports = []
     with build.days_ago(40):

@@ -5,7 +5,9 @@ from importlib import import_module
 
 import pytest
 
-from incidents.forms import handling, incident, receipt
+from incidents.reporters import forms as receipt
+from incidents.triage import forms as incident
+from incidents.triage import report_forms
 from tests.accessibility import check
 from tests.harmtrace import routes
 from tests.servers import sign_in
@@ -72,7 +74,7 @@ def test_team_and_operator_pages(demo, visit):
     paths += [f"/incidents/{regressed}/", f"/incidents/{regressed}/like/"]
     # Actions share one template, so those with fields of their own stand for the rest.
     shapes = {}
-    for prefix, module in (f"/incidents/{planned}", incident), (f"/reports/{report}", handling):
+    for prefix, module in (f"/incidents/{planned}", incident), (f"/reports/{report}", report_forms):
         for name, form in module.ACTIONS.items():
             shapes[frozenset(type(field.widget) for field in form.base_fields.values())] = (
                 f"{prefix}/{name}/"

@@ -13,17 +13,42 @@ DEPTH = int(os.environ.get("HARMTRACE_TEST_FUZZ", "1"))  # also the seed
 HANG = 60  # seconds of this process's CPU time for one input, so a busy machine cannot reach it
 
 TEXTS = [
-    *("a\0b", "\ud800", "", " ", "é" * 3000, "²", "٣", "9" * 30, "-1", "%", "\n", "NaN"),
-    *("0001-01-01", "9999-12-31", "0001-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59"),
-    *("http://[", "a/b", "İß", "{0}{x}%s"),
+    "a\0b",
+    "\ud800",
+    "",
+    " ",
+    "é" * 3000,
+    "²",
+    "٣",
+    "9" * 30,
+    "-1",
+    "%",
+    "\n",
+    "NaN",
+    "0001-01-01",
+    "9999-12-31",
+    "0001-01-01T00:00:00+23:59",
+    "9999-12-31T23:59:59-23:59",
+    "http://[",
+    "a/b",
+    "İß",
+    "{0}{x}%s",
 ]
 NUMBERS = [0, -1, 2**31, 2**63 - 1, 2**63, 10**400, 1e308, 0.5]
 VALUES = [*TEXTS, *NUMBERS, None, True, [], {}, [None], [[]], [{}], ["a\0"], {"a\0": "\ud800"}]
 SPLICES = [
     *(text.encode(errors="surrogatepass") for text in TEXTS),
     *(bytes([byte]) for byte in b"\0\xff\xe9\r\t\"',;:[]{}&*!#|\\"),
-    *(b"\xef\xbb\xbf", b"\xff\xfe", b"---\n", b"!!binary ", b"<<: ", b"1e999", b"9" * 5000),
-    *(b"[" * 2000, b" " * 5000, b'"' * 2001),
+    b"\xef\xbb\xbf",
+    b"\xff\xfe",
+    b"---\n",
+    b"!!binary ",
+    b"<<: ",
+    b"1e999",
+    b"9" * 5000,
+    b"[" * 2000,
+    b" " * 5000,
+    b'"' * 2001,
 ]
 
 

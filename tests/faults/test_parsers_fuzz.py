@@ -17,16 +17,17 @@ from openpyxl import Workbook
 
 from audit.bundles import selectors as bundles
 from audit.offline import formats, verify
-from core import documents
 from core.actors import COMMAND, reporter
 from core.errors import Refused
+from core.files import documents
+from core.files.tables import TableError, open_table, preview_table
+from core.files.tables.dates import ORDERS, read_date
 from core.log import notes, tree
-from core.tables import TableError, open_table, preview_table
-from core.tables.dates import ORDERS, read_date
-from incidents import telemetry, transcripts, uploads
+from incidents import transcripts
+from incidents.attachments import uploads
 from incidents.catalogue import files as catalogues
-from incidents.engine.masking import mask
-from incidents.services import imports
+from incidents.engine.text.masking import mask
+from incidents.intake import imports, telemetry
 from monitoring.engine.outcomes import RATIO
 from monitoring.evaluations.cards import comparison, layout, reading
 from monitoring.evaluations.outcomes import table as outcomes

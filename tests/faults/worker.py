@@ -13,7 +13,7 @@ POISON, SWITCH = "Poisonword", "encoder-is-faulty"
 
 @signals.task_prerun.connect
 def spoil_the_encoder(**kwargs):
-    from incidents.engine.encoder import Encoder
+    from incidents.engine.encoding.encoder import Encoder
 
     signals.task_prerun.disconnect(spoil_the_encoder)
     encode = Encoder.encode

@@ -96,7 +96,7 @@ def test_logs_say_what_failed_and_where_but_quote_nothing(site, caplog, monkeypa
             raise ValueError("secret@example.org") from error
 
     caplog.handler.setFormatter(formatter)
-    monkeypatch.setattr("core.teams.views.render", fail)
+    monkeypatch.setattr("core.organisations.views.render", fail)
     monkeypatch.setattr("core.keys.fingerprint", fail)
     client = Client(raise_request_exception=False, REMOTE_ADDR="192.0.2.7")
     assert client.get("/join/secret-token/?q=secret").status_code == 500

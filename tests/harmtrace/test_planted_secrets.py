@@ -15,9 +15,12 @@ from PIL import Image
 from core.actors import COMMAND, reporter
 from core.jobs import runner
 from core.webhooks.services import add_webhook
-from incidents import uploads
+from incidents.alerts import digest
+from incidents.attachments import uploads
 from incidents.fields import FIELDS, Audience, Masking
-from incidents.services import dialogue, digest, privacy, triage
+from incidents.reporters import services as reporters
+from incidents.triage import dialogue
+from incidents.triage import services as triage
 from monitoring.deadlines import services as deadlines
 from supplychain.standards import proposals
 from tests import build
@@ -210,7 +213,7 @@ def test_each_field_reaches_its_declared_audience_and_nobody_once_erased(
     deadlines.withdraw(actor=COMMAND, mark=world.serious, reason="So that erasure need not wait.")
     deadlines.withdraw(actor=COMMAND, mark=world.serious_told, reason="Likewise.")
     for report in world.planted.values():
-        assert privacy.erase_report(actor=reporter(report.pk))
+        assert reporters.erase_report(actor=reporter(report.pk))
     proposals.withdraw(proposal=world.own_proposal[0], code=world.own_proposal[1])
     mailoutbox.clear()
     receiver.requests.clear()

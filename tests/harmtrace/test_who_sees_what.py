@@ -15,16 +15,18 @@ from core import clock
 from core.accounts.selectors import actor_for
 from core.actors import COMMAND, reporter
 from core.models import ApiKey, Event
-from core.teams.claims import claim_organisation
-from core.teams.invitations import invite
+from core.organisations.claims import claim_organisation
+from core.organisations.invitations import invite
 from core.webhooks.services import add_webhook
-from incidents import uploads
-from incidents.forms import handling
-from incidents.forms import incident as incident_forms
-from incidents.forms import receipt as receipt_forms
+from incidents.attachments import uploads
+from incidents.fixes import services as fixes
+from incidents.grouping.selectors import patterns
 from incidents.models import Attachment, Correction, Incident
-from incidents.selectors.patterns import patterns
-from incidents.services import dialogue, fixes, publishing, triage
+from incidents.publishing import services as publishing
+from incidents.reporters import forms as receipt_forms
+from incidents.triage import dialogue, report_forms
+from incidents.triage import forms as incident_forms
+from incidents.triage import services as triage
 from tests import build
 from tests.harmtrace import routes
 from tests.reporting import photo
@@ -155,7 +157,7 @@ def test_the_table_knows_every_route_and_every_action():
     assert set(route_names(get_resolver().url_patterns)) == {route.name for route in TABLE}
     for name, module in {
         "incident_action": incident_forms,
-        "report_action": handling,
+        "report_action": report_forms,
         "story_action": receipt_forms,
     }.items():
         assert {route.arguments[-1] for route in TABLE if route.name == name} == set(module.ACTIONS)

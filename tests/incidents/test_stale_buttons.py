@@ -4,9 +4,11 @@ import pytest
 from lxml import html
 
 from core.actors import reporter
-from incidents.decisions import details
+from incidents.fixes import verdicts
+from incidents.grouping import added_details
 from incidents.models import Report
-from incidents.services import corrections, dialogue, triage, verdicts
+from incidents.triage import corrections, dialogue
+from incidents.triage import services as triage
 from tests import build
 from tests.forms import Page
 
@@ -72,7 +74,7 @@ def test_a_critical_detail_is_not_lowered_unseen(desk, deployment):
     incident = build.incident(report)
     press = button(desk, incident.get_absolute_url(), "Low")
     detail = dialogue.add_to_report(actor=reporter(report.pk), text="She is in hospital now.")
-    details._store(report.pk, {detail.pk: 4})
+    added_details._store(report.pk, {detail.pk: 4})
     assert (press().status_code, build.fresh(incident).level) == (409, 4)
 
 

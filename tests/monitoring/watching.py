@@ -4,11 +4,12 @@ from datetime import timedelta
 from itertools import count
 
 from core import clock
-from core.actors import COMMAND, Actor, Right
+from core.actors import COMMAND, Actor
+from core.files.tables import Row
 from core.jobs import runner
 from core.models import Job
-from core.tables import Row
-from incidents.services import imports
+from core.rights import Right
+from incidents.intake import imports
 from monitoring.models.signals import Signal
 from monitoring.signals import usage
 from monitoring.signals.tasks import WATCHES

@@ -73,7 +73,7 @@ def check_pages(stored):
 def check_it_goes_on(stored):
     from core.log import guards, tree, verify
     from core.models import Event
-    from supplychain.selectors import deployment_named
+    from supplychain.registry.selectors import deployment_named
     from tests import build
 
     newest = Event.objects.latest("pk").pk

@@ -15,17 +15,19 @@ from django.test.utils import setup_test_environment
 from analytics.researchers import services as researchers
 from analytics.scorecards import services as scorecards
 from core import clock
-from core.accounts import merging
 from core.actors import COMMAND, reporter
 from core.jobs import runner
 from core.log import tree
+from core.organisations import merging
 from harmtrace.backups import archive
+from incidents.fixes import verdicts
 from incidents.models import Attachment, Report
+from incidents.reports.erased import Cause
 from incidents.retention import services as retention
-from incidents.retention.erasing import Cause
-from incidents.services import corrections, dialogue, triage, verdicts
+from incidents.triage import corrections, dialogue
+from incidents.triage import services as triage
 from supplychain.duties import services as duties
-from supplychain.services import links
+from supplychain.lineage import services as lineage
 from tests import build
 from tests.harmtrace.test_who_sees_what import SECRETS, TABLE, World
 
@@ -90,7 +92,7 @@ def add_the_rest(world):
     scorecards.reply(actor=team, organisation=world.organisation, text="Noted.", written_by="Acme")
     merging.keep_apart(actor=COMMAND, organisation=world.organisation, other=world.rival.deployer)
     duties.overrule(actor=COMMAND, deployment=world.rival, tier=3, reason="It gives advice.")
-    links.confirm_link(actor=world.people["provider"], link=world.model.parent_links.first())
+    lineage.confirm_link(actor=world.people["provider"], link=world.model.parent_links.first())
     TOTP.activate(world.people["viewer"].user, generate_totp_secret())
     runner.drain(["grouping"])
 

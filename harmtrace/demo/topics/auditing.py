@@ -11,9 +11,9 @@ from core.actors import Actor
 from core.models import User
 from harmtrace.demo.scenes import ROLES
 from harmtrace.demo.topics import Steps
+from incidents.fixes import services as fixes
 from incidents.models import Incident
-from incidents.services import fixes
-from supplychain.selectors import deployment_named
+from supplychain.registry.selectors import deployment_named
 
 AUDITED = "hire-sift"
 UNVERIFIED = "Marks down career breaks for caring or illness"

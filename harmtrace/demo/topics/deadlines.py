@@ -8,8 +8,8 @@ from core.actors import Actor
 from core.models import User
 from harmtrace.demo import scenes
 from harmtrace.demo.topics import Steps
-from incidents import receipts
 from incidents.models import Incident
+from incidents.reports import receipts
 from monitoring.deadlines import reminders, selectors, services
 from monitoring.models.deadlines import Clock
 

@@ -12,7 +12,7 @@ from core.models import Organisation, User
 from harmtrace.demo.topics import Steps
 from supplychain.duties import services as duties
 from supplychain.models.standards import Proposal
-from supplychain.selectors import deployment_named
+from supplychain.registry.selectors import deployment_named
 from supplychain.standards import proposals
 from supplychain.standards.services import state_standard
 

@@ -13,8 +13,8 @@ from core import clock
 from core.accounts.selectors import actor_for
 from core.accounts.services import add_user
 from core.actors import COMMAND, Actor
+from core.files.tables import csv_lines
 from core.models import User
-from core.tables import csv_lines
 from harmtrace.demo.topics import Steps
 from incidents.models import Incident
 from monitoring.evaluations import services

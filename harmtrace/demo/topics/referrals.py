@@ -12,9 +12,10 @@ from harmtrace.demo.topics.signals import EMBER
 from incidents.models import Incident, Pattern, Report
 from incidents.models.referrals import Referral
 from incidents.referrals import services, upstream
-from supplychain import services as registry
+from supplychain.lineage import ai_models
 from supplychain.models import AIModel
-from supplychain.selectors import deployment_named
+from supplychain.registry import releases
+from supplychain.registry.selectors import deployment_named
 
 QUILL, MENDED, WICK = "fablelabs/quill-2", "fablelabs/quill-2.1", "moonmoth/wick-7b"
 ESSAYS = "Invents sources and quotations for essays"
@@ -57,7 +58,7 @@ def _answer(titles: list[str], answer: str, cause: str, reason: str) -> None:
 
 def _announce() -> None:
     provider, quill = _as("provider"), AIModel.objects.get(name=QUILL)
-    registry.add_model(
+    ai_models.add_model(
         actor=provider, name=MENDED, parents=[(QUILL, "finetune")], provider=quill.provider
     )
     upstream.announce(
@@ -73,7 +74,7 @@ def _announce() -> None:
 
 
 def _adopt() -> None:
-    registry.record_release(
+    releases.record_release(
         actor=_as("inkwell"),
         deployment=deployment_named("study-pal"),
         version="2.2",

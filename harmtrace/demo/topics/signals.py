@@ -16,13 +16,17 @@ from core.actors import COMMAND, PUBLIC, Actor
 from core.jobs import queue, runner, waiting
 from harmtrace.demo.topics import Steps
 from incidents.choices import Domain
-from incidents.drafts import Draft
+from incidents.fixes import services as fixes
+from incidents.intake import services as intake
+from incidents.intake.drafts import Draft
 from incidents.models import Incident, Report
-from incidents.services import corrections, fixes, intake, triage
+from incidents.triage import corrections
+from incidents.triage import services as triage
 from monitoring.models.signals import Signal
 from monitoring.signals import services, subgroups, surges, tasks, upstreams, usage
-from supplychain import services as registry
-from supplychain.selectors import deployment_named
+from supplychain.lineage import ai_models
+from supplychain.registry import deployments, releases
+from supplychain.registry.selectors import deployment_named
 
 EMBER = "fablelabs/ember-3"
 # Each deployer's product, and how its users tell of the fault in the model that they share.
@@ -45,8 +49,16 @@ TIMED_TEST = (
     "The timed test scored me as too slow for the {} job, with no way to get more time.",
 )
 JOBS = (
-    *("clerk", "driver", "teacher", "cashier", "designer"),
-    *("cook", "receptionist", "bookkeeper", "cleaner", "translator"),
+    "clerk",
+    "driver",
+    "teacher",
+    "cashier",
+    "designer",
+    "cook",
+    "receptionist",
+    "bookkeeper",
+    "cleaner",
+    "translator",
 )
 REMINDERS = (
     "Since the update my {} reminder goes off in the middle of the night.",
@@ -69,15 +81,15 @@ def _texts(sentences: Iterable[str], words: Iterable[str]) -> list[str]:
 
 def _add(name: str, deployer: str, model: str, provider: str) -> None:
     ensure = partial(accounts.ensure_organisation, actor=COMMAND)
-    registry.add_model(actor=COMMAND, name=model, provider=ensure(name=provider))
-    deployment = registry.add_deployment(
+    ai_models.add_model(actor=COMMAND, name=model, provider=ensure(name=provider))
+    deployment = deployments.add_deployment(
         actor=COMMAND,
         slug=slugify(name),
         name=name,
         deployer=ensure(name=deployer),
         sector="consumer",
     )
-    registry.record_release(actor=COMMAND, deployment=deployment, version="1.0", models=[model])
+    releases.record_release(actor=COMMAND, deployment=deployment, version="1.0", models=[model])
 
 
 def _file(slug: str, text: str, **more: Any) -> None:

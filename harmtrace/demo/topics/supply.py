@@ -8,9 +8,11 @@ from core.accounts.selectors import actor_for, triagers
 from core.actors import COMMAND, Actor
 from core.models import Organisation
 from harmtrace.demo.topics import Steps
-from supplychain import selectors, services
 from supplychain.imports.ai_models import import_models
+from supplychain.lineage import ai_models, selectors, services
 from supplychain.models import Lineage, ModelUse
+from supplychain.registry import releases
+from supplychain.registry import selectors as registry_selectors
 
 # By deployment: the host, and each change with whether users can alter it.
 SETUPS = {
@@ -56,12 +58,12 @@ def _team(organisation: Organisation) -> Actor:
 
 
 def _describe(slug: str, version: str = "", *more: tuple[str, str, bool]) -> None:
-    deployment = selectors.deployment_named(slug)
+    deployment = registry_selectors.deployment_named(slug)
     host, changes = SETUPS[slug]
     fields = ("kind", "description", "users_can_alter")
     uses = ModelUse.objects.filter(release__deployment=deployment)
     for use in uses.filter(release__version=version) if version else uses:
-        services.describe_use(
+        releases.describe_use(
             actor=_team(deployment.deployer),
             use=use,
             host=host,
@@ -75,10 +77,10 @@ def _become_a_provider() -> None:
 
 
 def _correct_a_date() -> None:
-    deployment = selectors.deployment_named("study-pal")
+    deployment = registry_selectors.deployment_named("study-pal")
     release = deployment.releases.get(version="2.0")
     assert release.starts_on
-    services.correct_release(
+    releases.correct_release(
         actor=_team(deployment.deployer),
         release=release,
         starts_on=release.starts_on - timedelta(days=3),
@@ -89,7 +91,7 @@ def _correct_a_date() -> None:
 def _add_a_model() -> None:
     parent = selectors.ai_models().get(name="marrow/quill-2-teller")
     parents = [(parent.name, Lineage.Relation.QUANTISED)]
-    services.add_model(actor=_team(parent.provider), name=f"{parent}-q8", parents=parents)
+    ai_models.add_model(actor=_team(parent.provider), name=f"{parent}-q8", parents=parents)
 
 
 def _speak_on_links() -> None:

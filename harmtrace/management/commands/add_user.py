@@ -14,7 +14,7 @@ from core import commands
 from core.accounts import selectors, services
 from core.actors import COMMAND
 from core.models import Membership, User
-from supplychain.selectors import deployment_named
+from supplychain.registry.selectors import deployment_named
 
 
 class Command(commands.Command):

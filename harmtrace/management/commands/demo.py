@@ -10,7 +10,7 @@ from core.accounts.services import add_user
 from core.actors import COMMAND
 from harmtrace.demo import sample, scenes
 from harmtrace.management.commands import serve
-from incidents import progress
+from incidents.grouping import progress
 
 
 class Command(serve.Command):

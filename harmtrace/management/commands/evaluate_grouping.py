@@ -11,12 +11,12 @@ from django.db.models import Q
 from core import commands
 from core.accounts.services import ensure_organisation
 from core.actors import COMMAND
+from core.files.tables import Column, Row, TableError, open_table
 from core.jobs import waiting
-from core.tables import Column, Row, TableError, open_table
-from incidents import progress
-from incidents.services import imports
+from incidents.grouping import progress
+from incidents.intake import imports
 from supplychain.models import Deployment
-from supplychain.services import add_deployment
+from supplychain.registry.deployments import add_deployment
 
 
 class Command(commands.Command):
@@ -97,7 +97,7 @@ class Command(commands.Command):
             place_arrivals(deployment.pk)
 
     def report(self, results: dict[str, dict[str, object]], labels: dict[str, str]) -> None:
-        from incidents.engine.scoring import bcubed
+        from incidents.engine.clustering.scoring import bcubed
 
         lines = [line for line in results["HarmTrace"] if line in labels]
         if not lines:
@@ -123,7 +123,7 @@ def _incidents(deployment: Deployment) -> dict[str, object]:
 
 
 def _baselines(deployment: Deployment) -> dict[str, dict[str, object]]:
-    from incidents.engine.scoring import baselines
+    from incidents.engine.clustering.scoring import baselines
     from incidents.grouping.describing import centres
 
     rows = list(deployment.reports.values_list("external_id", "embedding__vector"))

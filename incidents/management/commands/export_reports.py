@@ -6,9 +6,9 @@ from django.core.management.base import CommandParser
 
 from core import commands
 from core.actors import COMMAND
-from incidents.exports import reports_csv
-from incidents.selectors import access
-from supplychain.selectors import deployment_named
+from incidents.reports import access
+from incidents.reports.exports import reports_csv
+from supplychain.registry.selectors import deployment_named
 
 
 class Command(commands.Command):

@@ -8,10 +8,10 @@ from rich.progress import Progress
 from core import commands
 from core.actors import COMMAND
 from core.errors import Refused
+from core.files.tables import TableError
 from core.jobs import queue, waiting
-from core.tables import TableError
-from incidents import progress
 from incidents.catalogue import files, selectors, services
+from incidents.grouping import progress
 
 
 class Command(commands.Command):

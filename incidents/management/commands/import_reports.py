@@ -6,10 +6,10 @@ from django.core.management.base import CommandError, CommandParser
 
 from core import commands
 from core.actors import COMMAND
-from core.tables import TableError, open_table
-from incidents import progress
-from incidents.services import imports
-from supplychain.selectors import deployment_named
+from core.files.tables import TableError, open_table
+from incidents.grouping import progress
+from incidents.intake import imports
+from supplychain.registry.selectors import deployment_named
 
 
 class Command(commands.Command):

@@ -9,10 +9,11 @@ class Command(BaseCommand):
     requires_system_checks: list[str] = []
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from incidents.engine import encoder, harms, memory
-        from incidents.engine.gravity import gravity
-        from incidents.engine.reference import reference_of
-        from incidents.engine.substance import says_nothing
+        from incidents.engine.clustering.reference import reference_of
+        from incidents.engine.encoding import cache, encoder
+        from incidents.engine.text import harms
+        from incidents.engine.text.gravity import gravity
+        from incidents.engine.text.substance import says_nothing
 
         try:
             model = encoder.load(settings.ENCODER)
@@ -25,4 +26,4 @@ class Command(BaseCommand):
         gravity(texts, vectors, model)
         says_nothing(texts, vectors, model)
         harms.fit(model, vectors[:0], [])
-        self.stdout.write(f"{settings.ENCODER} is ready, in {memory.cache_folder()}.")
+        self.stdout.write(f"{settings.ENCODER} is ready, in {cache.cache_folder()}.")

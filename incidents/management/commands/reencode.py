@@ -3,9 +3,9 @@ from typing import Any
 from django.conf import settings
 
 from core import commands
-from incidents import progress
-from incidents.selectors import backlog
-from supplychain.selectors import deployments
+from incidents.grouping import progress
+from incidents.reports import backlog
+from supplychain.registry.selectors import deployments
 
 
 class Command(commands.Command):

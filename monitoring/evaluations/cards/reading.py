@@ -8,8 +8,8 @@ from typing import IO, TYPE_CHECKING, Any
 
 import yaml
 
-from core import documents
 from core.errors import Refused, TooLarge
+from core.files import documents
 from monitoring.evaluations.cards.schema import SCHEMA
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Card = dict[str, Any]
 
 MAX_BYTES = 200_000
-MOST_FAULTS = 8
+MAX_FAULTS = 8
 _VERSIONS = [("card_version",), ("system", "version"), ("served_system_addendum", "api_version")]
 _TYPES = {
     "string": "text",
@@ -65,7 +65,7 @@ def faults(card: Any) -> list[str]:
 
     errors = islice(Draft202012Validator(SCHEMA).iter_errors(card), 100)
     found = list(dict.fromkeys(map(_explain, errors)))
-    return found[:MOST_FAULTS] + ["There is more."] * (len(found) > MOST_FAULTS)
+    return found[:MAX_FAULTS] + ["There is more."] * (len(found) > MAX_FAULTS)
 
 
 def _explain(error: "ValidationError") -> str:

@@ -8,11 +8,11 @@ from monitoring.engine.outcomes import RATIO, Result, Rule
 from monitoring.engine.proportions import Estimate
 from monitoring.engine.sensitivity import Ranking, Sensitivity
 
-MOST_ROWS = 40
+MAX_ROWS = 40
 
 
 def _forest(names: Sequence[str], series: dict[str, list[Estimate]], rule: Rule) -> Figure | None:
-    if not 0 < len(names) <= MOST_ROWS:
+    if not 0 < len(names) <= MAX_ROWS:
         return None
     data = [
         {

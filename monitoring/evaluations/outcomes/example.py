@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from random import Random
 
-from core.tables import csv_lines
+from core.files.tables import csv_lines
 
 HEADER = ("pair", "group", "outcome", "prompt_family", "temperature")
 GROUPS = ("under 40", "40 to 54", "55 and over")

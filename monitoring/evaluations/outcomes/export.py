@@ -7,7 +7,13 @@ from monitoring.evaluations.outcomes.figures import Figures
 
 _ESTIMATES = ("rate", "refusal_rate", "measure")
 HEADER = [
-    *("factor", "condition", "group", "reference", "cases", "counted", "refused"),
+    "factor",
+    "condition",
+    "group",
+    "reference",
+    "cases",
+    "counted",
+    "refused",
     *(f"{name}{end}" for name in _ESTIMATES for end in ("", "_low", "_high")),
     "finding",
 ]
@@ -19,7 +25,12 @@ def rows(figures: Figures) -> Iterator[list[object]]:
         for group in result.groups:
             estimates = (group.rate, group.refusal_rate, group.measured)
             yield [
-                *(factor, value, group.name, result.reference, group.cases, group.hits),
+                factor,
+                value,
+                group.name,
+                result.reference,
+                group.cases,
+                group.hits,
                 group.refused,
                 *(end for found in estimates for end in (astuple(found) if found else [None] * 3)),
                 group.finding,

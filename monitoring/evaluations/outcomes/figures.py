@@ -11,7 +11,7 @@ from monitoring.evaluations import selectors
 from monitoring.models.evaluations import Data, Evaluation
 
 FLOOR = 11
-MOST_DIFFERENCES = 50
+MAX_DIFFERENCES = 50
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def figures(viewer: Actor, audit: Evaluation) -> Figures:
     return Figures(
         result=result,
         has_refusals=any(group.refused for group in result.groups),
-        differences=outcomes.differences(tally.pairs, result.reference)[:MOST_DIFFERENCES],
+        differences=outcomes.differences(tally.pairs, result.reference)[:MAX_DIFFERENCES],
         untested=outcomes.absent(
             rule.expected, [*(cell.group for cell in audit.tally.cells), *audit.tally.outputs]
         ),

@@ -3,7 +3,7 @@
 import re
 from unicodedata import normalize
 
-from core.tables import Column
+from core.files.tables import Column
 from monitoring.engine.outcomes import HARM, RATIO
 
 

@@ -7,17 +7,17 @@ from itertools import combinations
 from typing import IO
 
 from core.errors import Refused
-from core.tables import Column, Row
-from core.tables.shapes import quoted
+from core.files.tables import Column, Row
+from core.files.tables.shapes import quoted
 from monitoring.engine.outcomes import RATIO, Cell, Pairs, Tally
 from monitoring.evaluations import uploads
 from monitoring.evaluations.outcomes import spellings
 from monitoring.evaluations.outcomes.spellings import BLANK, NO, NO_GROUP, YES, plain, word
 from supplychain.versions import version_key
 
-MOST_VALUES = 50  # of one column
-MOST_FACTORS = 8
-MOST_CELLS = 5000
+MAX_VALUES = 50  # of one column
+MAX_FACTORS = 8
+MAX_CELLS = 5000
 LONGEST = 100
 EVERYONE, UNSTATED = "All cases", "not stated"
 
@@ -43,9 +43,9 @@ class _Labels:
         label = self.known.setdefault(plain(value).casefold(), plain(value))
         if len(label) > LONGEST:
             raise uploads.fault(line, f"The {self.column} is over {LONGEST} characters long.")
-        if len(self.known) > MOST_VALUES:
+        if len(self.known) > MAX_VALUES:
             raise uploads.fault(
-                line, f"There are over {MOST_VALUES} values of {self.column}. Put them in bands."
+                line, f"There are over {MAX_VALUES} values of {self.column}. Put them in bands."
             )
         return label
 
@@ -60,8 +60,8 @@ class _Counts:
         self.skipped = 0
 
     def tally(self, factors: list[str]) -> Tally:
-        if len(self.cells) > MOST_CELLS:
-            limit = f"Groups and conditions make over {MOST_CELLS:,} combinations. Use fewer."
+        if len(self.cells) > MAX_CELLS:
+            limit = f"Groups and conditions make over {MAX_CELLS:,} combinations. Use fewer."
             raise Refused(limit, field="file")
         paired: dict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0, 0, 0])
         for members in self.sets.values():
@@ -80,8 +80,8 @@ def _columns(layout: Layout, measure: str) -> tuple[list[Column], Column, list[C
     def named(names: Sequence[str]) -> list[Column]:
         return [Column(name, required=True) for name in dict.fromkeys(names)]
 
-    if len(layout.condition_columns) > MOST_FACTORS:
-        raise Refused(f"Name at most {MOST_FACTORS} columns.", field="condition_columns")
+    if len(layout.condition_columns) > MAX_FACTORS:
+        raise Refused(f"Name at most {MAX_FACTORS} columns.", field="condition_columns")
     groups = named(layout.group_columns) or [replace(spellings.GROUP, required=measure == RATIO)]
     outcome = replace(spellings.OUTCOME[measure], required=True)
     if layout.outcome_column:

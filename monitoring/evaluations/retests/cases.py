@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 
 from core.actors import Actor
+from incidents.fixes import verdicts
 from incidents.models import Incident, Report
-from incidents.selectors import access
-from incidents.selectors.readings import Reading
-from incidents.services import verdicts
+from incidents.reports import access
+from incidents.reports.visible import Reading
 from monitoring.models.evaluations import Retest
 
 

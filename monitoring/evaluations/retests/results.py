@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO
 
-from core import documents
 from core.errors import Refused
-from core.tables import Column
-from core.tables.shapes import quoted
+from core.files import documents
+from core.files.tables import Column
+from core.files.tables.shapes import quoted
 from core.web.pages import ids_in
 from monitoring.evaluations import uploads
 from monitoring.evaluations.outcomes.spellings import BLANK, plain, word

@@ -9,15 +9,15 @@ from core import clock
 from core.actors import Actor
 from core.errors import Forbidden, Refused
 from core.log import events
+from incidents.fixes import verdicts
+from incidents.fixes.recurrence import Carriers
 from incidents.models import Fix, Incident
-from incidents.selectors import access
-from incidents.services import verdicts
-from incidents.services.recurrence import Carriers
+from incidents.reports import access
 from monitoring.evaluations import authors, services, uploads
 from monitoring.evaluations.retests import cases, results
 from monitoring.models.evaluations import Data, Evaluation, Retest, Stage, Standing
+from supplychain.locking import lock
 from supplychain.models import Deployment, Release
-from supplychain.services import lock
 
 Outcome, Weight = Retest.Outcome, Retest.Weight
 

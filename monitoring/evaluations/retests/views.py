@@ -16,7 +16,7 @@ from core.web.forms import Text
 from core.web.middleware import Request
 from core.web.pages import download, paginate
 from incidents.models import Incident
-from incidents.selectors import access
+from incidents.reports import access
 from monitoring.evaluations.retests import cases, services
 from supplychain.models import Release
 from supplychain.versions import highest
@@ -73,7 +73,7 @@ def index(request: Request, pk: int) -> HttpResponse:
         "may_retest": services.may_retest(viewer, incident.deployment),
         "page": paginate(request, cases.retests_of(viewer, incident), 20),
     }
-    return render(request, "evaluations/retests.html", context)
+    return render(request, "monitoring/evaluations/retests.html", context)
 
 
 @login_required

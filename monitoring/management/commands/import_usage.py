@@ -6,9 +6,9 @@ from django.core.management.base import CommandError, CommandParser
 
 from core import commands
 from core.actors import COMMAND
-from core.tables import TableError, open_table
+from core.files.tables import TableError, open_table
 from monitoring.signals import usage
-from supplychain.selectors import deployment_named
+from supplychain.registry.selectors import deployment_named
 
 
 class Command(commands.Command):

@@ -6,13 +6,13 @@ from django.db import transaction
 from django.db.models import Q
 
 from core import commands
-from core.accounts import merging
 from core.accounts.services import ensure_organisation
 from core.actors import COMMAND
 from core.jobs import waiting
 from core.models import Organisation
-from supplychain import services
+from core.organisations import merging
 from supplychain.models import Deployment
+from supplychain.registry import deployments, releases
 
 
 def _deployer(name: str) -> Organisation:
@@ -50,13 +50,13 @@ class Command(commands.Command):
     def _add(self, options: dict[str, Any]) -> Deployment:
         if options["starts_on"] and not options["release"]:
             raise CommandError("--from needs --release.")
-        deployment = services.add_deployment(
+        deployment = deployments.add_deployment(
             actor=COMMAND,
             slug=options["slug"],
             name=options["name"],
             deployer=_deployer(options["deployer"]),
         )
-        release = services.record_release(
+        release = releases.record_release(
             actor=COMMAND,
             deployment=deployment,
             version=options["release"],
@@ -64,7 +64,7 @@ class Command(commands.Command):
             starts_on=options["starts_on"],
         )
         if options["starts_on"] not in (None, release.starts_on):
-            services.correct_release(
+            releases.correct_release(
                 actor=COMMAND,
                 release=release,
                 starts_on=options["starts_on"],

@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from core import commands
 from core.actors import COMMAND
-from supplychain import selectors, services
+from supplychain.lineage import ai_models, graph
 from supplychain.models import Lineage
 
 
@@ -18,6 +18,6 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         parents = [(parent, options["relation"]) for parent in options["parent"]]
-        model = services.add_model(actor=COMMAND, name=options["name"], parents=parents)
-        upstream = selectors.Trace([model], selectors.ancestry([model.pk])).upstream
+        model = ai_models.add_model(actor=COMMAND, name=options["name"], parents=parents)
+        upstream = graph.Trace([model], graph.ancestry([model.pk])).upstream
         self.stdout.write(f"{model}: derives from {', '.join(map(str, upstream)) or 'no model'}.")

@@ -6,7 +6,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from core import commands
 from core.actors import COMMAND
-from core.tables import TableError, open_table
+from core.files.tables import TableError, open_table
 from supplychain.imports import inventory
 
 

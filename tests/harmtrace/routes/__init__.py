@@ -19,8 +19,17 @@ INCIDENT, REPORT = "@incident.pk", "@report.pk"
 PRIVATE = [
     f"@{part}.pk"
     for part in (
-        *("incident", "report", "shared", "fix", "correction", "organisation"),
-        *("member", "invitation", "key", "webhook", "claim"),
+        "incident",
+        "report",
+        "shared",
+        "fix",
+        "correction",
+        "organisation",
+        "member",
+        "invitation",
+        "key",
+        "webhook",
+        "claim",
     )
 ]
 

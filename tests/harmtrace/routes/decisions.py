@@ -1,8 +1,8 @@
 """Correcting and withdrawing fixes, notes, remedies and rulings."""
 
 from core.actors import COMMAND, reporter
-from incidents.decisions import amending, contests
-from incidents.services import dialogue, triage
+from incidents.triage import amending, contests, dialogue
+from incidents.triage import services as triage
 from tests import build
 from tests.harmtrace.routes import CALLERS, INCIDENT, INSIDE, OPERATOR, TEAM, route
 

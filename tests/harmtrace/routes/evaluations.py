@@ -4,7 +4,7 @@ from io import BytesIO
 
 from monitoring.evaluations import services
 from monitoring.evaluations.retests.services import record_retest
-from supplychain.services import record_release
+from supplychain.registry.releases import record_release
 from tests.harmtrace.routes import CALLERS, EVERYONE, INCIDENT, INSIDE, TEAM, route
 from tests.monitoring.evaluations.samples import CARD, table
 

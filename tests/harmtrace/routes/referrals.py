@@ -2,7 +2,7 @@
 
 from core.actors import COMMAND
 from incidents.referrals import services, upstream
-from supplychain import services as registry
+from supplychain.lineage import ai_models
 from supplychain.models import AIModel
 from tests.harmtrace.routes import (
     CALLERS,
@@ -56,7 +56,7 @@ def furnish(world):
         cause="use",
         reason="Disputewords",
     )
-    registry.add_model(actor=COMMAND, name="basis/two")
+    ai_models.add_model(actor=COMMAND, name="basis/two")
     world.upstream_fix = upstream.announce(
         actor=people["provider"],
         affected=[base],

@@ -72,12 +72,19 @@ TABLE = [
 
 PAGES = {
     None: [
-        *("/products/", "/models/", "/profiles/", "/links/", "/profiles/inkwell-learning/"),
+        "/products/",
+        "/models/",
+        "/profiles/",
+        "/links/",
+        "/profiles/inkwell-learning/",
         "/products/study-pal/ >> a[href^='/releases/']",
         "/links/?standing=disputed >> .items .title",
     ],
     "operator@example.org": [
-        *("/registry/doubts/", "/registry/edit/import/", "/profiles/marrow-bank/edit/model/"),
-        *("/products/penny/edit/release/", "/links/use/1/describe/"),
+        "/registry/doubts/",
+        "/registry/edit/import/",
+        "/profiles/marrow-bank/edit/model/",
+        "/products/penny/edit/release/",
+        "/links/use/1/describe/",
     ],
 }

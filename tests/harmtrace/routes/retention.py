@@ -1,7 +1,8 @@
 from core.actors import COMMAND, reporter
 from incidents.models.retention import ErasedWords, QuoteFlag
+from incidents.publishing import services as publishing
+from incidents.reporters import services as reporters
 from incidents.retention import copies, services
-from incidents.services import privacy, publishing
 from tests import build
 from tests.harmtrace.routes import OPERATOR, REPORT, REPORTER, SIGNED_IN, route
 
@@ -24,7 +25,7 @@ def furnish(world):
     publishing.publish(
         actor=COMMAND, incident=build.incident(gone), title="Read aloud", summary=gone.text
     )
-    privacy.erase_report(actor=reporter(gone.pk))
+    reporters.erase_report(actor=reporter(gone.pk))
     copies.search(ErasedWords.objects.latest("pk").pk)
     world.flag = QuoteFlag.objects.get()
 

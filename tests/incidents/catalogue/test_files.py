@@ -13,18 +13,18 @@ from django.core.management import CommandError
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.accounts.merging import merge
 from core.errors import Refused
+from core.files.tables import TableError
 from core.imports.mentions import merely_named
 from core.jobs import queue
 from core.models import Event, Organisation
 from core.models.imports import Upload
-from core.tables import TableError
+from core.organisations.merging import merge
 from incidents.catalogue import files, matching
 from incidents.models.catalogue import CatalogueEntry
 from tests import build
-from tests.core.tables.test_workbook import workbook
-from tests.core.test_uploads import press
+from tests.core.files.tables.test_workbook import workbook
+from tests.core.imports.test_uploads import press
 from tests.incidents.catalogue.samples import (
     AIAAIC,
     AIID,
@@ -111,8 +111,13 @@ def test_spellings_resolve_to_one_organisation_and_placeholders_to_none(take):
     take(saved(AIID))
     take(saved(AIAAIC))
     assert set(Organisation.objects.values_list("name", flat=True)) == {
-        *("Tern Air", "FableLabs", "Café Wren", "Moonmoth"),
-        *("Ministry of Exams", "Gantry", "Gradewell"),
+        "Tern Air",
+        "FableLabs",
+        "Café Wren",
+        "Moonmoth",
+        "Ministry of Exams",
+        "Gantry",
+        "Gradewell",
     }
     ours = entry("AIAAIC0002")
     assert list(ours.developers.all()) == list(entry("1").developers.all())
@@ -147,9 +152,18 @@ def test_a_snapshot_imports_as_an_archive_within_the_unpacked_limit(take, settin
 
 def test_a_newer_edition_with_moved_and_renamed_columns_reads_the_same(read):
     top = [
-        *("AIAAIC ID#", "Incident headline", "Occurred", "Deployer", "Developer"),
-        *("Ethical issue (taxonomy)", "Impacted area", "", "External harm (taxonomy)", ""),
-        *("Description/links", ""),
+        "AIAAIC ID#",
+        "Incident headline",
+        "Occurred",
+        "Deployer",
+        "Developer",
+        "Ethical issue (taxonomy)",
+        "Impacted area",
+        "",
+        "External harm (taxonomy)",
+        "",
+        "Description/links",
+        "",
     ]
     below = [*[""] * 6, "Jurisdiction", "Sector", "Individual", "Societal", "", ""]
     rows = [[*row[:3], *row[4:7], "UK", row[3], *row[7:], ""] for row in AIAAIC[3:]]

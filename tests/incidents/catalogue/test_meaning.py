@@ -10,11 +10,11 @@ from django.urls import reverse
 from core.jobs import runner
 from harmtrace.demo.catalogue import add_entries
 from incidents.catalogue import filters, matching
-from incidents.engine.encoder import Encoder
+from incidents.engine.encoding.encoder import Encoder
 from incidents.grouping import describing
 from incidents.models import Incident, Report
 from incidents.models.catalogue import CatalogueEntry
-from incidents.services import publishing
+from incidents.publishing import services as publishing
 from tests import build
 from tests.incidents.catalogue.samples import (
     AIAAIC,

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from incidents.engine.masking import LABEL, mask
+from incidents.engine.text.masking import LABEL, mask
 
 # What is in braces goes, and all else stays.
 REPORTS = [

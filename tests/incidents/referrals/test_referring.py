@@ -11,11 +11,15 @@ from core.errors import Conflict, Forbidden, Refused
 from incidents.grouping import patterns
 from incidents.models.referrals import Referral
 from incidents.referrals import selectors, services
-from incidents.selectors.timeline import timeline
-from incidents.services import corrections, privacy, routing, triage
-from supplychain import services as registry
+from incidents.reporters import services as reporters
+from incidents.routing import services as routing
+from incidents.triage import corrections
+from incidents.triage import services as triage
+from incidents.triage.timeline import timeline
 from supplychain.duties.selectors import owed_sources
+from supplychain.lineage import ai_models
 from supplychain.models import AIModel
+from supplychain.registry import releases
 from tests import build
 
 
@@ -47,16 +51,16 @@ def test_a_provider_reads_masked_consented_words_and_no_team_title(
 def test_a_report_leaves_the_providers_view_at_once(change, referral, provider, shared):
     assert texts(provider, referral)
     if change == "withdrawal":
-        privacy.set_sharing(actor=reporter(shared.pk), share_with_providers=False)
+        reporters.set_sharing(actor=reporter(shared.pk), share_with_providers=False)
     elif change == "erasure":
-        privacy.erase_report(actor=reporter(shared.pk))
+        reporters.erase_report(actor=reporter(shared.pk))
     else:
         routing.set_quarantine(actor=COMMAND, report=build.fresh(shared), is_held=True)
     assert texts(provider, referral) == []
 
 
 def test_a_report_about_another_providers_model_is_not_shared(referral, provider, deployment):
-    registry.record_release(actor=COMMAND, deployment=deployment, version="9", models=["else/m"])
+    releases.record_release(actor=COMMAND, deployment=deployment, version="9", models=["else/m"])
     other = build.report(deployment, "Elsewhere.", version="9", share_with_providers=True)
     build.join(referral.incident, other)
     assert "Elsewhere." not in texts(provider, referral)
@@ -181,7 +185,7 @@ def test_a_withdrawn_referral_is_gone_for_the_provider(referral, team, provider,
 def test_the_api_refers_answers_and_names_what_is_wrong(incident, provider, base, api):
     deployer = api(key=build.key(incident.deployment.deployer, "read", "triage"))
     maker = api(key=build.key(base.provider, "read", "triage"))
-    registry.add_model(actor=COMMAND, name="else/m")
+    ai_models.add_model(actor=COMMAND, name="else/m")
     good = {"incident": incident.pk, "model": "Basis/One"}
     for field, value in [
         ("model", "else/m"),

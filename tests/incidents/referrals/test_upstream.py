@@ -7,10 +7,13 @@ import pytest
 from core import clock
 from core.actors import COMMAND, reporter
 from core.errors import Conflict, Refused
+from incidents.fixes import services as fixes
+from incidents.fixes import shipping, verdicts
+from incidents.fixes.adoption import Reach
 from incidents.referrals import services, upstream
-from incidents.referrals.adoption import Reach
-from incidents.services import corrections, fixes, shipping, verdicts
-from supplychain import services as registry
+from incidents.triage import corrections
+from supplychain.lineage import ai_models
+from supplychain.registry import releases
 from tests import build
 
 
@@ -19,7 +22,7 @@ def day(offset):
 
 
 def ship(deployment, version, *models, starts=0):
-    made = registry.record_release(
+    made = releases.record_release(
         actor=COMMAND, deployment=deployment, version=version, models=models, starts_on=day(starts)
     )
     build.run_jobs()
@@ -36,8 +39,8 @@ def fix(referral, provider, base):
     services.answer_referrals(
         actor=provider, referrals=[referral], answer="accepted", cause="model"
     )
-    registry.add_model(actor=COMMAND, name="basis/two", parents=[("basis/one", "finetune")])
-    registry.add_model(actor=COMMAND, name="acme/tuned-2", parents=[("basis/two", "finetune")])
+    ai_models.add_model(actor=COMMAND, name="basis/two", parents=[("basis/one", "finetune")])
+    ai_models.add_model(actor=COMMAND, name="acme/tuned-2", parents=[("basis/two", "finetune")])
     with build.days_ago(10):
         made = upstream.announce(
             actor=provider,
@@ -66,7 +69,7 @@ def test_each_exposed_deployment_is_told_once_also_one_that_starts_later(fix, te
 
 def test_a_merge_of_the_fix_with_an_affected_model_is_still_exposed(fix, deployment, incident):
     parents = [("basis/two", "merge"), ("acme/tuned", "merge")]
-    registry.add_model(actor=COMMAND, name="acme/blend", parents=parents)
+    ai_models.add_model(actor=COMMAND, name="acme/blend", parents=parents)
     ship(deployment, "2", "acme/blend")
     assert standings(fix) == {"helper": ("exposed", 10)}
     assert build.fresh(incident).fix is None
@@ -101,7 +104,7 @@ def test_a_corrected_release_moves_the_landing_or_undoes_it(fix, team, deploymen
     release = ship(deployment, "2", "basis/two", starts=-2)
 
     def correct(starts):
-        registry.correct_release(actor=team, release=release, starts_on=day(starts), ends_on=None)
+        releases.correct_release(actor=team, release=release, starts_on=day(starts), ends_on=None)
         build.run_jobs()
         return build.fresh(incident)
 

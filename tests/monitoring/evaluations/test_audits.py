@@ -13,7 +13,7 @@ from monitoring.evaluations import services
 from monitoring.evaluations.outcomes.figures import figures, without_small_counts
 from monitoring.evaluations.outcomes.table import Layout, count
 from monitoring.models.evaluations import Evaluation
-from supplychain.services import record_release
+from supplychain.registry.releases import record_release
 from tests import build
 from tests.monitoring.evaluations.samples import table, upload
 

@@ -14,7 +14,7 @@ from monitoring.evaluations.services import Entry
 from monitoring.models.evaluations import Level
 from supplychain.duties.selectors import owed_sources
 from supplychain.models import AIModel
-from supplychain.services import record_release
+from supplychain.registry.releases import record_release
 from tests import build
 from tests.monitoring.evaluations.samples import auditor, table
 

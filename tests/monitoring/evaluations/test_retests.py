@@ -8,11 +8,12 @@ from core.accounts.selectors import actor_for
 from core.accounts.services import set_member
 from core.actors import COMMAND, reporter
 from core.errors import Forbidden, Refused
-from incidents.selectors.timeline import timeline
-from incidents.services import corrections, privacy
+from incidents.reporters import services as reporters
+from incidents.triage import corrections
+from incidents.triage.timeline import timeline
 from monitoring.evaluations.retests import cases, results
 from monitoring.evaluations.retests.services import record_retest
-from supplychain.services import record_release
+from supplychain.registry.releases import record_release
 from tests import build
 from tests.monitoring.evaluations.samples import auditor, upload
 
@@ -60,7 +61,7 @@ def test_the_export_holds_only_consented_reports_masked(scene, team):
     for viewer, expected in ((team, ids), (scene.auditor, ids), (researcher, ids[:2])):
         assert [case["case"] for case in scene.exported(viewer)] == expected
         assert "900111" not in str(scene.exported(viewer))
-    privacy.erase_report(actor=reporter(ids[0]))
+    reporters.erase_report(actor=reporter(ids[0]))
     assert [case["case"] for case in scene.exported(team)] == ids[1:]
 
 

@@ -4,9 +4,12 @@ from django.urls import reverse
 from core import clock
 from core.actors import COMMAND, SYSTEM, reporter
 from core.errors import Conflict, Forbidden
-from incidents.selectors.timeline import timeline
-from incidents.services import corrections, fixes, publishing, verdicts
-from incidents.services.placement import Moves
+from incidents.fixes import services as fixes
+from incidents.fixes import verdicts
+from incidents.grouping.placement import Moves
+from incidents.publishing import services as publishing
+from incidents.triage import corrections
+from incidents.triage.timeline import timeline
 from tests import build
 from tests.monitoring.watching import file, listed, send_usage, server_of, watch
 

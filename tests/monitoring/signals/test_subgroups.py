@@ -5,7 +5,7 @@ import pytest
 from core.actors import COMMAND, reporter
 from core.models import Event
 from incidents.choices import Domain
-from incidents.services import privacy
+from incidents.reporters import services as reporters
 from monitoring.models.signals import Batch
 from tests import build
 from tests.monitoring.watching import server_of, set_base_rates, watch
@@ -62,7 +62,7 @@ def test_copies_other_harms_and_relayed_or_erased_reports_do_not_fill_a_batch(de
     file(deployment, 2, 0, text=first.text)
     file(deployment, 2, 0, domain=Domain.PRIVACY)
     file(deployment, 0, 2, actor=server_of(deployment))
-    privacy.erase_report(actor=reporter(file(deployment, 1, 0)[0].pk))
+    reporters.erase_report(actor=reporter(file(deployment, 1, 0)[0].pk))
     assert not watch("subgroup") and not Batch.objects.exists()
 
 
@@ -70,7 +70,7 @@ def test_a_report_erased_after_its_batch_closed_leaves_the_evidence(deployment, 
     set_base_rates(operator, deployment, {"age=50-64": 0.01})
     first = file(deployment, 10, 10)[0]
     watch("subgroup")
-    privacy.erase_report(actor=reporter(first.pk))
+    reporters.erase_report(actor=reporter(first.pk))
     file(deployment, 1, 19)
     assert not watch("subgroup") and Batch.objects.count() == 2
 

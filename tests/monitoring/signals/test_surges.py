@@ -7,9 +7,9 @@ from django.core.management import call_command
 from core.actors import COMMAND
 from core.models import Delivery
 from core.webhooks import services as webhooks
-from incidents.services import corrections
+from incidents.triage import corrections
 from monitoring.signals import surges
-from supplychain import services as registry
+from supplychain.registry import releases
 from tests import build
 from tests.monitoring.watching import day, file, import_rows, listed, send_usage, server_of, watch
 
@@ -25,7 +25,7 @@ def test_a_planted_surge_is_found_in_its_incident_and_told_once(
     deployment, team, browse, mailoutbox
 ):
     file(deployment, QUIET, "It charged my card twice for order {}.")
-    registry.record_release(actor=COMMAND, deployment=deployment, version="<b>2", starts_on=day(2))
+    releases.record_release(actor=COMMAND, deployment=deployment, version="<b>2", starts_on=day(2))
     with build.days_ago(1):
         assert not watch("surge")
     [first, *_] = file(deployment, [1] * 5 + [0] * 7, "It read my private message {} out loud.")

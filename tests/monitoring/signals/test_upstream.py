@@ -1,7 +1,7 @@
 import pytest
 
 from incidents.choices import Domain
-from incidents.services import triage
+from incidents.triage import services as triage
 from tests import build
 from tests.monitoring.watching import file, watch
 

@@ -1,0 +1,1 @@
+"""What the ORM lacks for SQLite and PostgreSQL."""

@@ -1,0 +1,1 @@
+"""Reading the tables and documents that people upload, and writing CSV."""

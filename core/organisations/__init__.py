@@ -1,0 +1,1 @@
+"""Organisations: claiming, joining, managing and merging them."""

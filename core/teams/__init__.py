@@ -1,1 +1,0 @@
-"""Joining and running an organisation in the browser."""

@@ -1,0 +1,1 @@
+"""Mail and webhooks that tell trust teams of their incidents."""

@@ -1,0 +1,106 @@
+"""Telling trust teams of their incidents, by mail and webhook, in no reporter's words."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import groupby
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q
+
+from core import clock
+from core.accounts.selectors import triagers
+from core.actors import SYSTEM
+from core.models import Event
+from core.organisations import notices
+from core.webhooks import services as webhooks
+from incidents import states
+from incidents.choices import Severity
+from incidents.models import Announcement, Incident
+from incidents.reports import access
+from incidents.states import State
+from supplychain.models import Deployment
+
+GRAVE = Q(priority__gte=Severity.CRITICAL * Incident.LEVEL_STEP)
+MAX_LINKS = 20  # in one mail
+
+# Kinds of event after which an incident may be new, or newly grave.
+STIRRING = (
+    "reports.grouped",
+    "reports.settled",
+    "incident.triaged",
+    "report.detail_rated",
+    "correction.split",
+    "correction.merge",
+    "correction.move",
+    "correction.undone",
+)
+# Kinds of event that change an incident's state, and the state that they leave it in.
+STATE_AFTER: dict[str, State | None] = {
+    **{f"incident.{state}": state for state in State if state != State.NEW},
+    "incident.reopened": State.TRIAGED,
+    "fix.recorded": State.FIX_PLANNED,
+    "fix.landed": State.FIX_LANDED,
+    "fix.rolled_back": State.FIX_PLANNED,
+    # These say in their data which.
+    "fix.accepted": None,
+    "incident.state_carried": None,
+}
+
+notices.kinds["grave_incidents"] = "An incident that becomes critical"
+notices.kinds["failed_fix"] = "A fix that regresses, or that a reporter disputes"
+
+
+def announce_new() -> None:
+    """Tell of incidents that have opened or turned grave. Those found together share a mail."""
+    for news, which in (("opened", Q()), ("grave", GRAVE)):
+        for deployment, incidents in _untold(which, news):
+            with transaction.atomic():
+                _announce(incidents, news, f"incident.{news}", clock.now())
+                if news == "grave":
+                    context = {
+                        "deployment": deployment,
+                        "count": len(incidents),
+                        "ids": [incident.pk for incident in incidents[:MAX_LINKS]],
+                    }
+                    notices.send(triagers(deployment.deployer), "grave_incidents", context)
+
+
+def announce_state(event: Event) -> None:
+    entries = event.entries.filter(model="incidents.incident")
+    ids = [entry.record_id for entry in entries if "state" in (entry.digests or {})]
+    state, kind, news = STATE_AFTER[event.kind], event.kind, str(event.pk)
+    if state is None:
+        state = State(event.data["state"])
+        kind = "incident.reopened" if state == State.NEW else f"incident.{state}"
+    for deployment, incidents in _untold(Q(pk__in=ids), news):
+        for incident in incidents:  # as the event left it: it may have moved on since
+            incident.state, incident.fix_id = state, event.data.get("fix")
+        with transaction.atomic():
+            _announce(incidents, news, kind, event.recorded_at)
+            for incident in incidents if state in states.FAILED else ():
+                context = {"deployment": deployment, "id": incident.pk, "state": state}
+                notices.send(triagers(deployment.deployer), "failed_fix", context)
+
+
+def _untold(which: Q, news: str) -> Iterator[tuple[Deployment, list[Incident]]]:
+    found = access.live_incidents(SYSTEM).filter(which).exclude(announcements__news=news)
+    ordered = found.defer("centroid").order_by("deployment_id", "-priority", "pk")
+    for deployment, incidents in groupby(ordered, lambda incident: incident.deployment):
+        yield deployment, list(incidents)
+
+
+def _announce(incidents: Sequence[Incident], news: str, kind: str, at: datetime) -> None:
+    Announcement.objects.bulk_create(Announcement(incident=item, news=news) for item in incidents)
+    payloads = [
+        {
+            "incident": incident.pk,
+            "deployment": incident.deployment.slug,
+            "state": incident.state,
+            "level": incident.level.name.lower(),
+            "fix": incident.fix_id,
+            "url": settings.SITE_URL + incident.get_absolute_url(),
+        }
+        for incident in incidents
+    ]
+    webhooks.publish(incidents[0].deployment.deployer_id, kind, payloads, at)

@@ -1,1 +1,0 @@
-"""Keeping people's decisions true: whom they speak for, and how they are carried and corrected."""

@@ -1,0 +1,1 @@
+"""Deciding, from their vectors, which reports describe the same problem."""

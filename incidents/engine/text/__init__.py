@@ -1,0 +1,1 @@
+"""Reading a report's words: masking, gravity, kind of harm, titles and summaries."""

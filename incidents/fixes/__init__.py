@@ -1,0 +1,1 @@
+"""Fixes: recording and landing them, and weighing the evidence on whether they held."""

@@ -1,1 +1,0 @@
-"""The forms of this app, by who fills them in."""

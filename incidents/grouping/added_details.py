@@ -1,0 +1,75 @@
+"""Reading for gravity what reporters add to their reports."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+from django.db.models import Max, QuerySet
+
+from core.actors import SYSTEM
+from core.errors import Conflict
+from core.jobs import queue
+from core.log import events
+from incidents.choices import Severity
+from incidents.grouping.placement import Moves
+from incidents.models import Embedding, Message, Report
+from incidents.models.incidents import ReportReview
+from incidents.reports import counts
+from incidents.reports.locking import fresh_report
+
+
+def unrated() -> QuerySet[Message]:
+    return Message.objects.filter(from_reporter=True, gravity=None)
+
+
+def rate_details(report_id: int) -> None:
+    from incidents.engine.text.gravity import gravity
+    from incidents.grouping.encoding import encoder
+
+    masked = Report.objects.get(pk=report_id).masked
+    texts = {item.pk: masked.message(item) for item in unrated().filter(report=report_id)}
+    words = [text for text in texts.values() if text]  # files can come with none
+    levels = {"": Severity.LOW.value}
+    if words:
+        model = encoder()
+        try:
+            levels |= zip(words, gravity(words, model.encode(words), model), strict=True)
+        except Exception as error:
+            # The error's own message may quote the reporter, and must reach no log.
+            raise RuntimeError(f"The encoder failed: {type(error).__name__}") from None
+    _store(report_id, {pk: levels[text] for pk, text in texts.items()})
+
+
+@transaction.atomic
+def _store(report_id: int, levels: dict[int, int]) -> None:
+    try:
+        report = fresh_report(report_id)
+    except Conflict:  # erased meanwhile
+        return
+    new = [level for pk, level in levels.items() if unrated().filter(pk=pk).update(gravity=level)]
+    level = max(new, default=Severity.LOW)
+    rated = ReportReview.objects.filter(report=report, severity__lt=level, added_gravity__lt=level)
+    if not (rated.update(added_gravity=level) or level > report.gravity):
+        return
+    apply([report.pk])
+    data = {"report": report.pk, "gravity": level}
+    about = [report, report.incident] if report.incident else [report]
+    events.record(SYSTEM, "report.detail_rated", about=about, data=data)
+    counts.recount(filter(None, [report.incident]))
+    if (
+        report.deployment_id
+        and report.status == Report.Status.SET_ASIDE
+        and level >= Severity.SERIOUS
+    ):
+        moves = Moves(report.deployment_id)
+        moves.put([report.pk], None, Report.Status.WAITING)
+        moves.commit(SYSTEM, "report.taken_up", report=report.pk)
+        queue.enqueue("settle", report.deployment_id)
+
+
+def apply(report_ids: Collection[int]) -> None:
+    """Raise these reports' gravity to that of their gravest detail. The caller holds the lock."""
+    details = Message.objects.filter(report__in=report_ids, gravity__gt=Severity.LOW).order_by()
+    for pk, level in details.values_list("report").annotate(Max("gravity")):
+        Report.objects.filter(pk=pk, gravity__lt=level).update(gravity=level)
+        if level >= Severity.SERIOUS:
+            Embedding.objects.filter(report=pk).update(says_nothing=False)

@@ -1,0 +1,1 @@
+"""Taking reports in, from the form, the API and imported tables."""

@@ -1,0 +1,1 @@
+"""Incidents that a person has published, for anyone to read."""

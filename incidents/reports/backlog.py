@@ -1,0 +1,51 @@
+"""What the jobs still owe. Only jobs and the operator's commands read this."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import Q, QuerySet
+
+from core.jobs import queue
+from incidents.models import Report
+from incidents.models.masked import MASKING_VERSION
+
+REPORTS_PER_WAIT = 2000
+SETTLED_WHOLE = 50_000  # the most reports that are regrouped together
+
+
+def _readable() -> QuerySet[Report]:
+    routed = Report.objects.filter(deployment__isnull=False, erased_at=None)
+    return routed.exclude(status=Report.Status.QUARANTINED)
+
+
+def unembedded() -> QuerySet[Report]:
+    return _readable().filter(
+        Q(embedding=None)
+        | ~Q(embedding__encoder=settings.ENCODER)
+        | (Q(embedding__summary_vector=None) & ~Q(masked_summary=""))
+    )
+
+
+def unsummarised() -> QuerySet[Report]:
+    missing = _readable().filter(summary="", summary_attempts__isnull=False)
+    return missing.filter(embedding__says_nothing=False, masking_version=MASKING_VERSION)
+
+
+def unsettled() -> list[int]:
+    waiting = _readable().filter(status=Report.Status.WAITING)
+    return list(waiting.values_list("deployment", flat=True).distinct())
+
+
+def settle_delay(deployment_id: int) -> timedelta:
+    """Settling reads a whole deployment, so a large one gathers more arrivals first."""
+    size = Report.objects.filter(deployment=deployment_id)[:SETTLED_WHOLE].count()
+    return timedelta(seconds=settings.SETTLE_SECONDS * max(1, size / REPORTS_PER_WAIT))
+
+
+BLOCK = 128  # reports are embedded in blocks of neighbouring ids
+
+
+def owe_embedding(report_ids: Iterable[int]) -> None:
+    for block in sorted({pk // BLOCK for pk in report_ids}):
+        queue.enqueue("embed", block)

@@ -1,0 +1,84 @@
+"""Rewriting a logged record's text, so that the log verifies and no longer vouches for the old."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+
+from core import erasure
+from core.actors import Actor
+from core.log import events
+from core.models import Audited, Entry
+from core.models.audited import new_salt
+from incidents.models import Incident, Publication
+from incidents.reports import counts
+from supplychain.locking import lock
+
+BLANKED = "quote.blanked"
+
+
+def _entries(item: Audited) -> QuerySet[Entry]:
+    entries = Entry.objects.filter(model=item._meta.label_lower, record_id=item.pk)
+    return entries.order_by("event_id")
+
+
+def intact(item: Audited) -> list[str]:
+    """The aspects that may be logged again. One that was tampered with must go on failing.
+
+    So must a record that no event created, or that one deleted: any digest would vouch for it.
+    """
+    last: dict[str, str] = {}
+    for digests in _entries(item).values_list("digests", flat=True):
+        last = {} if digests is None else last | digests
+    if not last:
+        return []
+    return [name for name in item.aspects if name not in last or item.agrees_with(name, last[name])]
+
+
+def written(item: Audited) -> dict[str, datetime]:
+    """When each field was last stored, other than by blanking."""
+    said = _entries(item).exclude(event__kind=BLANKED).values_list("digests", "event__recorded_at")
+    return {
+        name: at
+        for digests, at in said
+        for aspect in digests or ()
+        for name in item.aspects.get(aspect, ())
+    }
+
+
+def locked(model: type[Audited], pk: int) -> Audited | None:
+    """A record as it is now, under its deployment's lock, which its other writers take too."""
+    row = model._default_manager.filter(pk=pk)
+    lookups = {kind.deployment for kind in erasure.quoting if kind.model is model} - {""}
+    places = {place for lookup in lookups for place in row.values_list(lookup, flat=True)}
+    for place in sorted(places - {None}):
+        lock(place)
+    return row.select_for_update(no_key=True).first()
+
+
+def incidents_of(item: Audited) -> list[Incident]:
+    """Those whose timelines tell what became of the record's text."""
+    if isinstance(item, Publication):
+        return list(item.incident_set.all())
+    incident = getattr(item, "incident", None)
+    return [incident] if isinstance(incident, Incident) else []
+
+
+def rewrite(actor: Actor, item: Audited, changes: Mapping[str, Any]) -> None:
+    """Store a locked record's blanked fields, under a new salt."""
+    aspects = intact(item)
+    for name, value in changes.items():
+        limit = getattr(item._meta.get_field(name), "max_length", None)
+        setattr(item, name, value[:limit] if limit else value)  # a blank can be the longer
+    item.salt = new_salt()
+    item.save(update_fields=[*changes, "salt"])
+    changed = [(item, aspect) for aspect in aspects]
+    events.record(actor, BLANKED, changed=changed, about=incidents_of(item))
+
+
+def undescribe(incident: Incident) -> None:
+    Incident.objects.filter(pk=incident.pk).update(
+        working_title="", terms=[], centroid=None, suggested_domain=None, suggestion_confidence=None
+    )
+    counts.outdate(incident.deployment_id, [incident.pk])

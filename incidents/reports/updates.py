@@ -1,0 +1,35 @@
+"""Telling reporters by mail that there is news. The mail itself says nothing of the report."""
+
+from core.models import Event
+from incidents.models import Report
+from incidents.reports import contacts
+from incidents.states import State
+
+# Kinds of event: whom they concern, and the mail that they get.
+KINDS = {
+    "fix.recorded": ("incident", "report_update"),
+    "fix.landed": ("incident", "fix_question"),
+    "fix.rolled_back": ("incident", "report_update"),
+    "fix.withdrawn": ("incident", "report_update"),
+    "incident.dismissed": ("incident", "report_update"),
+    "incident.verified": ("incident", "report_update"),
+    "incident.regressed": ("incident", "report_update"),
+    "report.routed": ("report", "report_update"),
+    "reporters.answered": ("report", "report_update"),
+    "remedy.recorded": ("report", "report_update"),
+    "remedy.corrected": ("report", "report_update"),
+    "remedy.withdrawn": ("report", "report_update"),
+    "contest.ruled": ("report", "report_update"),
+    "correction.merge": ("report", "report_update"),
+    "correction.move": ("report", "report_update"),
+}
+
+
+def tell_reporters(event: Event) -> None:
+    subject, template = KINDS[event.kind]
+    ids = event.entries.filter(model=f"incidents.{subject}").values("record_id")
+    field = "incident__in" if subject == "incident" else "pk__in"
+    reports = Report.objects.filter(**{field: ids})
+    if event.kind.startswith("correction."):  # news only if it leads to a dismissal or a fix
+        reports = reports.exclude(incident__state__in=[State.NEW, State.TRIAGED])
+    contacts.send_updates(reports, template)

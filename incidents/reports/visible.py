@@ -1,0 +1,136 @@
+"""A report's words in the form that each viewer gets them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+
+from core.actors import Actor
+from incidents.fields import FIELDS, Audience, Masking
+from incidents.models import Attachment, Contest, Remedy, Report
+from incidents.reports import access, handovers
+from incidents.transcripts import Turn
+
+
+@dataclass(frozen=True)
+class Said:
+    from_reporter: bool
+    text: str
+    sent_at: datetime
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Pages and the API take a report's words from here, never from `report` itself."""
+
+    report: Report
+    is_inside: bool  # sees who sent it how, and the talk with its reporter
+    is_masked: bool
+    is_operator: bool = False
+    is_reporter: bool = False
+
+    def may_read(self, name: str) -> bool:
+        """Whether the viewer is in the declared audience of a field."""
+        field = FIELDS[name]
+        if self.is_masked and field.masking is Masking.WITHHELD:
+            return False
+        admitted = {
+            Audience.READERS: True,
+            Audience.INSIDE: self.is_inside,
+            Audience.OPERATOR: self.is_operator,
+        }
+        return self.is_reporter or admitted.get(field.audience, False)
+
+    def _get(self, name: str) -> Any:
+        is_masked = self.is_masked and FIELDS[name].masking is Masking.TOGETHER
+        value = getattr(self.report.masked if is_masked else self.report, name)
+        return value if self.may_read(name) else type(value)()
+
+    @property
+    def text(self) -> str:
+        return self._get("text")
+
+    @property
+    def summary(self) -> str:
+        return self._get("summary")
+
+    @property
+    def wish(self) -> str:
+        return self._get("wish")
+
+    @property
+    def product(self) -> str:
+        return self._get("product")
+
+    @property
+    def version(self) -> str:
+        return self._get("version")
+
+    @property
+    def external_id(self) -> str:
+        return self._get("external_id")
+
+    @property
+    def transcript(self) -> list[Turn]:
+        return self.report.spoken(self._get("transcript"))
+
+    @property
+    def gen_ai(self) -> dict[str, str]:
+        return self._get("gen_ai")
+
+    def _passed_on(self, rows: QuerySet[handovers.Row]) -> QuerySet[handovers.Row]:
+        """Less what was said to, or by, a company that had the report before."""
+        return rows if self.is_reporter else handovers.passed_on(self.report, rows)
+
+    @property
+    def withheld_files(self) -> int:
+        is_withheld = self.is_inside and self.is_masked
+        return self._passed_on(self.report.attachments.all()).count() if is_withheld else 0
+
+    @property
+    def attachments(self) -> QuerySet[Attachment]:
+        files = self.report.attachments.all()
+        return self._passed_on(files) if self.may_read("files") else files.none()
+
+    @property
+    def messages(self) -> list[Said]:
+        messages, masked = self.report.messages.all(), self.report.masked
+        return [
+            Said(m.from_reporter, masked.message(m) if self.is_masked else m.text, m.sent_at)
+            for m in (self._passed_on(messages) if self.may_read("message") else [])
+        ]
+
+    @property
+    def remedies(self) -> QuerySet[Remedy]:
+        remedies = self.report.remedies.all()
+        return self._passed_on(remedies) if self.is_inside else remedies.none()
+
+    def reason_for(self, contest: Contest) -> str:
+        if not self.may_read("contest"):
+            return ""
+        return self.report.masked.contest(contest) if self.is_masked else contest.reason
+
+
+def read(viewer: Actor, report: Report) -> Reading:
+    """The report must have come from `access`."""
+    if viewer.report_id == report.pk:
+        return Reading(report, is_inside=True, is_masked=False, is_reporter=True)
+    is_inside = access.is_insider(viewer, report.deployment)
+    return Reading(report, is_inside, report.masked_only or not is_inside, viewer.is_operator)
+
+
+def read_all(viewer: Actor, reports: Iterable[Report]) -> list[Reading]:
+    return [read(viewer, report) for report in reports]
+
+
+def for_lists(reports: QuerySet[Report]) -> QuerySet[Report]:
+    related = reports.select_related("deployment__deployer", "release")
+    return related.defer("transcript", "masked_transcript")
+
+
+def read_ids(viewer: Actor, ids: list[int]) -> list[Reading]:
+    """In the given order, leaving out any that the viewer may not see."""
+    found = for_lists(access.reports(viewer)).in_bulk(ids)
+    return [read(viewer, found[pk]) for pk in ids if pk in found]

@@ -1,1 +1,0 @@
-"""Every read of reports and incidents. Each takes the viewer, and leaves out what is not theirs."""

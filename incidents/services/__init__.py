@@ -1,1 +1,0 @@
-"""Every change to reports, incidents and fixes. Each commits with its event and its jobs."""

@@ -1,0 +1,55 @@
+"""Giving back to the queue the incidents and fixes of those who may no longer triage them."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from core.actors import SYSTEM
+from core.jobs.queue import job, subscribe
+from core.log import events
+from core.models import Membership
+from core.rights import Right
+from incidents.models import Fix, Incident
+from incidents.reports.blanking import intact
+from incidents.triage import timeline
+from supplychain.locking import lock
+
+timeline.sentences["incident.unassigned"] = "Back in the queue: its assignee left the trust team."
+timeline.sentences["fix.disowned"] = "Fix {fix} has no owner: they left the trust team."
+timeline.inside_only.update(["incident.unassigned", "fix.disowned"])
+
+
+def _stranded(model: Any, person: str) -> QuerySet[Any]:
+    """The records whose person has no right to triage them. An operator has that everywhere."""
+    roles = [role for role, rights in Membership.RIGHTS.items() if Right.TRIAGE in rights]
+    team = Membership.objects.filter(
+        user=OuterRef(person), organisation=OuterRef("deployment__deployer"), role__in=roles
+    )
+    return model.objects.filter(~Exists(team), **{f"{person}__is_operator": False})
+
+
+def _give_back(model: Any, person: str, aspect: str, kind: str) -> None:
+    for pk, deployment_id in list(_stranded(model, person).values_list("pk", "deployment")):
+        with transaction.atomic():
+            lock(deployment_id)
+            item = _stranded(model, person).filter(pk=pk).first()
+            if item is None or aspect not in intact(item):
+                continue
+            data = {model._meta.model_name: pk, "user": getattr(item, person).pk}
+            covered = Incident.objects.filter(coverage__fix=item) if model is Fix else []
+            setattr(item, person, None)
+            events.save(SYSTEM, kind, item, aspect, about=covered, data=data)
+
+
+@job("give_back_work")
+def give_back_work(key: str) -> None:
+    _give_back(Incident, "assignee", "triage", "incident.unassigned")
+    _give_back(Fix, "owner", "plan", "fix.disowned")
+
+
+job("mend_assignments")(give_back_work.handler)
+
+# An undo can bring back the assignee that an incident had before a merge.
+for cause in ("member.removed", "member.set", "correction.undone"):
+    subscribe(cause, give_back_work, lambda event: "")

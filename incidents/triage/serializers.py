@@ -1,0 +1,93 @@
+"""Incidents and corrections, as the API gives them."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers as s
+
+from incidents.fixes import verdicts
+from incidents.fixes.serializers import VerdictSerializer
+from incidents.models import Correction, Incident
+from incidents.reports import access
+from incidents.reports.serializers import ReportSerializer, viewer
+
+
+class IncidentSerializer(s.ModelSerializer[Incident]):
+    """Outside the deployer, auditors and the operator, the title is an approved one or a kind."""
+
+    deployment = s.CharField(source="deployment.slug")
+    title = s.CharField(source="team_title")
+    terms = s.ListField(child=s.CharField())
+    assignee = s.EmailField(source="assignee.email", allow_null=True)
+    level = s.IntegerField(help_text="The severity that a person set, or the gravest report's.")
+    priority_reason = s.CharField()
+    is_published = s.BooleanField(source="publication_id")
+
+    class Meta:
+        model = Incident
+        fields: tuple[str, ...] = (
+            "id",
+            "deployment",
+            "title",
+            "terms",
+            "state",
+            "dismissal",
+            "level",
+            "severity",
+            "priority_reason",
+            "assignee",
+            "domain",
+            "suggested_domain",
+            "suggestion_confidence",
+            "report_count",
+            "voice_count",
+            "first_report_at",
+            "last_report_at",
+            "fix",
+            "pattern",
+            "is_published",
+        )
+
+    def to_representation(self, instance: Incident) -> dict[str, Any]:
+        data = super().to_representation(instance) | {"is_published": bool(instance.publication_id)}
+        if not access.is_insider(viewer(self), instance.deployment):
+            data |= {"title": instance.outside_title, "terms": [], "assignee": None}
+        return data
+
+
+class IncidentDetailSerializer(IncidentSerializer):
+    verdict = s.SerializerMethodField()
+
+    class Meta(IncidentSerializer.Meta):
+        fields = (*IncidentSerializer.Meta.fields, "verdict")
+
+    @extend_schema_field(VerdictSerializer(allow_null=True))
+    def get_verdict(self, incident: Incident) -> dict[str, int] | None:
+        return vars(verdicts.verdict(incident)) if incident.fix_id else None
+
+
+class TimelineItemSerializer(s.Serializer[Any]):
+    event = s.IntegerField(source="event_id")
+    kind = s.CharField()
+    who = s.CharField()
+    sentence = s.CharField()
+    note = s.CharField()
+    claimed_at = s.DateTimeField()
+    recorded_at = s.DateTimeField()
+    place = s.IntegerField(allow_null=True, help_text="Its index in the Merkle tree, once sealed.")
+
+
+class CorrectionSerializer(s.ModelSerializer[Correction]):
+    reports = s.SerializerMethodField()
+
+    class Meta:
+        model = Correction
+        fields = ("id", "kind", "target", "reports", "made_at", "undone_at")
+
+    def get_reports(self, correction: Correction) -> list[int]:
+        return [report_id for report_id, _ in correction.origins]
+
+
+class CandidatesSerializer(s.Serializer[Any]):
+    reports = ReportSerializer(many=True)
+    incidents = IncidentSerializer(many=True)

@@ -1,1 +1,0 @@
-"""What people can do to the registry in the browser."""
