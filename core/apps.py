@@ -1,14 +1,15 @@
 from django.apps import AppConfig
+from django.core import checks
 from django.db.backends.signals import connection_created
 from django.db.models import CharField, TextField
 from django.db.models.signals import post_migrate
-from django.utils.module_loading import autodiscover_modules
 
 
 class CoreConfig(AppConfig):
     name = "core"
 
     def ready(self) -> None:
+        from core import extensions
         from core.db import folding
         from core.log import guards
 
@@ -16,4 +17,5 @@ class CoreConfig(AppConfig):
         TextField.register_lookup(folding.Folded)
         connection_created.connect(folding.connect)
         post_migrate.connect(guards.install, sender=self)
-        autodiscover_modules("tasks")
+        extensions.connect()
+        checks.register(extensions.check)

@@ -95,14 +95,9 @@ if PROXIES and SESSION_COOKIE_SECURE:
 # Joining the browsers' preload list is all but final, and is for the domain's owner to decide.
 SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
+PROJECT_APPS = ["harmtrace", "analytics", "audit", "monitoring", "incidents", "supplychain", "core"]
 INSTALLED_APPS = [
-    "harmtrace",
-    "analytics",
-    "audit",
-    "monitoring",
-    "incidents",
-    "supplychain",
-    "core",
+    *PROJECT_APPS,
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

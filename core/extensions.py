@@ -1,0 +1,91 @@
+"""The extension points: how a topic adds to code that may not import it.
+
+Each point is a class. To add a member, make an instance and give it a name (alone, or in a list) at
+the top level of a topic's `events.py`, `tasks.py`, `panels.py` or `extensions.py`. That registers
+nothing: `CoreConfig.ready` calls `connect`, which finds those modules and collects what they hold.
+"""
+
+import ast
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.apps import apps
+from django.conf import settings
+from django.core.checks import Error
+from django.utils.module_loading import import_string
+
+POINTS = (
+    "core.log.kinds.EventKind",  # something that the log records, its wording and who may see it
+)
+MODULES = ("events", "tasks", "panels", "extensions")
+DECORATORS = ("nothing",)  # which make members too
+
+Member = TypeVar("Member")
+
+_members: dict[type, list[Any]] = {}
+
+
+def members(point: type[Member]) -> list[Member]:
+    """All that is declared for a point. Before `connect` this raises, and never gives too few."""
+    return _members[point]
+
+
+def connect() -> None:
+    """Import every topic's conventional modules, and collect their declarations."""
+    points = tuple(import_string(path) for path in POINTS if find_spec(path.rpartition(".")[0]))
+    modules = [name for name, path in _sources() if path.stem in MODULES]
+    found = {id(item): item for name in modules for _, item in _declared(name, points)}
+    for point in points:
+        _members[point] = [item for item in found.values() if isinstance(item, point)]
+
+
+def check(**kwargs: Any) -> Iterator[Error]:
+    """Find declarations that `connect` missed, even in a module that nothing imports."""
+    connected = {id(item) for found in _members.values() for item in found}
+    makers = "|".join([*(point.__name__ for point in _members), *DECORATORS])
+    call = re.compile(rf"\b({makers})\(")
+    hint = f"Give it a name at the top level of a module called {' or '.join(MODULES)}."
+    for module, path in _sources():
+        source = path.read_text(encoding="utf-8")
+        declares = any(f"{name}(" in source for name in makers.split("|")) and call.search(source)
+        missed = [f"Line {line}" for line in _dropped(source, makers)] if declares else []
+        if declares or module in sys.modules:
+            found = _declared(module, tuple(_members))
+            missed += [name for name, item in found if id(item) not in connected]
+        for place in dict.fromkeys(missed):
+            yield Error(f"{place} is declared, but not connected.", hint, module, "core.E001")
+    for point, declared in _members.items():
+        names = [item if isinstance(item, str) else getattr(item, "name", "") for item in declared]
+        for name, count in Counter(filter(None, names)).items():
+            if count > 1:
+                yield Error(f"The {point.__name__} “{name}” is declared twice.", id="core.E002")
+
+
+def _sources() -> Iterator[tuple[str, Path]]:
+    """The name and file of each of the project's modules."""
+    for label in settings.PROJECT_APPS:
+        root = Path(apps.get_app_config(label).path)
+        for path in sorted(root.rglob("*.py")):
+            name = ".".join(path.relative_to(root.parent).with_suffix("").parts)
+            yield name.removesuffix(".__init__"), path
+
+
+def _declared(module: str, points: tuple[type, ...]) -> Iterator[tuple[str, Any]]:
+    for name, value in list(vars(import_module(module)).items()):
+        # By `type`, since `isinstance` would evaluate Django's lazy objects.
+        for item in value if type(value) in (list, tuple) else [value]:
+            if issubclass(type(item), points):
+                yield name, item
+
+
+def _dropped(source: str, makers: str) -> Iterator[int]:
+    """The lines that make a member and give it no name."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Expr) and re.match(rf"(\w+\.)?({makers})\(", ast.unparse(node)):
+            yield node.lineno
