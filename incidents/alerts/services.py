@@ -11,11 +11,13 @@ from django.db.models import Q
 from core import clock
 from core.accounts.selectors import triagers
 from core.actors import SYSTEM
+from core.log import kinds
 from core.models import Event
 from core.organisations import notices
 from core.webhooks import services as webhooks
 from incidents import states
 from incidents.choices import Severity
+from incidents.fixes.events import StateChange
 from incidents.models import Announcement, Incident
 from incidents.reports import access
 from incidents.states import State
@@ -64,6 +66,10 @@ def announce_new() -> None:
                         "ids": [incident.pk for incident in incidents[:MAX_LINKS]],
                     }
                     notices.send(triagers(deployment.deployer), "grave_incidents", context)
+
+
+def changes_state(kind: str) -> bool:
+    return isinstance(kinds.named(kind), StateChange)
 
 
 def announce_state(event: Event) -> None:

@@ -1,5 +1,6 @@
 """Telling reporters by mail that there is news. The mail itself says nothing of the report."""
 
+from core.log import kinds
 from core.models import Event
 from incidents.models import Report
 from incidents.reports import contacts
@@ -23,6 +24,10 @@ KINDS = {
     "correction.merge": ("report", "report_update"),
     "correction.move": ("report", "report_update"),
 }
+
+
+def is_news(kind: str) -> bool:
+    return kinds.named(kind).mail is not None
 
 
 def tell_reporters(event: Event) -> None:

@@ -1,0 +1,5 @@
+"""The events of datasets."""
+
+from core.log.kinds import EventKind
+
+DATASET_FROZEN = EventKind("dataset.frozen")

@@ -1,0 +1,5 @@
+"""The events of running the site."""
+
+from core.log.kinds import EventKind
+
+JOBS_RETRIED = EventKind("jobs.retried")

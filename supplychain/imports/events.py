@@ -1,0 +1,5 @@
+"""The events of importing an inventory."""
+
+from core.log.kinds import EventKind
+
+INVENTORY_IMPORTED = EventKind("inventory.imported")
