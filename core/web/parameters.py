@@ -55,4 +55,4 @@ def _check(request: Request, declared: dict[str, dict[str, Any]] | None) -> None
             raise Refused("Give this once.", field=name)
         allowed = BOOLEANS if kind == "boolean" else map(str, declared[name].get("enum", ()))
         if (spelt := list(allowed)) and values[0] and values[0] not in spelt:
-            raise Refused(f"Write one of: {', '.join(spelt)}.", field=name)
+            raise Refused(f"Select a valid choice: {', '.join(spelt)}.", field=name)

@@ -1,6 +1,5 @@
 """Tables of reports, and of what their reporters hand in with them."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from django.conf import settings
@@ -189,10 +188,8 @@ class Report(Audited):
     def attributed(self) -> Attribution:
         return Attribution(self.release_id, self.attribution, self.model_set_id, self.conflict)
 
-    def attribute(self, history: History | Sequence[Release]) -> bool:
+    def attribute(self, history: History) -> bool:
         """Choose its release and its models. True if that changes anything."""
-        if not isinstance(history, History):
-            history = History(self.deployment_id or 0)
         before = self.attributed
         model = self.gen_ai.get("response.model") or self.gen_ai.get("request.model", "")
         is_relayed = self.channel == self.Channel.RELAYED

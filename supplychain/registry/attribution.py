@@ -14,7 +14,7 @@ from django.db import connection, models, transaction
 
 from supplychain import model_names, versions
 from supplychain.models import AIModel, Amendment, ModelSet, Release
-from supplychain.models.registry import Period, periods_of
+from supplychain.periods import Period, periods_of
 
 TIME_ZONES = timedelta(days=1)  # by which a reporter's day can differ from a release's
 

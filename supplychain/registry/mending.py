@@ -11,7 +11,7 @@ from core.models import Entry, Event
 from supplychain.lineage.amendments import amend
 from supplychain.locking import lock
 from supplychain.models import Amendment, ModelUse, Release
-from supplychain.models.registry import Period
+from supplychain.periods import Period
 from supplychain.registry.model_changes import as_changes, names_of
 
 REASON = "Dated from the log: the release was posted again with another model."

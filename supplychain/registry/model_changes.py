@@ -12,7 +12,7 @@ from core.models.audited import plain
 from supplychain.lineage import services as lineage
 from supplychain.lineage.amendments import amend
 from supplychain.models import AIModel, Amendment, Release
-from supplychain.models.registry import Period
+from supplychain.periods import Period
 from supplychain.registry import releases
 
 Kind = Amendment.Kind

@@ -93,11 +93,12 @@ def test_blanking_a_title_does_not_move_the_day_of_acknowledgement(
     deployment, team, auditor, check
 ):
     with build.days_ago(9):
-        report = build.report(deployment, "It called me Zorblatt")
+        report = build.report(deployment, "It called me Zorblatt", hide=["Zorblatt"])
         incident = build.incident(report, build.report(deployment))
     with build.days_ago(7):
         triage.triage(actor=team, incident=incident, title="Zorblatt's case")
     reporters.erase_report(actor=reporter(report.pk))
+    build.run_jobs()
     story = check(selectors.of_incident(auditor, incident, words=True))[1]
     assert "[…]'s case" in story and row(story, "Acknowledged").split()[1] == day(7)
 

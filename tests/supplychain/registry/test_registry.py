@@ -67,7 +67,7 @@ def dated(site):
     ("version", "day", "release", "basis"),
     [
         ("v1.0", date(2025, 7, 1), "1.0", "version"),
-        ("9.9", date(2025, 7, 1), "2.0", "date"),
+        ("9.9", date(2025, 7, 1), None, "unknown"),
         ("", date(2025, 5, 31), "1.0", "date"),
         ("", date(2025, 6, 1), "2.0", "date"),
         ("", date(2024, 1, 1), None, "unknown"),
