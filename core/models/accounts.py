@@ -19,7 +19,7 @@ class User(AbstractBaseUser, Audited):
     is_researcher = models.BooleanField(default=False)
     muted = models.JSONField(default=list)  # the kinds of mail that they switched off
 
-    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
+    objects = BaseUserManager["User"]()
     aspects = {"roles": ("is_operator", "is_researcher"), "mail": ("muted",)}
 
     USERNAME_FIELD = "email"

@@ -62,6 +62,11 @@ class Audited(models.Model):
         """What else `verify_log` should find wrong, in what follows from the audited fields."""
         return ""
 
+    @classmethod
+    def first_file_fault(cls) -> str:
+        """The same for files on disk. It runs outside the database's snapshot, as they change."""
+        return ""
+
     def store(self, *aspects: str) -> None:
         """Save these aspects alone, so that a concurrent change to another is not overwritten."""
         self.save(update_fields=[name for aspect in aspects for name in self.aspects[aspect]])

@@ -1,5 +1,6 @@
 """Tables of reports, and of what their reporters hand in with them."""
 
+import hashlib
 from pathlib import Path
 
 from django.conf import settings
@@ -222,6 +223,20 @@ class Attachment(Audited):
     @property
     def is_image(self) -> bool:
         return self.media_type.startswith("image/")
+
+    @classmethod
+    def first_file_fault(cls) -> str:
+        for attachment in cls.objects.iterator():
+            try:
+                with attachment.path.open("rb") as file:
+                    is_same = hashlib.file_digest(file, "sha256").hexdigest() == attachment.sha256
+                fault = "" if is_same else "was altered"
+            except OSError:
+                fault = "is missing"
+            # Its report may have been erased while this ran.
+            if fault and cls.objects.filter(pk=attachment.pk).exists():
+                return f"File {attachment.pk} of report {attachment.report_id} {fault}."
+        return ""
 
 
 class Contact(models.Model):

@@ -9,9 +9,11 @@ from django.db.models import Count, QuerySet
 from core.actors import SYSTEM
 from core.models import Entry, Event
 from supplychain.lineage.amendments import amend
+from supplychain.lineage.events import RELEASE_RECORDED
 from supplychain.locking import lock
 from supplychain.models import Amendment, ModelUse, Release
 from supplychain.periods import Period
+from supplychain.registry.events import USE_DESCRIBED
 from supplychain.registry.model_changes import as_changes, names_of
 
 REASON = "Dated from the log: the release was posted again with another model."
@@ -32,7 +34,7 @@ def date_model_changes() -> None:
 def _date(release: Release) -> None:
     models = dict(release.uses.values_list("pk", "ai_model"))
     entries = Entry.objects.filter(
-        model=ModelUse._meta.label_lower, record_id__in=models, kind="release.recorded"
+        model=ModelUse._meta.label_lower, record_id__in=models, kind=RELEASE_RECORDED
     )
     added: dict[Event, set[int]] = defaultdict(set)
     for entry in entries.select_related("event").order_by("event_id"):
@@ -65,7 +67,7 @@ def _is_change(release: Release, previous: Event, event: Event) -> bool:
     described: QuerySet[Entry] = Entry.objects.filter(
         model=ModelUse._meta.label_lower,
         record_id__in=event.entries.filter(model=ModelUse._meta.label_lower).values("record_id"),
-        kind="use.described",
+        kind=USE_DESCRIBED,
         event__recorded_at__lt=moment + timedelta(seconds=1),
     )
     between = release.deployment.reports.filter(received_at__range=(previous.recorded_at, moment))
