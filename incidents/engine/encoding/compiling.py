@@ -1,6 +1,6 @@
 """Compiles a sentence-transformers model for ONNX Runtime, in 8-bit integers.
 
-python -m incidents.engine.compiling NAME FOLDER
+python -m incidents.engine.encoding.compiling NAME FOLDER
 """
 
 import shutil

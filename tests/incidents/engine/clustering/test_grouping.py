@@ -211,5 +211,5 @@ def test_a_pattern_needs_one_problem_in_two_deployments(mixed, reference):
 
 
 def test_a_web_process_can_group_without_torch():
-    check = "import sys, incidents.engine.grouping; sys.exit('torch' in sys.modules)"
+    check = "import sys, incidents.engine.clustering.grouping; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
