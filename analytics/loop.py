@@ -12,6 +12,7 @@ from analytics.statistics import Waits
 from core import clock
 from core.models import Entry
 from incidents import states
+from incidents.fixes.events import INCIDENT_VERIFIED
 from incidents.models import Corroboration, Coverage, Evidence, Fix, Incident, Report
 from incidents.states import State
 
@@ -41,7 +42,7 @@ def journeys(reports: QuerySet[Report]) -> list[Journey]:
         reports.exclude(incident=None).values_list("incident").annotate(Min("received_at"))
     )
     verifications = Entry.objects.filter(
-        model="incidents.incident", record_id=OuterRef("pk"), kind="incident.verified"
+        model="incidents.incident", record_id=OuterRef("pk"), kind=INCIDENT_VERIFIED
     )
     rows = (
         Incident.objects.filter(pk__in=reports.values("incident"))

@@ -10,6 +10,7 @@ from django.utils import translation
 from django.utils.text import slugify
 
 from analytics.datasets import groups, package, rows
+from analytics.datasets.events import DATASET_FROZEN
 from analytics.models.datasets import Dataset, DatasetFile
 from core import clock
 from core.actors import Actor
@@ -48,7 +49,7 @@ def freeze(*, actor: Actor, licence: str = "CC-BY-4.0") -> Dataset:
             for record in new:
                 record.save()
             data = {"number": dataset.number, "sha256": dataset.sha256}
-            events.record(actor, "dataset.frozen", created=new, data=data)
+            events.record(actor, DATASET_FROZEN, created=new, data=data)
     except IntegrityError:
         raise Conflict("Another dataset was frozen at the same moment.") from None
     return dataset

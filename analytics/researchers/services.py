@@ -5,8 +5,10 @@ import secrets
 from django.db import transaction
 
 from analytics.models.researchers import Application, ResearchKey
+from analytics.researchers.events import RESEARCHER_APPLIED, RESEARCHER_KEY_MADE, RESEARCHER_RULED
 from analytics.researchers.selectors import may_research
 from core import keys, mail
+from core.accounts.events import USER_CHANGED
 from core.actors import Actor
 from core.errors import Conflict, Forbidden
 from core.log import events
@@ -33,7 +35,7 @@ def apply(*, actor: Actor, affiliation: str, purpose: str) -> Application:
         affiliation=checked(affiliation, "affiliation", 200, required=True),
         purpose=checked(purpose, "purpose", MAX_NOTE, required=True),
     )
-    events.save(actor, "researcher.applied", application)
+    events.save(actor, RESEARCHER_APPLIED, application)
     return application
 
 
@@ -44,7 +46,7 @@ def rule(*, actor: Actor, application: Application, approved: bool, answer: str 
     if application.approved is not None:
         raise Conflict("That application has been decided.")
     application.approved, application.answer = approved, checked(answer, "answer", MAX_NOTE)
-    events.save(actor, "researcher.ruled", application, "ruling", data={"approved": approved})
+    events.save(actor, RESEARCHER_RULED, application, "ruling", data={"approved": approved})
     if approved:
         set_access(actor=actor, user=application.user, is_researcher=True)
     mail.send(application.user.email, "research_ruling", {"application": application})
@@ -57,7 +59,7 @@ def set_access(*, actor: Actor, user: User, is_researcher: bool) -> None:
     user.is_researcher = is_researcher
     user.store("roles")
     lapsed = [] if is_researcher else list(ResearchKey.objects.filter(user=user))
-    events.record(actor, "user.changed", changed=[(user, "roles")], deleted=lapsed)
+    events.record(actor, USER_CHANGED, changed=[(user, "roles")], deleted=lapsed)
     for key in lapsed:
         key.delete()
 
@@ -71,5 +73,5 @@ def make_key(*, actor: Actor) -> str:
     secret = f"ht_{secrets.token_urlsafe(32)}"
     key = ResearchKey.objects.filter(user=user).first() or ResearchKey(user=user)
     key.secret_hash = keys.fingerprint("api key", secret)
-    events.save(actor, "researcher.key_made", key)
+    events.save(actor, RESEARCHER_KEY_MADE, key)
     return secret

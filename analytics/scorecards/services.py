@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from analytics.models.scorecards import ScorecardReply
+from analytics.scorecards.events import SCORECARD_REPLIED
 from core.actors import Actor
 from core.errors import Forbidden
 from core.log import events
@@ -26,4 +27,4 @@ def reply(*, actor: Actor, organisation: Organisation, text: str, written_by: st
         text=checked(text, "text", MAX_NOTE, required=True),
         written_by=checked(written_by, "written_by", 100, required=True),
     )
-    events.save(actor, "scorecard.replied", written)
+    events.save(actor, SCORECARD_REPLIED, written)

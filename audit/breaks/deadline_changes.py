@@ -10,6 +10,7 @@ from django.db.models import Min
 from audit.breaks.history import History, Step, steps
 from audit.breaks.kinds import Break, Kind, end_of, span
 from incidents.choices import Severity
+from incidents.fixes.events import INCIDENT_DISMISSED, INCIDENT_TRIAGED
 from incidents.models import Coverage, Report
 from incidents.models.referrals import Referral
 from monitoring.deadlines import selectors as legal
@@ -62,7 +63,7 @@ def _downgrades(history: History) -> Iterator[tuple[Step, str]]:
     for row in reports.annotate(first=Min("received_at")):
         arrivals[row["incident"]].append((row["gravity"], row["first"]))
     chosen: dict[int, int | None] = {}
-    for step in steps(history.query, "incident.triaged"):
+    for step in steps(history.query, INCIDENT_TRIAGED):
         if "severity" in step.data:
             pk = step.record_id
             there = (level for level, at in arrivals[history.heir(pk).pk] if at <= step.at)
@@ -84,12 +85,12 @@ def eves(history: History) -> Iterator[Break]:
     acts = [
         *((s, f"Merged into #{s.data['merged'][str(s.record_id)]}") for s in history.merges),
         *_downgrades(history),
-        *((step, "Dismissed") for step in steps(history.query, "incident.dismissed")),
+        *((step, "Dismissed") for step in steps(history.query, INCIDENT_DISMISSED)),
     ]
     for step, act in acts:
         pk = step.record_id
         near = [item for item in own.get(pk, []) + inherited[pk] if item.is_near(step.at)]
-        if step.kind == "incident.dismissed":  # that is an answer, and the reporter can contest it
+        if step.kind == INCIDENT_DISMISSED:  # that is an answer, and the reporter can contest it
             near = [item for item in near if item.name != ANSWER]
         if near:
             first = min(near, key=lambda item: item.due)

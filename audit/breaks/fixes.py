@@ -9,6 +9,15 @@ from django.db.models import QuerySet
 from audit.breaks.history import History, steps
 from audit.breaks.kinds import Break, Kind, end_of, on, span
 from core import clock
+from incidents.fixes.events import (
+    BY_STATE,
+    FIX_CORRECTED,
+    FIX_LANDED,
+    FIX_LANDING_CORRECTED,
+    FIX_RECORDED,
+    FIX_REDATED,
+    INCIDENT_DISMISSED,
+)
 from incidents.fixes.verdicts import PATIENCE
 from incidents.models import Coverage, Fix
 from incidents.states import State
@@ -29,7 +38,7 @@ def _covered(history: History) -> dict[int, set[int]]:
 
 def overdue(history: History) -> Iterator[Break]:
     covered = _covered(history)
-    recorded = steps(history.query, "fix.recorded", "incident.dismissed")
+    recorded = steps(history.query, FIX_RECORDED, INCIDENT_DISMISSED)
     # When each fix gave way to another, or to a dismissal, on each incident.
     dropped: dict[tuple[int | None, int], datetime] = {}
     present: dict[int, int | None] = {}
@@ -56,7 +65,7 @@ def overdue(history: History) -> Iterator[Break]:
 def _postponed(history: History, covered: dict[int, set[int]]) -> Iterator[Break]:
     """Correcting a due date that has passed does not excuse the delay."""
     landed = dict(_fixes(history).values_list("pk", "landed_at"))
-    for step in steps(_fixes(history), "fix.corrected"):
+    for step in steps(_fixes(history), FIX_CORRECTED):
         was, now = step.data["was"]["due_on"], step.data["due_on"]
         if was and (now is None or now > was):
             day = date.fromisoformat(was)
@@ -72,7 +81,7 @@ def _postponed(history: History, covered: dict[int, set[int]]) -> Iterator[Break
 def backdated(history: History) -> Iterator[Break]:
     covered = _covered(history)
     # Correcting the dates of a release moves the landing of a provider's fix with it.
-    for step in steps(_fixes(history), "fix.landed", "fix.redated", "fix.landing_corrected"):
+    for step in steps(_fixes(history), FIX_LANDED, FIX_REDATED, FIX_LANDING_CORRECTED):
         if (gap := step.at.date() - step.claimed_at.date()).days > 0:
             what = (
                 f"Fix {step.record_id} is said to have landed on {on(step.claimed_at)}, but that "
@@ -90,10 +99,10 @@ _VERDICTS = {
 
 
 def verdicts(history: History) -> Iterator[Break]:
-    found = steps(history.query, *(f"incident.{state}" for state in _VERDICTS))
+    states: dict[str, State] = {BY_STATE[state]: state for state in _VERDICTS}
     first: dict[tuple[int, int, State], datetime] = {}
-    for step in found:
-        state = State(step.kind.removeprefix("incident."))
+    for step in steps(history.query, *states):
+        state = states[step.kind]
         first.setdefault((history.heir(step.record_id).pk, step.data["fix"], state), step.at)
     for (pk, fix, state), at in first.items():
         incident, (kind, what) = history.incidents[pk], _VERDICTS[state]

@@ -8,8 +8,10 @@ from typing import Any
 from django.db.models import QuerySet
 
 from core.actors import Actor
+from core.log.kinds import EventKind
 from core.models import Entry
 from incidents.models import Incident
+from incidents.triage.events import CORRECTION_MERGE, CORRECTION_MOVE
 from supplychain.duties import tiers
 from supplychain.duties.selectors import tier_sql
 from supplychain.models import Deployment
@@ -29,7 +31,7 @@ class Step:
     at: datetime
 
 
-def steps(records: QuerySet[Any], *kinds: str) -> list[Step]:
+def steps(records: QuerySet[Any], *kinds: EventKind) -> list[Step]:
     entries = Entry.objects.filter(
         model=records.model._meta.label_lower,
         record_id__in=records.values("pk"),
@@ -46,7 +48,7 @@ class History:
         self.incidents = {item.pk: item for item in self.query.only(*_FIELDS, "report_count")}
         self.merges = [
             step
-            for step in steps(self.query, "correction.merge", "correction.move")
+            for step in steps(self.query, CORRECTION_MERGE, CORRECTION_MOVE)
             if str(step.record_id) in step.data["merged"]
         ]
         self._tiers = dict(deployments.annotate(tier=tier_sql()).values_list("pk", "tier"))

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from audit import notices
 from audit.findings import selectors
+from audit.findings.events import FINDING_ANSWERED, FINDING_WITHDRAWN, FINDING_WRITTEN
 from audit.grants.selectors import deployments_of, organisations_of
 from audit.models import Finding, Grant
 from core import clock
@@ -68,7 +69,7 @@ def publish_finding(
     finding.save()
     about = [finding.incident] if finding.incident else []
     data = {"finding": finding.pk}
-    events.record(actor, "finding.written", created=[finding], about=about, data=data)
+    events.record(actor, FINDING_WRITTEN, created=[finding], about=about, data=data)
     notices.tell("found", finding, organisations=[organisation])
     return finding
 
@@ -88,7 +89,7 @@ def reply_to_finding(*, actor: Actor, finding: Finding, reply: str, replied_by: 
     finding = _standing(finding)
     finding.reply = checked(reply, "reply", LONGEST, required=True)
     finding.replied_by, finding.replied_at = _line(replied_by, "replied_by", 100), clock.now()
-    events.save(actor, "finding.answered", finding, "reply", data={"finding": finding.pk})
+    events.save(actor, FINDING_ANSWERED, finding, "reply", data={"finding": finding.pk})
     notices.tell("replied", finding, [finding.grant.auditor])
     return finding
 
@@ -107,6 +108,6 @@ def withdraw_finding(*, actor: Actor, finding: Finding, reason: str) -> Finding:
     finding.title = finding.text = finding.reply = ""
     finding.save()
     changed = [(finding, aspect) for aspect in aspects]
-    events.record(actor, "finding.withdrawn", changed=changed, data={"finding": finding.pk})
+    events.record(actor, FINDING_WITHDRAWN, changed=changed, data={"finding": finding.pk})
     notices.tell("withdrawn", finding, [finding.grant.auditor], [finding.organisation])
     return finding

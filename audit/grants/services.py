@@ -7,6 +7,7 @@ from django.db import transaction
 
 from audit import notices
 from audit.grants import selectors
+from audit.grants.events import GRANT_GIVEN, GRANT_REVOKED
 from audit.models import Grant, Scope
 from core import clock
 from core.actors import Actor
@@ -62,7 +63,7 @@ def give_grant(
         ]
     )
     data = {"grant": grant.pk, "until": until}
-    events.record(actor, "grant.given", created=[grant, *scopes], data=data)
+    events.record(actor, GRANT_GIVEN, created=[grant, *scopes], data=data)
     notices.tell("given", grant, [auditor], selectors.organisations_of(grant))
     return grant
 
@@ -75,7 +76,7 @@ def revoke_grant(*, actor: Actor, grant: Grant, reason: str) -> Grant:
         raise Conflict("This grant has already been revoked.")
     grant.revocation = checked(reason, "reason", MAX_NOTE, required=True)
     grant.revoked_at = clock.now()
-    events.save(actor, "grant.revoked", grant, "revocation", data={"grant": grant.pk})
+    events.save(actor, GRANT_REVOKED, grant, "revocation", data={"grant": grant.pk})
     notices.tell("revoked", grant, [grant.auditor], selectors.organisations_of(grant))
     return grant
 

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.http import HttpRequest
 
 from core import keys, mail, rates
+from core.accounts.events import USER_ADDED
 from core.actors import PUBLIC
 from core.errors import Refused
 from core.log import events
@@ -21,7 +22,7 @@ class AccountAdapter(DefaultAccountAdapter):
     def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:
         user = super().save_user(request, user, form, commit=False)
         with transaction.atomic():
-            events.save(PUBLIC, "user.added", user)
+            events.save(PUBLIC, USER_ADDED, user)
         return user
 
     def get_client_ip(self, request: HttpRequest) -> str:

@@ -10,6 +10,15 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from core import clock, keys
+from core.accounts.events import (
+    KEY_CREATED,
+    KEY_REVOKED,
+    MEMBER_REMOVED,
+    MEMBER_SET,
+    ORGANISATION_ADDED,
+    USER_ADDED,
+    USER_CHANGED,
+)
 from core.accounts.names import name_key
 from core.actors import Actor
 from core.errors import Conflict, Refused
@@ -47,7 +56,7 @@ def add_user(
     EmailAddress.objects.update_or_create(
         user=user, email=email, defaults={"verified": True, "primary": True}
     )
-    events.record(actor, "user.added" if is_new else "user.changed", changed=[(user, "roles")])
+    events.record(actor, USER_ADDED if is_new else USER_CHANGED, changed=[(user, "roles")])
     return user
 
 
@@ -65,7 +74,7 @@ def ensure_organisation(*, actor: Actor, name: str) -> Organisation:
     slug = next(slug for slug in slugs if not Organisation.ever.filter(slug=slug).exists())
     organisation = Organisation.objects.create(name=name, slug=slug)
     alias = Alias.objects.create(organisation=organisation, key=key)
-    events.record(actor, "organisation.added", created=[organisation, alias])
+    events.record(actor, ORGANISATION_ADDED, created=[organisation, alias])
     return organisation
 
 
@@ -85,7 +94,7 @@ def set_member(*, actor: Actor, organisation: Organisation, user: User, role: st
     membership, _ = Membership.objects.update_or_create(
         organisation=organisation, user=user, defaults={"role": role}
     )
-    events.record(actor, "member.set", created=[membership], data={"role": role})
+    events.record(actor, MEMBER_SET, created=[membership], data={"role": role})
     return membership
 
 
@@ -94,7 +103,7 @@ def remove_member(*, actor: Actor, membership: Membership) -> None:
     actor.require(Right.MANAGE, membership.organisation_id)
     _keep_an_owner(membership.organisation, membership.user)
     data = {"organisation": membership.organisation_id, "user": membership.user_id}
-    events.record(actor, "member.removed", deleted=[membership], data=data)
+    events.record(actor, MEMBER_REMOVED, deleted=[membership], data=data)
     membership.delete()
 
 
@@ -114,7 +123,7 @@ def create_key(
         secret_hash=keys.fingerprint("api key", secret),
         scopes=sorted(set(scopes)),
     )
-    events.save(actor, "key.created", key)
+    events.save(actor, KEY_CREATED, key)
     return key, secret
 
 
@@ -123,4 +132,4 @@ def revoke_key(*, actor: Actor, key: ApiKey) -> None:
     actor.require(Right.MANAGE, key.organisation_id)
     if not key.revoked_at:
         key.revoked_at = clock.now()
-        events.save(actor, "key.revoked", key, "revocation")
+        events.save(actor, KEY_REVOKED, key, "revocation")

@@ -15,6 +15,7 @@ from core import clock, keys
 from core.actors import Actor
 from core.db.inserts import insert
 from core.jobs import queue
+from core.log.kinds import EventKind
 from core.models import Audited, Entry, Event, Unsealed
 from core.models.audited import plain
 
@@ -23,7 +24,7 @@ NONCE = 16  # characters at the head of a MAC, which tell a replayed event from 
 _watchers: ContextVar[tuple[Callable[[Event], None], ...]] = ContextVar("watchers", default=())
 
 
-def record(actor: Actor, kind: str, **details: Any) -> Event:
+def record(actor: Actor, kind: EventKind, **details: Any) -> Event:
     """Log one change, as `compose` describes it."""
     composed = compose(actor, kind, **details)
     store([composed])
@@ -32,7 +33,7 @@ def record(actor: Actor, kind: str, **details: Any) -> Event:
 
 def compose(
     actor: Actor,
-    kind: str,
+    kind: EventKind,
     *,
     created: Iterable[Audited] = (),
     changed: Iterable[tuple[Audited, str]] = (),
@@ -94,7 +95,7 @@ def watching(watcher: Callable[[Event], None]) -> Iterator[None]:
         _watchers.reset(token)
 
 
-def save(actor: Actor, kind: str, item: Audited, *aspects: str, **more: Any) -> Event:
+def save(actor: Actor, kind: EventKind, item: Audited, *aspects: str, **more: Any) -> Event:
     """Store a new record, or the named aspects of an existing one, and log that."""
     if aspects:
         item.store(*aspects)

@@ -11,6 +11,7 @@ from core.actors import Actor
 from core.errors import Conflict, Forbidden, Refused
 from core.log import events
 from core.models import Claim, Membership
+from core.organisations.events import CLAIM_APPROVED, CLAIM_DECLINED, CLAIM_MADE
 
 MAX_PENDING = 3
 MAX_WORDS = 2000  # characters
@@ -40,7 +41,7 @@ def claim_organisation(*, actor: Actor, name: str, proof: str) -> Claim:
     if len(pending) >= MAX_PENDING:
         raise Conflict(f"You can have {MAX_PENDING} claims waiting at a time.")
     claim = Claim(user=actor.user, name=listed.name if listed else name, proof=proof)
-    events.save(actor, "claim.made", claim)
+    events.save(actor, CLAIM_MADE, claim)
     return claim
 
 
@@ -52,7 +53,7 @@ def rule_on_claim(*, actor: Actor, claim: Claim, approved: bool, answer: str = "
     if claim.approved is not None:
         raise Conflict("That claim has been decided.")
     claim.approved, claim.answer = approved, _checked(answer, "answer")
-    events.save(actor, "claim.approved" if approved else "claim.declined", claim, "ruling")
+    events.save(actor, CLAIM_APPROVED if approved else CLAIM_DECLINED, claim, "ruling")
     path = reverse("claim")
     if approved:
         organisation = accounts.ensure_organisation(actor=actor, name=claim.name)

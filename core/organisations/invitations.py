@@ -8,11 +8,14 @@ from django.urls import reverse
 
 from core import clock, keys, mail
 from core.accounts import services as accounts
+from core.accounts.events import MEMBER_SET
 from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.log import events
+from core.log.kinds import EventKind
 from core.models import Invitation, Membership, Organisation
 from core.organisations import selectors
+from core.organisations.events import INVITATION_ACCEPTED, INVITATION_REVOKED, INVITATION_SENT
 from core.rights import Right
 
 LIFETIME = timedelta(days=7)
@@ -41,13 +44,13 @@ def invite(*, actor: Actor, organisation: Organisation, email: str, role: str) -
         token_hash=keys.fingerprint("invitation", token),
         expires_at=clock.now() + LIFETIME,
     )
-    events.save(actor, "invitation.sent", invitation, data={"role": role})
+    events.save(actor, INVITATION_SENT, invitation, data={"role": role})
     context = {"invitation": invitation, "path": reverse("invitation", args=[token])}
     mail.send(email, "invitation", context)
     return invitation
 
 
-def _close(actor: Actor, kind: str, invitation: Invitation) -> None:
+def _close(actor: Actor, kind: EventKind, invitation: Invitation) -> None:
     """By a conditional update, so that of an acceptance and a revocation only one succeeds."""
     invitation.closed_at = clock.now()
     still_open = selectors.open_invitations().filter(pk=invitation.pk)
@@ -59,7 +62,7 @@ def _close(actor: Actor, kind: str, invitation: Invitation) -> None:
 @transaction.atomic
 def revoke_invitation(*, actor: Actor, invitation: Invitation) -> None:
     actor.require(Right.MANAGE, invitation.organisation_id)
-    _close(actor, "invitation.revoked", invitation)
+    _close(actor, INVITATION_REVOKED, invitation)
 
 
 @transaction.atomic
@@ -69,10 +72,10 @@ def accept_invitation(*, actor: Actor, token: str) -> Membership:
         raise Conflict("That invitation is no longer open.")
     if actor.user is None or actor.user.email != invitation.email:
         raise Refused("This invitation is for another address. Sign in with that one.")
-    _close(actor, "invitation.accepted", invitation)
+    _close(actor, INVITATION_ACCEPTED, invitation)
     membership, is_new = Membership.objects.get_or_create(
         organisation=invitation.organisation, user=actor.user, defaults={"role": invitation.role}
     )
     if is_new:
-        events.record(actor, "member.set", created=[membership], data={"role": membership.role})
+        events.record(actor, MEMBER_SET, created=[membership], data={"role": membership.role})
     return membership

@@ -8,6 +8,7 @@ from core.accounts.names import name_key
 from core.actors import SYSTEM
 from core.log import events
 from core.models import Alias, Entry, Organisation
+from core.organisations.events import ORGANISATION_ALIASED
 
 
 def mend_aliases() -> None:
@@ -26,4 +27,4 @@ def _rekey(organisation_id: int, old: str, new: str) -> None:
     logged = Entry.objects.filter(model="core.alias", record_id=alias.pk).order_by("event").last()
     if logged and alias.agrees_with("identity", (logged.digests or {}).get("identity", "")):
         alias.key = new
-        events.save(SYSTEM, "organisation.aliased", alias, "identity")
+        events.save(SYSTEM, ORGANISATION_ALIASED, alias, "identity")

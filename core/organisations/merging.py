@@ -7,12 +7,19 @@ from django.apps import apps
 from django.db import IntegrityError, transaction
 from django.db.models import Model
 
+from core.accounts.events import MEMBER_REMOVED
 from core.accounts.names import doubtful_pairs, name_key
 from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.log import events
 from core.models import Alias, Audited, Membership, Organisation
 from core.models.accounts import Distinction
+from core.organisations.events import (
+    ORGANISATION_ALIASED,
+    ORGANISATION_DISTINGUISHED,
+    ORGANISATION_MERGED,
+    ORGANISATION_RENAMED,
+)
 from core.rights import Right
 
 
@@ -50,7 +57,7 @@ def add_alias(*, actor: Actor, organisation: Organisation, name: str) -> None:
     if alias:
         message = f"That name belongs to {alias.organisation}. If the two are one, merge them."
         raise Conflict(message, field="name")
-    events.save(actor, "organisation.aliased", Alias(organisation=organisation, key=key))
+    events.save(actor, ORGANISATION_ALIASED, Alias(organisation=organisation, key=key))
 
 
 @transaction.atomic
@@ -61,7 +68,7 @@ def rename(*, actor: Actor, organisation: Organisation, name: str) -> Organisati
         raise Refused("You can respell its name. For a new name, ask the operator.", field="name")
     add_alias(actor=actor, organisation=organisation, name=name)
     organisation.name = " ".join(name.split())
-    events.save(actor, "organisation.renamed", organisation, "identity")
+    events.save(actor, ORGANISATION_RENAMED, organisation, "identity")
     return organisation
 
 
@@ -70,7 +77,7 @@ def keep_apart(*, actor: Actor, organisation: Organisation, other: Organisation)
     actor.require_operator()
     if organisation == other:
         raise Refused("Name two different organisations.", field="other")
-    events.save(actor, "organisation.distinguished", Distinction(first=organisation, second=other))
+    events.save(actor, ORGANISATION_DISTINGUISHED, Distinction(first=organisation, second=other))
 
 
 @transaction.atomic
@@ -92,7 +99,7 @@ def merge(*, actor: Actor, organisation: Organisation, other: Organisation) -> N
     other.store("merger")
     data = {"organisation": other.pk, "into": organisation.pk}
     changed.append((other, "merger"))
-    events.record(actor, "organisation.merged", changed=changed, about=[organisation], data=data)
+    events.record(actor, ORGANISATION_MERGED, changed=changed, about=[organisation], data=data)
 
 
 def _unite_members(actor: Actor, organisation: Organisation, other: Organisation) -> None:
@@ -101,7 +108,7 @@ def _unite_members(actor: Actor, organisation: Organisation, other: Organisation
         pair = double, organisation.memberships.get(user=double.user_id)
         weaker = min(pair, key=lambda member: len(Membership.RIGHTS[member.role]))
         data = {"organisation": weaker.organisation_id, "user": weaker.user_id}
-        events.record(actor, "member.removed", deleted=[weaker], data=data)
+        events.record(actor, MEMBER_REMOVED, deleted=[weaker], data=data)
         weaker.delete()
 
 

@@ -18,9 +18,11 @@ from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.jobs import queue
 from core.log import events
+from core.log.kinds import EventKind
 from core.models import Delivery, Organisation, Webhook
 from core.rights import Right
 from core.webhooks import guard
+from core.webhooks.events import WEBHOOK_ADDED, WEBHOOK_REMOVED, WEBHOOK_SWITCHED, WEBHOOK_TESTED
 
 MAX_WEBHOOKS = 5
 MAX_URL = 500
@@ -53,7 +55,7 @@ def add_webhook(*, actor: Actor, organisation: Organisation, url: str) -> tuple[
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
     sealed = keys.encrypt("webhook", secret)
     webhook = Webhook(organisation=organisation, url=url, sealed_secret=sealed)
-    events.save(actor, "webhook.added", webhook)
+    events.save(actor, WEBHOOK_ADDED, webhook)
     return webhook, secret
 
 
@@ -61,7 +63,7 @@ def add_webhook(*, actor: Actor, organisation: Organisation, url: str) -> tuple[
 def switch_webhook(*, actor: Actor, webhook: Webhook, is_active: bool) -> None:
     actor.require(Right.MANAGE, webhook.organisation_id)
     webhook.is_active = is_active
-    events.save(actor, "webhook.switched", webhook, "activity", data={"active": is_active})
+    events.save(actor, WEBHOOK_SWITCHED, webhook, "activity", data={"active": is_active})
     if not is_active:
         webhook.deliveries.update(due_at=None)
 
@@ -69,7 +71,7 @@ def switch_webhook(*, actor: Actor, webhook: Webhook, is_active: bool) -> None:
 @transaction.atomic
 def remove_webhook(*, actor: Actor, webhook: Webhook) -> None:
     actor.require(Right.MANAGE, webhook.organisation_id)
-    events.record(actor, "webhook.removed", deleted=[webhook])
+    events.record(actor, WEBHOOK_REMOVED, deleted=[webhook])
     webhook.delete()
 
 
@@ -78,7 +80,7 @@ def send_test(*, actor: Actor, webhook: Webhook) -> None:
     actor.require(Right.MANAGE, webhook.organisation_id)
     if not webhook.is_active:
         raise Conflict("Switch the webhook on first.")
-    events.record(actor, "webhook.tested", about=[webhook])
+    events.record(actor, WEBHOOK_TESTED, about=[webhook])
     _owe(webhook, TEST, [{"webhook": webhook.pk}], clock.now())
 
 
@@ -86,6 +88,8 @@ def publish(
     organisation_id: int, kind: str, items: Sequence[Mapping[str, Any]], at: datetime
 ) -> None:
     """Owe the organisation's webhooks a message for each item, in the caller's transaction."""
+    if isinstance(kind, EventKind) and not kind.webhook:
+        raise ValueError(f"The event “{kind}” is not declared with a webhook.")
     for webhook in Webhook.objects.filter(organisation=organisation_id, is_active=True):
         _owe(webhook, kind, items, at)
 

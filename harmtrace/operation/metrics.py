@@ -12,6 +12,7 @@ from prometheus_client.registry import Collector
 from core.actors import SYSTEM
 from core.jobs.selectors import loads
 from core.models import Entry
+from incidents.intake.events import REPORT_RECEIVED
 from incidents.models import Report
 
 NEWEST = 500  # reports, so that a scrape costs the same on a site of any size
@@ -57,7 +58,7 @@ def _times_to_group() -> list[float]:
     received = dict(reports.values_list("pk", "received_at"))
     placings = Entry.objects.filter(
         model=Report._meta.label_lower, record_id__in=received, digests__has_key="placement"
-    ).exclude(event__kind="report.received")
+    ).exclude(event__kind=REPORT_RECEIVED)
     placed = dict(placings.values_list("record_id").annotate(at=Min("event__recorded_at")))
     now = timezone.now()
     return [(placed.get(pk, now) - at).total_seconds() for pk, at in received.items()]

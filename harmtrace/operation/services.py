@@ -8,6 +8,7 @@ from django.db import transaction
 from core.actors import Actor
 from core.jobs import QUEUES, queue, runner
 from core.log import events
+from harmtrace.operation.events import JOBS_RETRIED
 
 
 @transaction.atomic
@@ -16,7 +17,7 @@ def retry(*, actor: Actor, ids: Collection[int] | None = None) -> int:
     actor.require_operator()
     jobs = runner.troubled() if ids is None else runner.troubled().filter(pk__in=ids)
     if count := runner.hurry(jobs):
-        events.record(actor, "jobs.retried", data={"count": count})
+        events.record(actor, JOBS_RETRIED, data={"count": count})
         for name in QUEUES:
             transaction.on_commit(partial(queue.wake, name), robust=True)
     return count

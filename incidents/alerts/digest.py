@@ -14,6 +14,7 @@ from core.models import Event
 from core.organisations import notices
 from incidents import states
 from incidents.alerts.services import GRAVE
+from incidents.fixes.events import FAILURES
 from incidents.models import Digest
 from incidents.reports import access
 from incidents.triage import queues
@@ -44,9 +45,7 @@ def _news(since: datetime, until: datetime) -> dict[Deployment, dict[str, int]]:
 
     arrived = access.inside_reports(SYSTEM).filter(within("received_at")).order_by()
     reports = dict(arrived.values_list("deployment").annotate(Count("pk")))
-    failures = Event.objects.filter(
-        within("recorded_at"), kind__in=[f"incident.{state}" for state in states.FAILED]
-    )
+    failures = Event.objects.filter(within("recorded_at"), kind__in=FAILURES)
     failed = [data["incident"] for data in failures.values_list("data", flat=True)]
     is_open = Q(state__in=states.OPEN)
     news = {}

@@ -17,10 +17,27 @@ from core.organisations import notices
 from core.webhooks import services as webhooks
 from incidents import states
 from incidents.choices import Severity
-from incidents.fixes.events import StateChange
+from incidents.fixes.events import (
+    BY_STATE,
+    FIX_ACCEPTED,
+    FIX_LANDED,
+    FIX_RECORDED,
+    FIX_ROLLED_BACK,
+    INCIDENT_REOPENED,
+    INCIDENT_STATE_CARRIED,
+    INCIDENT_TRIAGED,
+    StateChange,
+)
+from incidents.grouping.events import REPORT_DETAIL_RATED, REPORTS_GROUPED, REPORTS_SETTLED
 from incidents.models import Announcement, Incident
 from incidents.reports import access
 from incidents.states import State
+from incidents.triage.events import (
+    CORRECTION_MERGE,
+    CORRECTION_MOVE,
+    CORRECTION_SPLIT,
+    CORRECTION_UNDONE,
+)
 from supplychain.models import Deployment
 
 GRAVE = Q(priority__gte=Severity.CRITICAL * Incident.LEVEL_STEP)
@@ -28,25 +45,25 @@ MAX_LINKS = 20  # in one mail
 
 # Kinds of event after which an incident may be new, or newly grave.
 STIRRING = (
-    "reports.grouped",
-    "reports.settled",
-    "incident.triaged",
-    "report.detail_rated",
-    "correction.split",
-    "correction.merge",
-    "correction.move",
-    "correction.undone",
+    REPORTS_GROUPED,
+    REPORTS_SETTLED,
+    INCIDENT_TRIAGED,
+    REPORT_DETAIL_RATED,
+    CORRECTION_SPLIT,
+    CORRECTION_MERGE,
+    CORRECTION_MOVE,
+    CORRECTION_UNDONE,
 )
 # Kinds of event that change an incident's state, and the state that they leave it in.
 STATE_AFTER: dict[str, State | None] = {
     **{f"incident.{state}": state for state in State if state != State.NEW},
-    "incident.reopened": State.TRIAGED,
-    "fix.recorded": State.FIX_PLANNED,
-    "fix.landed": State.FIX_LANDED,
-    "fix.rolled_back": State.FIX_PLANNED,
+    INCIDENT_REOPENED: State.TRIAGED,
+    FIX_RECORDED: State.FIX_PLANNED,
+    FIX_LANDED: State.FIX_LANDED,
+    FIX_ROLLED_BACK: State.FIX_PLANNED,
     # These say in their data which.
-    "fix.accepted": None,
-    "incident.state_carried": None,
+    FIX_ACCEPTED: None,
+    INCIDENT_STATE_CARRIED: None,
 }
 
 notices.kinds["grave_incidents"] = "An incident that becomes critical"
@@ -73,17 +90,18 @@ def changes_state(kind: str) -> bool:
 
 
 def announce_state(event: Event) -> None:
+    """Tell of the change of state that this event made."""
+    kind, news = kinds.named(event.kind), str(event.pk)
+    assert isinstance(kind, StateChange)
     entries = event.entries.filter(model="incidents.incident")
     ids = [entry.record_id for entry in entries if "state" in (entry.digests or {})]
-    state, kind, news = STATE_AFTER[event.kind], event.kind, str(event.pk)
-    if state is None:
-        state = State(event.data["state"])
-        kind = "incident.reopened" if state == State.NEW else f"incident.{state}"
+    state = kind.state or State(event.data["state"])
+    message_type = kind if kind.webhook else BY_STATE.get(state, INCIDENT_REOPENED)
     for deployment, incidents in _untold(Q(pk__in=ids), news):
         for incident in incidents:  # as the event left it: it may have moved on since
             incident.state, incident.fix_id = state, event.data.get("fix")
         with transaction.atomic():
-            _announce(incidents, news, kind, event.recorded_at)
+            _announce(incidents, news, message_type, event.recorded_at)
             for incident in incidents if state in states.FAILED else ():
                 context = {"deployment": deployment, "id": incident.pk, "state": state}
                 notices.send(triagers(deployment.deployer), "failed_fix", context)
@@ -96,7 +114,7 @@ def _untold(which: Q, news: str) -> Iterator[tuple[Deployment, list[Incident]]]:
         yield deployment, list(incidents)
 
 
-def _announce(incidents: Sequence[Incident], news: str, kind: str, at: datetime) -> None:
+def _announce(incidents: Sequence[Incident], news: str, message_type: str, at: datetime) -> None:
     Announcement.objects.bulk_create(Announcement(incident=item, news=news) for item in incidents)
     payloads = [
         {
@@ -109,4 +127,4 @@ def _announce(incidents: Sequence[Incident], news: str, kind: str, at: datetime)
         }
         for incident in incidents
     ]
-    webhooks.publish(incidents[0].deployment.deployer_id, kind, payloads, at)
+    webhooks.publish(incidents[0].deployment.deployer_id, message_type, payloads, at)

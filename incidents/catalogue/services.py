@@ -18,6 +18,7 @@ from core.errors import Conflict
 from core.jobs import queue
 from core.log import events
 from core.models import Alias, Audited
+from incidents.catalogue.events import CATALOGUE_IMPORTED
 from incidents.catalogue.items import TERMS, Item
 from incidents.catalogue.names import organisations_in, sector_of
 from incidents.models.catalogue import Catalogue, CatalogueEntry, CatalogueRuling
@@ -165,7 +166,7 @@ def _save(
     if new or changed or rulings:
         events.record(
             actor,
-            "catalogue.imported",
+            CATALOGUE_IMPORTED,
             created=[*new, *rulings],
             changed=[(entry, "content") for entry in changed],
             data={"added": len(new), "updated": len(changed), "rulings": len(rulings)},

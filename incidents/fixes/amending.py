@@ -14,6 +14,12 @@ from core.rights import Right
 from core.text import checked
 from incidents.fields import MAX_NOTE
 from incidents.fixes import services, verdicts
+from incidents.fixes.events import (
+    EVIDENCE_WEIGHED,
+    FIX_CORRECTED,
+    FIX_LANDING_CORRECTED,
+    FIX_WITHDRAWN,
+)
 from incidents.models import Evidence, Fix, Incident
 from incidents.reports.access import check_assignee
 from incidents.reports.former_words import keep_former
@@ -62,7 +68,7 @@ def _correct_plan(actor: Actor, fix: Fix, plan: dict[str, Any]) -> None:
         data["former"] = keep_former(actor, fix.deployment_id, text)
     for name, value in news.items():
         setattr(fix, name, value)
-    events.save(actor, "fix.corrected", fix, "plan", about=_covered(fix), data=data | _facts(fix))
+    events.save(actor, FIX_CORRECTED, fix, "plan", about=_covered(fix), data=data | _facts(fix))
 
 
 def _facts(fix: Fix) -> dict[str, Any]:
@@ -94,7 +100,7 @@ def _correct_landing(
     about = _covered(fix)
     events.save(
         actor,
-        "fix.landing_corrected",
+        FIX_LANDING_CORRECTED,
         fix,
         "landing",
         about=about,
@@ -110,7 +116,7 @@ def _unjudge(actor: Actor, rows: Sequence[Evidence]) -> None:
         row.is_judged = False
         row.store("recurrence")
     if rows:
-        events.record(actor, "evidence.weighed", changed=[(row, "recurrence") for row in rows])
+        events.record(actor, EVIDENCE_WEIGHED, changed=[(row, "recurrence") for row in rows])
 
 
 @transaction.atomic
@@ -128,9 +134,7 @@ def withdraw_fix(*, actor: Actor, fix: Fix) -> Fix:
     data = {"fix": fix.pk, "was": {"release": fix.release_id, "landed_at": fix.landed_at}}
     fix.release, fix.landed_at, fix.landing_recorded_at = None, None, None
     fix.withdrawn_at = clock.now()
-    events.save(
-        actor, "fix.withdrawn", fix, "landing", "withdrawal", about=_covered(fix), data=data
-    )
+    events.save(actor, FIX_WITHDRAWN, fix, "landing", "withdrawal", about=_covered(fix), data=data)
     for incident in fix.incidents.filter(merged_into=None):
         verdicts.review(incident)
     return fix

@@ -4,13 +4,13 @@ from datetime import date
 from functools import cached_property
 
 from core.models import Event
+from incidents.fixes.events import FIX_BACKPORTED
 from incidents.models import Evidence, Fix, Report
 from supplychain import versions
 from supplychain.models import Amendment, Release
 from supplychain.registry.attribution import Basis
 
 Recurrence = Evidence.Recurrence
-BACKPORTED = "fix.backported"
 
 
 class Carriers:
@@ -25,7 +25,7 @@ class Carriers:
         shipped = Event.objects.filter(
             entries__model=Fix._meta.label_lower,
             entries__record_id=self.fix.pk,
-            entries__kind=BACKPORTED,
+            entries__kind=FIX_BACKPORTED,
         )
         return {data["release"] for data in shipped.values_list("data", flat=True)}
 

@@ -12,12 +12,21 @@ from core import clock
 from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.log import events
+from core.log.kinds import EventKind
 from core.models import User
 from core.rights import Right
 from core.text import checked
 from incidents import states
 from incidents.fields import EARLIEST, MAX_NOTE
 from incidents.fixes import adoption, verdicts
+from incidents.fixes.events import (
+    EVIDENCE_WEIGHED,
+    FIX_ACCEPTED,
+    FIX_LANDED,
+    FIX_RECORDED,
+    FIX_REDATED,
+    FIX_ROLLED_BACK,
+)
 from incidents.models import Coverage, Evidence, Fix, Incident
 from incidents.reports import counts
 from incidents.reports.access import check_assignee
@@ -61,7 +70,7 @@ def record_fix(
         changed += [(incident, "state"), *counts.answer(incident)]
     coverage = Coverage.objects.bulk_create(Coverage(fix=fix, incident=item) for item in covered)
     data = {"fix": fix.pk, "kind": kind, "due_on": due_on}
-    events.record(actor, "fix.recorded", created=[fix, *coverage], changed=changed, data=data)
+    events.record(actor, FIX_RECORDED, created=[fix, *coverage], changed=changed, data=data)
     for incident in covered:
         verdicts.review(incident)
     return fix
@@ -126,7 +135,7 @@ def land_fix(
         release = adoption.carrier(fix, release, landed_at.date())
     fix.release, fix.landed_at, fix.landing_recorded_at = release, landed_at, now
     data = {"fix": fix.pk, "release": fix.release_id}
-    _shift(actor, "fix.landed", fix, State.FIX_LANDED, data=data, claimed_at=fix.landed_at)
+    _shift(actor, FIX_LANDED, fix, State.FIX_LANDED, data=data, claimed_at=fix.landed_at)
     return fix
 
 
@@ -135,7 +144,7 @@ def redate_fix(*, actor: Actor, fix: Fix, release: Release, landed_at: datetime)
     fix.release, fix.landed_at, fix.landing_recorded_at = release, landed_at, clock.now()
     incidents, data = _live(fix), {"fix": fix.pk, "release": release.pk}
     events.save(
-        actor, "fix.redated", fix, "landing", about=incidents, data=data, claimed_at=landed_at
+        actor, FIX_REDATED, fix, "landing", about=incidents, data=data, claimed_at=landed_at
     )
     for incident in incidents:
         verdicts.review(incident, reassess=True)
@@ -143,7 +152,7 @@ def redate_fix(*, actor: Actor, fix: Fix, release: Release, landed_at: datetime)
 
 def _shift(
     actor: Actor,
-    kind: str,
+    kind: EventKind,
     fix: Fix,
     state: State,
     *,
@@ -171,7 +180,7 @@ def roll_back_fix(*, actor: Actor, fix: Fix) -> Fix:
     hold_evidence(actor, fix)
     data = {"fix": fix.pk, "release": fix.release_id}
     fix.release, fix.landed_at, fix.landing_recorded_at = None, None, None
-    _shift(actor, "fix.rolled_back", fix, State.FIX_PLANNED, data=data)
+    _shift(actor, FIX_ROLLED_BACK, fix, State.FIX_PLANNED, data=data)
     return fix
 
 
@@ -188,7 +197,7 @@ def hold_evidence(actor: Actor, fix: Fix, *, lapsing_before: datetime | None = N
         row.store("recurrence")
         changed.append((row, "recurrence"))
     if changed:
-        events.record(actor, "evidence.weighed", changed=changed)
+        events.record(actor, EVIDENCE_WEIGHED, changed=changed)
 
 
 @transaction.atomic
@@ -201,6 +210,6 @@ def accept_fix(*, actor: Actor, incident: Incident) -> Incident:
     incident.store("state")
     changed = [(incident, "state"), *counts.answer(incident)]
     data = {"state": incident.state, "fix": incident.fix_id}
-    events.record(actor, "fix.accepted", changed=changed, data=data)
+    events.record(actor, FIX_ACCEPTED, changed=changed, data=data)
     verdicts.review(incident)
     return incident

@@ -11,7 +11,8 @@ from core import clock
 from core.actors import Actor
 from core.errors import Refused
 from core.log import events
-from incidents.fixes.recurrence import BACKPORTED, Carriers
+from incidents.fixes.events import FIX_BACKPORTED
+from incidents.fixes.recurrence import Carriers
 from incidents.fixes.services import land_fix, moment_of, roll_back_fix
 from incidents.models import Fix
 from supplychain import locking
@@ -81,7 +82,7 @@ def _land(actor: Actor, fix: Fix, release: Release, day: date) -> Landing:
             return Landing(fix.pk, Outcome.ALREADY_LANDED, detail)
         about = [fix, *fix.incidents.filter(merged_into=None)]
         data = {"deployment": release.deployment_id, "fix": fix.pk, "release": release.pk}
-        events.record(actor, BACKPORTED, about=about, data=data)
+        events.record(actor, FIX_BACKPORTED, about=about, data=data)
     return Landing(fix.pk, Outcome.BACKPORTED, f"{detail} This release now counts as having it.")
 
 

@@ -11,8 +11,20 @@ from core import clock
 from core.actors import SYSTEM, Actor
 from core.errors import Conflict, Forbidden
 from core.log import events
+from core.log.kinds import EventKind
 from core.models import Entry
 from incidents import states
+from incidents.fixes.events import (
+    BY_STATE,
+    CORROBORATION_WITHDRAWN,
+    EVIDENCE_OVERRULED,
+    EVIDENCE_WEIGHED,
+    FIX_ANSWERED,
+    FIX_CORROBORATED,
+    INCIDENT_REOPENED,
+    INCIDENT_STATE_CARRIED,
+    RECURRENCE_JUDGED,
+)
 from incidents.fixes.recurrence import Carriers, recurrence
 from incidents.models import Correction, Corroboration, Evidence, Fix, Incident, Report
 from incidents.reports import counts as reports_counts
@@ -132,7 +144,7 @@ def review(incident: Incident, *, reassess: bool = False) -> None:
     if new or changed:
         Evidence.objects.bulk_create(new)
         about = [incident] if changed else []
-        events.record(SYSTEM, "evidence.weighed", created=new, changed=changed, about=about)
+        events.record(SYSTEM, EVIDENCE_WEIGHED, created=new, changed=changed, about=about)
     _follow(incident, fix)
     reports_counts.recount([incident])
 
@@ -148,7 +160,7 @@ def _fall_back(incident: Incident) -> None:
     wanted = State.FIX_PLANNED if is_covered else State.TRIAGED
     incident.state, incident.fix = states.take_over(incident.state, wanted), fix
     data = {"state": incident.state, "fix": incident.fix_id}
-    events.save(SYSTEM, "incident.state_carried", incident, "state", data=data)
+    events.save(SYSTEM, INCIDENT_STATE_CARRIED, incident, "state", data=data)
     if fix:
         review(incident, reassess=True)
     else:
@@ -176,7 +188,7 @@ def _follow(incident: Incident, fix: Fix) -> None:
             incident.state = State.FIX_LANDED
         incident.state = states.check(incident.state, state)
         data = {"incident": incident.pk, "fix": fix.pk, **vars(found)}
-        events.save(SYSTEM, f"incident.{state}", incident, "state", data=data)
+        events.save(SYSTEM, BY_STATE[state], incident, "state", data=data)
 
 
 def judged_by(row: Evidence) -> list[Incident]:
@@ -191,7 +203,7 @@ def questions(report: Report) -> list[Evidence]:
     return [row for row in rows.select_related("fix") if judged_by(row)]
 
 
-def _change(actor: Actor, kind: str, row: Evidence, aspect: str, **data: object) -> None:
+def _change(actor: Actor, kind: EventKind, row: Evidence, aspect: str, **data: object) -> None:
     incidents = judged_by(row)
     data |= {"fix": row.fix_id, "report": row.report_id}
     home = row.incident.current()
@@ -200,7 +212,7 @@ def _change(actor: Actor, kind: str, row: Evidence, aspect: str, **data: object)
         review(incident)
     if home.state == State.DISMISSED and against(home).exists():
         home.state, home.dismissal = states.check(home.state, State.TRIAGED), ""
-        events.save(actor, "incident.reopened", home, "state")
+        events.save(actor, INCIDENT_REOPENED, home, "state")
         reports_counts.recount([home])
 
 
@@ -214,7 +226,7 @@ def answer_fix(*, actor: Actor, worked: bool, fix_id: int | None = None) -> None
     if row is None:
         raise Conflict(_("You have already answered about this fix."))
     row.worked, row.answered_at = worked, clock.now()
-    _change(actor, "fix.answered", row, "answer", worked=worked, counts=row.can_confirm)
+    _change(actor, FIX_ANSWERED, row, "answer", worked=worked, counts=row.can_confirm)
 
 
 def _evidence(actor: Actor, incident: Incident, report_id: int) -> Evidence:
@@ -235,7 +247,7 @@ def _evidence(actor: Actor, incident: Incident, report_id: int) -> Evidence:
 def was_judged(row: Evidence) -> bool:
     """By a person. `is_judged` is also set to keep a recurrence when a landing changes."""
     entries = Entry.objects.filter(model="incidents.evidence", record_id=row.pk)
-    return row.is_judged and entries.filter(kind="recurrence.judged").exists()
+    return row.is_judged and entries.filter(kind=RECURRENCE_JUDGED).exists()
 
 
 @transaction.atomic
@@ -247,7 +259,7 @@ def judge_recurrence(*, actor: Actor, incident: Incident, report_id: int, recurr
     if row.recurrence == (judged := Recurrence.YES if recurred else ""):
         raise Conflict("It has already been judged so.", field="report")
     row.recurrence, row.is_judged = judged, True
-    _change(actor, "recurrence.judged", row, "recurrence", recurred=recurred)
+    _change(actor, RECURRENCE_JUDGED, row, "recurrence", recurred=recurred)
 
 
 @transaction.atomic
@@ -260,7 +272,7 @@ def overrule(*, actor: Actor, incident: Incident, report_id: int, is_overruled: 
     for item in (row, *telling):
         if item.is_overruled != is_overruled:
             item.is_overruled = is_overruled
-            _change(actor, "evidence.overruled", item, "ruling", overruled=is_overruled)
+            _change(actor, EVIDENCE_OVERRULED, item, "ruling", overruled=is_overruled)
 
 
 @transaction.atomic
@@ -285,9 +297,9 @@ def corroborate(
         row = Corroboration(
             fix=fix, incident=incident, kind=kind, landing_recorded_at=fix.landing_recorded_at
         )
-        events.save(actor, "fix.corroborated", row, about=[incident], data=data)
+        events.save(actor, FIX_CORROBORATED, row, about=[incident], data=data)
     elif rows and not holds:
-        events.record(actor, "corroboration.withdrawn", deleted=rows, about=[incident], data=data)
+        events.record(actor, CORROBORATION_WITHDRAWN, deleted=rows, about=[incident], data=data)
         rows.delete()
     review(incident)
 

@@ -10,6 +10,7 @@ from core.errors import Conflict
 from core.jobs import queue
 from core.log import events
 from incidents.choices import Severity
+from incidents.grouping.events import REPORT_DETAIL_RATED, REPORT_TAKEN_UP
 from incidents.grouping.placement import Moves
 from incidents.models import Embedding, Message, Report
 from incidents.models.incidents import ReportReview
@@ -53,7 +54,7 @@ def _store(report_id: int, levels: dict[int, int]) -> None:
     apply([report.pk])
     data = {"report": report.pk, "gravity": level}
     about = [report, report.incident] if report.incident else [report]
-    events.record(SYSTEM, "report.detail_rated", about=about, data=data)
+    events.record(SYSTEM, REPORT_DETAIL_RATED, about=about, data=data)
     counts.recount(filter(None, [report.incident]))
     if (
         report.deployment_id
@@ -62,7 +63,7 @@ def _store(report_id: int, levels: dict[int, int]) -> None:
     ):
         moves = Moves(report.deployment_id)
         moves.put([report.pk], None, Report.Status.WAITING)
-        moves.commit(SYSTEM, "report.taken_up", report=report.pk)
+        moves.commit(SYSTEM, REPORT_TAKEN_UP, report=report.pk)
         queue.enqueue("settle", report.deployment_id)
 
 

@@ -10,8 +10,10 @@ from django.db.models import QuerySet
 
 from core.actors import SYSTEM
 from core.db.batches import batches
+from core.log.kinds import EventKind
 from incidents.engine.clustering import grouping
 from incidents.grouping import encoding, index, voices
+from incidents.grouping.events import REPORTS_GROUPED, REPORTS_SETTLED
 from incidents.grouping.placement import Moves
 from incidents.grouping.voices import Member, Voices
 from incidents.models import Embedding, Report, Settled
@@ -48,7 +50,7 @@ def place_arrivals(deployment_id: int) -> None:
     for at, label in zip(rows, labels.tolist(), strict=True):
         plan.labels |= {member: label for member in found.members[at] if not member.incident_id}
     plan.set_aside = [member for member in found.silent if member.status == Status.WAITING]
-    _apply(deployment_id, plan, "reports.grouped")
+    _apply(deployment_id, plan, REPORTS_GROUPED)
 
 
 def _waiting(deployment_id: int) -> QuerySet[Report, int]:
@@ -108,7 +110,7 @@ def _regroup(deployment_id: int, found: Voices, basis: grouping.Basis) -> None:
         for row, label in zip(found.members, labels, strict=True):
             plan.labels |= {member: label for member in row if not member.is_held}
         plan.incident_of = _heirs(found, plan.labels)
-    _apply(deployment_id, plan, "reports.settled")
+    _apply(deployment_id, plan, REPORTS_SETTLED)
 
 
 def _heirs(found: Voices, labels: Mapping[Member, int]) -> dict[int, int]:
@@ -124,7 +126,7 @@ def _heirs(found: Voices, labels: Mapping[Member, int]) -> dict[int, int]:
     return incident_of
 
 
-def _apply(deployment_id: int, plan: Plan, kind: str) -> None:
+def _apply(deployment_id: int, plan: Plan, kind: EventKind) -> None:
     moving = {
         member: label
         for member, label in plan.labels.items()

@@ -12,6 +12,7 @@ from core.log import events
 from incidents.engine.clustering import grouping
 from incidents.grouping import encoding
 from incidents.grouping.describing import centres, with_centres
+from incidents.grouping.events import PATTERNS_FOUND
 from incidents.models import Incident, Pattern
 from supplychain.locking import lock
 
@@ -67,7 +68,7 @@ def _store(groups: list[list[int]], seen: set[int]) -> None:
     if moved:
         events.record(
             SYSTEM,
-            "patterns.found",
+            PATTERNS_FOUND,
             created=created,
             changed=[(pattern, "redirect") for pattern in absorbed],
             data={str(pattern or "none"): sorted(ids) for pattern, ids in moved.items()},

@@ -8,11 +8,14 @@ from typing import Any
 from core.actors import Actor
 from core.db.batches import batches
 from core.log import events
+from core.log.kinds import EventKind
 from core.models import Audited, Event
 from incidents.fixes import verdicts
+from incidents.grouping.events import REPORT_QUARANTINED
 from incidents.models import Incident, Report
 from incidents.reports import counts as reports_counts
 from incidents.reports import holding
+from incidents.reports.events import REPORT_ROUTED
 
 Status = Report.Status
 
@@ -91,7 +94,7 @@ class Moves:
                 self.redirect(self.incidents[origin], heir)
                 self.emptied.append(self.incidents[origin])
 
-    def commit(self, actor: Actor, kind: str, **data: Any) -> None:
+    def commit(self, actor: Actor, kind: EventKind, **data: Any) -> None:
         """Log the batch as one event, and bring counts and verdicts up to date."""
         if not (self.changed or self.created):
             return
@@ -122,7 +125,7 @@ def readmit(moves: Moves, report: Report) -> None:
     left = Event.objects.filter(
         entries__model="incidents.report",
         entries__record_id=report.pk,
-        kind__in=("report.quarantined", "report.routed"),
+        kind__in=(REPORT_QUARANTINED, REPORT_ROUTED),
     ).last()
     for pk in left.data.get("left", ()) if left else ():
         if (home := moves.current(int(pk))).touched:

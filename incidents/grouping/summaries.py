@@ -9,6 +9,7 @@ from core.errors import Conflict
 from core.jobs import queue
 from core.log import events
 from incidents.engine.text.summariser import UnusableSummary, summarise
+from incidents.grouping.events import REPORT_SUMMARISED
 from incidents.models import Report
 from incidents.reports import masking
 from incidents.reports.backlog import owe_embedding, unsummarised
@@ -41,5 +42,5 @@ def _store(report_id: int, summary: str) -> None:
     report = fresh_report(report_id)
     report.summary = report.masked_summary = summary
     report.summary_source = Report.SummarySource.MODEL
-    events.save(SYSTEM, "report.summarised", report, "summary")
+    events.save(SYSTEM, REPORT_SUMMARISED, report, "summary")
     owe_embedding([report.pk])

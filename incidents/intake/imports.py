@@ -15,6 +15,7 @@ from core.files.tables import Column, Row
 from core.log import events
 from core.rights import Right
 from incidents.intake.drafts import Draft, compose
+from incidents.intake.events import REPORTS_IMPORTED
 from incidents.intake.services import fingerprint_of
 from incidents.models import Report
 from incidents.reports.backlog import owe_embedding
@@ -136,7 +137,7 @@ def _store(
     if new:
         insert(new)
         data = {"deployment": deployment.pk, "count": len(new)}
-        events.record(actor, "reports.imported", created=new, data=data)
+        events.record(actor, REPORTS_IMPORTED, created=new, data=data)
         owe_embedding(report.pk for report in new)
         tally.added += len(new)
     return problems

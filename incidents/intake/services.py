@@ -21,6 +21,7 @@ from incidents import attributes
 from incidents.attachments import services as attachments
 from incidents.attachments.uploads import CleanFile
 from incidents.intake.drafts import Draft, compose
+from incidents.intake.events import REPORT_RECEIVED
 from incidents.models import Attachment, Report
 from incidents.reports import contacts, receipts
 from incidents.reports.backlog import owe_embedding
@@ -90,7 +91,7 @@ def _store(
     composed = [
         events.compose(
             actor,
-            "report.received",
+            REPORT_RECEIVED,
             created=[report, *attach(report)],
             claimed_at=_start_of(report.occurred_on),
         )

@@ -13,6 +13,11 @@ from core.text import checked
 from incidents.engine.text.masking import LABEL, mask_public
 from incidents.fields import MAX_NOTE
 from incidents.models import Incident, Publication
+from incidents.publishing.events import (
+    INCIDENT_PUBLISHED,
+    INCIDENT_UNPUBLISHED,
+    PUBLICATION_ANSWERED,
+)
 from incidents.reports import counts
 from incidents.reports.locking import for_triage
 
@@ -53,7 +58,7 @@ def publish(*, actor: Actor, incident: Incident, title: str, summary: str) -> In
     incident.publication = publication
     incident.store("publication")
     changed = [(incident, "publication"), *counts.touch(incident)]
-    events.record(actor, "incident.published", created=[publication], changed=changed)
+    events.record(actor, INCIDENT_PUBLISHED, created=[publication], changed=changed)
     return incident
 
 
@@ -64,7 +69,7 @@ def unpublish(*, actor: Actor, incident: Incident) -> Incident:
         raise Conflict("This incident is not published.")
     _check_control(actor, incident.publication)
     incident.publication = None
-    events.save(actor, "incident.unpublished", incident, "publication")
+    events.save(actor, INCIDENT_UNPUBLISHED, incident, "publication")
     return incident
 
 
@@ -80,5 +85,5 @@ def answer_publicly(*, actor: Actor, incident: Incident, answer: str, answered_b
     publication.answer = _public(incident, answer, "answer", MAX_NOTE)
     publication.answered_by = _public(incident, answered_by, "answered_by", 100, allowed="[name]")
     publication.answered_at = clock.now()
-    events.save(actor, "publication.answered", publication, "answer", about=[incident])
+    events.save(actor, PUBLICATION_ANSWERED, publication, "answer", about=[incident])
     return incident

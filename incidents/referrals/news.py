@@ -8,10 +8,12 @@ from django.conf import settings
 
 from core import clock
 from core.accounts.selectors import triagers
+from core.log.kinds import EventKind
 from core.models import Organisation, User
 from core.organisations import notices
 from core.webhooks import services as webhooks
 from incidents.models.referrals import Referral, UpstreamFix
+from incidents.referrals.events import REFERRAL_MADE, REFERRAL_OVERDUE, REFERRAL_RULED
 from supplychain.models import Deployment
 
 notices.kinds["referral"] = "A referral to you as a provider, and one that becomes overdue"
@@ -30,20 +32,20 @@ def _payload(referral: Referral) -> dict[str, Any]:
     }
 
 
-def referred(referrals: Sequence[Referral], kind: str = "referral.made") -> None:
+def referred(referrals: Sequence[Referral], kind: EventKind = REFERRAL_MADE) -> None:
     """One mail for all of them, which are about one model."""
     model = referrals[0].ai_model
-    context = {"model": model, "referrals": referrals, "is_overdue": kind == "referral.overdue"}
+    context = {"model": model, "referrals": referrals, "is_overdue": kind == REFERRAL_OVERDUE}
     notices.send(triagers(model.provider), "referral", context)
     webhooks.publish(model.provider_id, kind, [_payload(item) for item in referrals], clock.now())
 
 
-def decided(referral: Referral, kind: str, parties: Iterable[Organisation]) -> None:
+def decided(referral: Referral, kind: EventKind, parties: Iterable[Organisation]) -> None:
     users: set[User] = set()
     for party in parties:
         users.update(triagers(party))
         webhooks.publish(party.pk, kind, [_payload(referral)], clock.now())
-    context = {"referral": referral, "is_ruling": kind == "referral.ruled"}
+    context = {"referral": referral, "is_ruling": kind == REFERRAL_RULED}
     notices.send(users, "referral_decided", context)
 
 

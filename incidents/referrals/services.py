@@ -10,6 +10,7 @@ from core import clock
 from core.actors import SYSTEM, Actor
 from core.errors import Conflict, Forbidden, Refused
 from core.log import events
+from core.log.kinds import EventKind
 from core.models import Organisation
 from core.rights import Right
 from core.text import checked
@@ -19,6 +20,14 @@ from incidents.grouping.selectors import leads_to
 from incidents.models import Incident, Pattern
 from incidents.models.referrals import Cause, Referral
 from incidents.referrals import news, selectors
+from incidents.referrals.events import (
+    REFERRAL_ANSWERED,
+    REFERRAL_EXPORTED,
+    REFERRAL_MADE,
+    REFERRAL_OVERDUE,
+    REFERRAL_RULED,
+    REFERRAL_WITHDRAWN,
+)
 from incidents.reports import counts
 from incidents.reports.locking import for_triage
 from supplychain.locking import lock
@@ -58,7 +67,7 @@ def _refer(
     )
     events.record(
         actor,
-        "referral.made",
+        REFERRAL_MADE,
         created=[referral],
         changed=counts.touch(incident),  # or settling could regroup what was handed over
         about=[incident],
@@ -113,7 +122,7 @@ def fresh(referral: Referral) -> Referral:
     return referral
 
 
-def change(actor: Actor, kind: str, referral: Referral, aspect: str, **data: Any) -> None:
+def change(actor: Actor, kind: EventKind, referral: Referral, aspect: str, **data: Any) -> None:
     data |= {"referral": referral.pk, "model": referral.ai_model_id}
     events.save(actor, kind, referral, aspect, about=[referral.incident.current()], data=data)
 
@@ -145,8 +154,8 @@ def answer_referrals(
         referral.answer, referral.cause, referral.reason = answer, cause, reason
         referral.answered_at = referral.answered_at or clock.now()
         referral.is_relayed = referral.ai_model.provider_id not in actor.organisations(Right.TRIAGE)
-        change(actor, "referral.answered", referral, "answer", answer=answer, cause=cause)
-        news.decided(referral, "referral.answered", [referral.incident.deployment.deployer])
+        change(actor, REFERRAL_ANSWERED, referral, "answer", answer=answer, cause=cause)
+        news.decided(referral, REFERRAL_ANSWERED, [referral.incident.deployment.deployer])
 
 
 @transaction.atomic
@@ -157,9 +166,9 @@ def rule(*, actor: Actor, referral: Referral, cause: str, ruling: str) -> None:
     referral = fresh(referral)
     referral.ruled_cause = cause
     referral.ruling = checked(ruling, "ruling", MAX_NOTE, required=True)
-    change(actor, "referral.ruled", referral, "ruling", cause=cause)
+    change(actor, REFERRAL_RULED, referral, "ruling", cause=cause)
     parties = {referral.incident.deployment.deployer, referral.ai_model.provider}
-    news.decided(referral, "referral.ruled", parties)
+    news.decided(referral, REFERRAL_RULED, parties)
 
 
 def may_withdraw(actor: Actor, referral: Referral) -> bool:
@@ -176,7 +185,7 @@ def withdraw(*, actor: Actor, referral: Referral) -> None:
     if referral.answer or referral.ruled_cause:
         raise Conflict("A referral that is answered or ruled on stays on the record.")
     referral.withdrawn_at = clock.now()
-    change(actor, "referral.withdrawn", referral, "withdrawal")
+    change(actor, REFERRAL_WITHDRAWN, referral, "withdrawal")
 
 
 @transaction.atomic
@@ -188,7 +197,7 @@ def export(*, actor: Actor, referral: Referral) -> Referral:
         raise Conflict(f"{referral.ai_model.provider} has joined, and reads its referrals here.")
     referral.exported_at = clock.now()
     count = selectors.case(actor, referral).shared.count()
-    change(actor, "referral.exported", referral, "export", reports=count)
+    change(actor, REFERRAL_EXPORTED, referral, "export", reports=count)
     return referral
 
 
@@ -198,5 +207,5 @@ def remind_overdue() -> None:
             lock(found.incident.deployment_id)
             if referral := selectors.overdue().filter(pk=found.pk, reminded_at=None).first():
                 referral.reminded_at = clock.now()
-                change(SYSTEM, "referral.overdue", referral, "reminder")
-                news.referred([referral], "referral.overdue")
+                change(SYSTEM, REFERRAL_OVERDUE, referral, "reminder")
+                news.referred([referral], REFERRAL_OVERDUE)

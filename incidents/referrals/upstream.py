@@ -19,6 +19,13 @@ from incidents.fixes.adoption import Reach
 from incidents.models import Incident
 from incidents.models.referrals import AffectedModel, Exposure, Referral, UpstreamFix, Uptake
 from incidents.referrals import news, selectors, services
+from incidents.referrals.events import (
+    REFERRAL_FIXED,
+    UPSTREAM_FIX_ANNOUNCED,
+    UPSTREAM_FIX_AWAITED,
+    UPSTREAM_FIX_FOLLOWED,
+    UPSTREAM_FIX_TOLD,
+)
 from incidents.reports import counts
 from incidents.reports.locking import for_triage
 from incidents.states import State
@@ -58,7 +65,7 @@ def announce(
     )
     links = [AffectedModel.objects.create(upstream_fix=fix, ai_model=m) for m in set(affected)]
     data = {"upstream_fix": fix.pk, "fixed": fixed.pk, "affected": sorted({m.pk for m in affected})}
-    events.record(actor, "upstream_fix.announced", created=[fix, *links], data=data)
+    events.record(actor, UPSTREAM_FIX_ANNOUNCED, created=[fix, *links], data=data)
     for referral in sorted(referrals, key=lambda item: item.incident.deployment_id):
         _settle(actor, referral, fix)
     return fix
@@ -95,7 +102,7 @@ def _settle(actor: Actor, referral: Referral, fix: UpstreamFix) -> None:
         raise Refused(f"This is not a fix by its provider for {referral.ai_model}.")
     if referral.upstream_fix_id != fix.pk:
         referral.upstream_fix = fix
-        services.change(actor, "referral.fixed", referral, "fix", fixed=fix.fixed_model_id)
+        services.change(actor, REFERRAL_FIXED, referral, "fix", fixed=fix.fixed_model_id)
         _uptake(actor, referral.incident.current(), fix)
 
 
@@ -105,7 +112,7 @@ def _uptake(actor: Actor, incident: Incident, fix: UpstreamFix) -> Uptake:
         uptake = fix.uptakes.create(incident=incident)
         events.record(
             actor,
-            "upstream_fix.awaited",
+            UPSTREAM_FIX_AWAITED,
             created=[uptake],
             changed=counts.touch(incident),
             about=[incident],
@@ -150,7 +157,7 @@ def _tell(reach: Reach) -> None:
             Exposure(upstream_fix=reach.fix, deployment=deployment) for deployment in untold
         )
         data = {"upstream_fix": reach.fix.pk, "deployments": [item.pk for item in untold]}
-        events.record(SYSTEM, "upstream_fix.told", created=told, data=data)
+        events.record(SYSTEM, UPSTREAM_FIX_TOLD, created=told, data=data)
         news.exposed(reach.fix, untold)
 
 
@@ -197,4 +204,4 @@ def _remember(actor: Actor, uptake: Uptake, standing: adoption.Standing) -> None
     uptake.release = standing.release if standing.adopted_on else None
     uptake.adopted_on = standing.adopted_on or uptake.adopted_on
     data = {"upstream_fix": uptake.upstream_fix_id, "release": uptake.release_id}
-    events.save(actor, "upstream_fix.followed", uptake, "landing", data=data)
+    events.save(actor, UPSTREAM_FIX_FOLLOWED, uptake, "landing", data=data)

@@ -8,6 +8,7 @@ from incidents.models import Report
 from incidents.reports import contacts, erased, masking
 from incidents.reports.locking import own_report
 from incidents.retention import erasing, selectors, services
+from incidents.retention.events import REPORT_SHARING_CHANGED
 
 
 @transaction.atomic
@@ -18,7 +19,7 @@ def set_sharing(*, actor: Actor, **choices: bool) -> Report:
         setattr(report, name, choices.get(name, getattr(report, name)))
     address, _ = contacts.own(actor)
     report.masked_only |= masking.mentions(report, address)
-    events.save(actor, "report.sharing_changed", report, "consent")
+    events.save(actor, REPORT_SHARING_CHANGED, report, "consent")
     return report
 
 

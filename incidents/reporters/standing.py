@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Max, Min
 
 from core.models import Entry
+from incidents.fixes.events import BY_STATE
 from incidents.models import Incident, Report
 from incidents.models.incidents import ReportReview
 from incidents.states import State
@@ -36,7 +37,7 @@ def _took_part(report: Report, incident: Incident) -> bool:
     reached = Entry.objects.filter(
         model="incidents.incident",
         record_id__in=incident.family(),
-        kind=f"incident.{incident.state}",
+        kind=BY_STATE[incident.state],
         event__data__fix=incident.fix_id,
     )
     first, last = (

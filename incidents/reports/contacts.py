@@ -16,6 +16,7 @@ from core.errors import Refused
 from core.log import events
 from incidents.models import Contact, Report
 from incidents.reports import masking, receipts
+from incidents.reports.events import CONTACT_CHANGED, CONTACT_CONFIRMED, RECEIPT_REPLACED
 from incidents.reports.locking import own_report
 
 CONFIRM_SECONDS = 7 * 86400
@@ -93,7 +94,7 @@ def set_address(*, actor: Actor, email: str) -> bool:
             return True
         store(report, email) if email else erase(report)
         report.masked_only |= masking.mentions(report, email)
-        events.save(actor, "contact.changed", report, "consent")
+        events.save(actor, CONTACT_CHANGED, report, "consent")
         remasking.remask(report)
     return True
 
@@ -106,7 +107,7 @@ def confirm_address(*, token: str) -> None:
         raise Refused(_("This link has expired. Enter your address again on your report's page."))
     contact.is_confirmed = True
     contact.save()
-    events.record(reporter(contact.report_id), "contact.confirmed", about=[contact.report])
+    events.record(reporter(contact.report_id), CONTACT_CONFIRMED, about=[contact.report])
 
 
 @transaction.atomic
@@ -137,5 +138,5 @@ def recover_receipt(*, token: str) -> str:
         raise Refused(_("This link has expired or has been used. Ask for a new one."))
     receipt = receipts.derive(secrets.token_hex(32))
     report.receipt_hash = receipts.hashed(receipt)
-    events.save(reporter(report.pk), "receipt.replaced", report, "receipt")
+    events.save(reporter(report.pk), RECEIPT_REPLACED, report, "receipt")
     return receipt

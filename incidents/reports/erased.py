@@ -7,6 +7,7 @@ from django.db import models
 from core.actors import SYSTEM
 from core.models import Entry
 from incidents.models import Report
+from incidents.reports.events import REPORT_ERASED
 
 
 class Cause(models.TextChoices):
@@ -32,7 +33,7 @@ class Erasure:
 def erasure_of(report: Report) -> Erasure | None:
     """Who erased the report and why, as the log has it."""
     entries = Entry.objects.filter(model="incidents.report", record_id=report.pk)
-    found = entries.filter(kind="report.erased").select_related("event")
+    found = entries.filter(kind=REPORT_ERASED).select_related("event")
     if not (entry := report.erased_at and found.first()):
         return None
     cause, actor = Cause(entry.event.data["cause"]), entry.event.actor

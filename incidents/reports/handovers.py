@@ -12,6 +12,7 @@ from django.db.models import Min, QuerySet
 
 from core.models import Audited, Entry
 from incidents.models import Report
+from incidents.reports.events import REPORT_ROUTED
 from supplychain.models import Deployment
 
 Row = TypeVar("Row", bound=Audited)
@@ -28,9 +29,7 @@ class Stay:
 def former_stays(report: Report) -> list[Stay]:
     """Oldest first. Time spent with the operator, or with the present company, is left out."""
     entries = Entry.objects.filter(model="incidents.report", record_id=report.pk).order_by("event")
-    routings = [
-        entry.event for entry in entries.filter(kind="report.routed").select_related("event")
-    ]
+    routings = [entry.event for entry in entries.filter(kind=REPORT_ROUTED).select_related("event")]
     if not routings:
         return []
     arrival = entries[0]
@@ -67,6 +66,6 @@ def passed_on(report: Report, rows: QuerySet[Row]) -> QuerySet[Row]:
 def routed(reports: QuerySet[Report]) -> QuerySet[Report]:
     """Those that the operator has routed. No other can have left anything behind."""
     entries = Entry.objects.filter(
-        model="incidents.report", kind="report.routed", record_id__in=reports.values("pk")
+        model="incidents.report", kind=REPORT_ROUTED, record_id__in=reports.values("pk")
     )
     return Report.objects.filter(pk__in=entries.values("record_id"))

@@ -12,6 +12,7 @@ from core.log import events
 from core.models import Audited
 from incidents.models import Incident, Report
 from incidents.models.retention import HeldReport, Hold
+from incidents.reports.events import HOLD_FOLLOWED
 
 
 @dataclass(frozen=True)
@@ -71,4 +72,4 @@ def tie(hold: Standing, report_ids: Iterable[int]) -> None:
     """The event is about no incident, so that no timeline gives the hold away."""
     for ids in batches(report_ids):
         rows = HeldReport.objects.bulk_create(HeldReport(hold=hold.name, report_id=i) for i in ids)
-        events.record(SYSTEM, "hold.followed", created=rows)
+        events.record(SYSTEM, HOLD_FOLLOWED, created=rows)

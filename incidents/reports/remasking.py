@@ -11,6 +11,7 @@ from incidents.models import Contest, Embedding, Incident, Message, Report
 from incidents.models.masked import MASKING_VERSION
 from incidents.reports import blanking, contacts, counts, masking
 from incidents.reports.backlog import owe_embedding
+from incidents.reports.events import REPORT_PROMPTS_REMOVED, REPORTS_MASKED
 from supplychain.locking import lock
 
 BATCH = 50
@@ -54,7 +55,7 @@ def _remove_prompts(report: Report) -> None:
     if report.holds_prompts and "content" in blanking.intact(report):
         report.masked_transcript = report.spoken(report.masked_transcript)
         report.transcript = report.spoken(report.transcript)
-        events.save(SYSTEM, "report.prompts_removed", report, "content")
+        events.save(SYSTEM, REPORT_PROMPTS_REMOVED, report, "content")
 
 
 def _is_forged(report: Report) -> bool:
@@ -83,7 +84,7 @@ def _store(maskings: Sequence[tuple[Report, masking.Masks]]) -> None:
             Report.objects.filter(pk=report.pk).update(voice=voice)
             revoiced.append(report.incident_id)
     if changed:
-        events.record(SYSTEM, "reports.masked", changed=changed, data={"count": len(changed)})
+        events.record(SYSTEM, REPORTS_MASKED, changed=changed, data={"count": len(changed)})
     counts.recount(Incident.objects.filter(pk__in=revoiced))
     # Nothing reads a vector of no encoder. It stays until the job has its replacement.
     Embedding.objects.filter(report__in=reworded).update(encoder="")

@@ -31,10 +31,11 @@ def is_news(kind: str) -> bool:
 
 
 def tell_reporters(event: Event) -> None:
-    subject, template = KINDS[event.kind]
-    ids = event.entries.filter(model=f"incidents.{subject}").values("record_id")
-    field = "incident__in" if subject == "incident" else "pk__in"
+    if (mail := kinds.named(event.kind).mail) is None:
+        return
+    ids = event.entries.filter(model=f"incidents.{mail.about}").values("record_id")
+    field = "incident__in" if mail.about == "incident" else "pk__in"
     reports = Report.objects.filter(**{field: ids})
-    if event.kind.startswith("correction."):  # news only if it leads to a dismissal or a fix
+    if mail.only_if_decided:
         reports = reports.exclude(incident__state__in=[State.NEW, State.TRIAGED])
-    contacts.send_updates(reports, template)
+    contacts.send_updates(reports, mail.template)

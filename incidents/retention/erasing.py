@@ -16,7 +16,9 @@ from incidents import attributes, fields
 from incidents.models import Embedding, Incident, Report
 from incidents.models.retention import ErasureRequest, ExpiryWarning
 from incidents.reports import blanking, contacts, counts
+from incidents.reports.events import REPORT_ERASED
 from incidents.retention import copies, shredding
+from incidents.routing.events import REPORT_WITHDRAWN
 
 # Besides the declared fields, every other that can hold text is cleared: masked forms are among
 # them, and one that is added later cannot be forgotten.
@@ -40,7 +42,7 @@ def erase(actor: Actor, reports: Sequence[Report], cause: str) -> None:
 def _deployments(reports: Sequence[Report]) -> set[int]:
     """Where they are, and where they were before being routed elsewhere."""
     left = Event.objects.filter(
-        kind="report.withdrawn",
+        kind=REPORT_WITHDRAWN,
         data__report__in=[report.pk for report in reports],
         entries__model="incidents.incident",
     )
@@ -68,7 +70,7 @@ def _clear(actor: Actor, report: Report, cause: str) -> None:
     gone += [*report.former_texts.all(), *ErasureRequest.objects.filter(report=report)]
     events.record(
         actor,
-        "report.erased",
+        REPORT_ERASED,
         changed=[(report, aspect) for aspect in aspects],
         deleted=gone,
         about=[report.incident] if report.incident else [],

@@ -15,6 +15,7 @@ from incidents.models.retention import ExpiryWarning
 from incidents.reports import contacts
 from incidents.reports.erased import Cause
 from incidents.retention import selectors, services
+from incidents.retention.events import EXPIRY_PUT_OFF, EXPIRY_WARNED
 from supplychain.models import Deployment
 
 notices.kinds["reports_expiring"] = "Reports that will soon be erased for their age"
@@ -34,7 +35,7 @@ def _void_warnings() -> None:
     """So that after new evidence, or a hold, there is a whole new warning."""
     void = ExpiryWarning.objects.exclude(report__in=selectors.warned().values("pk"))
     for batch in batches(list(void)):
-        events.record(SYSTEM, "expiry.put_off", deleted=batch)
+        events.record(SYSTEM, EXPIRY_PUT_OFF, deleted=batch)
         ExpiryWarning.objects.filter(pk__in=[warning.pk for warning in batch]).delete()
 
 
@@ -47,7 +48,7 @@ def _warn() -> None:
                 ExpiryWarning(report_id=pk, erase_at=clock.now() + selectors.notice())
                 for pk in places
             )
-            events.record(SYSTEM, "expiry.warned", created=warnings, data={"count": len(places)})
+            events.record(SYSTEM, EXPIRY_WARNED, created=warnings, data={"count": len(places)})
             reports = Report.objects.filter(pk__in=places)
             contacts.send_updates(reports, "report_expiring", erase_at=erase_at)
             counts = Counter(places.values())

@@ -14,7 +14,9 @@ from core.log import events
 from core.models import Entry, Event
 from incidents.models import Report
 from incidents.reports import blanking, holding
+from incidents.reports.events import QUOTE_BLANKED, REPORT_ROUTED
 from incidents.retention import shredding
+from incidents.retention.events import ERASURES_MENDED
 from supplychain.locking import lock
 
 INCIDENT, REPORT = "incidents.incident", "incidents.report"
@@ -61,7 +63,7 @@ def finish_erasures() -> None:
                     report.status = Report.Status.ERASED
                     report.store("placement")
                 changed = [(report, "placement") for report in reports]
-                events.record(SYSTEM, "erasures.mended", changed=changed)
+                events.record(SYSTEM, ERASURES_MENDED, changed=changed)
     if erased.exists():
         shredding.owe_compaction()
 
@@ -72,7 +74,7 @@ def _entries(model: str, pk: int) -> QuerySet[Entry]:
 
 def _history(model: str, pk: int, aspect: str) -> Iterator[tuple[Entry, Span]]:
     """Each entry that set an aspect, with how long its value lasted."""
-    entries = _entries(model, pk).exclude(kind="quote.blanked")  # which changes only the salt
+    entries = _entries(model, pk).exclude(kind=QUOTE_BLANKED)  # which changes only the salt
     changes = [entry for entry in entries if aspect in (entry.digests or ())]
     for entry, following in pairwise([*changes, None]):
         if entry:
@@ -109,7 +111,7 @@ def _once_in_incident(pk: int, during: Span) -> Iterator[int]:
 
 
 def _once_in_deployment(pk: int, during: Span) -> Iterator[int]:
-    routings = Event.objects.filter(kind="report.routed", pk__gte=int(during.start))
+    routings = Event.objects.filter(kind=REPORT_ROUTED, pk__gte=int(during.start))
     for report_id in _reports_of(routings):
         if _had(report_id, "route", during, deployment_id=pk):
             yield report_id

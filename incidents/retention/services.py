@@ -19,6 +19,12 @@ from incidents.models.retention import ErasureRequest, Hold
 from incidents.reports.erased import Cause
 from incidents.reports.locking import fresh_report
 from incidents.retention import erasing, selectors
+from incidents.retention.events import (
+    ERASURE_DEFERRED,
+    HOLD_LIFTED,
+    HOLD_PLACED,
+    REPORT_SHARING_CHANGED,
+)
 from supplychain.locking import lock
 from supplychain.models import Deployment
 
@@ -44,7 +50,7 @@ def place_hold(
         lock(held.pk)
     reason = checked(reason, "reason", MAX_NOTE, required=True)
     hold = Hold(report=report, incident=incident, deployment=deployment, reason=reason)
-    events.save(actor, "hold.placed", hold)
+    events.save(actor, HOLD_PLACED, hold)
     return hold
 
 
@@ -55,7 +61,7 @@ def lift_hold(*, actor: Actor, hold: Hold) -> Hold:
     if hold.lifted_at:
         raise Conflict("This hold has been lifted already.")
     hold.lifted_at = clock.now()
-    events.save(actor, "hold.lifted", hold, "lifting")
+    events.save(actor, HOLD_LIFTED, hold, "lifting")
     return hold
 
 
@@ -64,8 +70,8 @@ def defer_erasure(actor: Actor, report: Report) -> None:
     if ErasureRequest.objects.filter(report=report).exists():
         return
     report.share_with_providers = report.share_with_researchers = False
-    events.save(actor, "report.sharing_changed", report, "consent")
-    events.save(actor, "erasure.deferred", ErasureRequest(report=report), about=[report])
+    events.save(actor, REPORT_SHARING_CHANGED, report, "consent")
+    events.save(actor, ERASURE_DEFERRED, ErasureRequest(report=report), about=[report])
     queue.enqueue("list_erasures")
 
 

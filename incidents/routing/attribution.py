@@ -12,22 +12,31 @@ from core.db.batches import batches
 from core.log import events
 from core.models import Entry
 from incidents.fixes import verdicts
-from incidents.fixes.recurrence import BACKPORTED
+from incidents.fixes.events import FIX_BACKPORTED
 from incidents.models import Incident, Report
 from incidents.reports.blanking import intact
+from incidents.routing.events import REPORTS_ATTRIBUTED
+from supplychain.lineage.events import (
+    LINK_REMOVED,
+    MODEL_ADDED,
+    MODEL_AMENDED,
+    RELEASE_AMENDED,
+    RELEASE_CORRECTED,
+    RELEASE_RECORDED,
+)
 from supplychain.locking import lock
 from supplychain.models import Deployment
 from supplychain.registry import mending
 from supplychain.registry.attribution import History, Mismatch
 
 CAUSES = (
-    "release.recorded",
-    "release.corrected",
-    "release.amended",
-    "link.removed",
-    "model.added",
-    "model.amended",
-    BACKPORTED,
+    RELEASE_RECORDED,
+    RELEASE_CORRECTED,
+    RELEASE_AMENDED,
+    LINK_REMOVED,
+    MODEL_ADDED,
+    MODEL_AMENDED,
+    FIX_BACKPORTED,
 )
 ASPECTS = ("attribution", "trace")
 _READ = (
@@ -108,7 +117,7 @@ def _store(deployment_id: int, report_ids: Iterable[int], *, log_unchanged: bool
     if changed:
         pairs = [(report, aspect) for report in changed for aspect in ASPECTS]
         data = {"deployment": deployment_id, "count": len(changed)}
-        events.record(SYSTEM, "reports.attributed", changed=pairs, data=data)
+        events.record(SYSTEM, REPORTS_ATTRIBUTED, changed=pairs, data=data)
 
 
 def _untampered(reports: list[Report]) -> list[Report]:

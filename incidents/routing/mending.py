@@ -13,16 +13,19 @@ from core.models import Entry, Event
 from incidents.models import Report
 from incidents.models.routing import RoutingDoubt
 from incidents.reports.blanking import intact
+from incidents.reports.events import REPORT_ROUTED
 from incidents.routing import names
+from incidents.routing.events import EVIDENCE_WITHDRAWN, REPORT_WITHDRAWN, ROUTING_CHECKED
 from supplychain.locking import lock
 from supplychain.models import Deployment
+from supplychain.registry.events import DEPLOYMENT_ADDED
 
 Reason = RoutingDoubt.Reason
 
 
 def mend_routings() -> None:
-    routings = Entry.objects.filter(model="incidents.report", kind="report.routed")
-    checked = Entry.objects.filter(model="incidents.report", kind="routing.checked")
+    routings = Entry.objects.filter(model="incidents.report", kind=REPORT_ROUTED)
+    checked = Entry.objects.filter(model="incidents.report", kind=ROUTING_CHECKED)
     unchecked = routings.exclude(record_id__in=checked.values("record_id"))
     for entry in list(unchecked.select_related("event").order_by("event")):
         if "from" not in entry.event.data:  # which later releases log
@@ -50,8 +53,8 @@ def _mend(report_id: int, routing: Event) -> None:
 def _was_made_for(deployment: Deployment, routing: Event) -> bool:
     """Whether one request added the product and routed the report: its actor did nothing else."""
     earlier = Event.objects.filter(actor=routing.actor, pk__lt=routing.pk)
-    last = earlier.exclude(kind__in=["evidence.withdrawn", "report.withdrawn"]).last()
-    if last is None or last.kind != "deployment.added":
+    last = earlier.exclude(kind__in=[EVIDENCE_WITHDRAWN, REPORT_WITHDRAWN]).last()
+    if last is None or last.kind != DEPLOYMENT_ADDED:
         return False
     return last.entries.filter(record_id=deployment.pk).exists()
 

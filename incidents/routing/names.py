@@ -12,6 +12,7 @@ from core.models import Organisation
 from incidents.engine.text.masking import LABEL, mask_together
 from incidents.models import Report
 from incidents.reports import masking
+from incidents.routing.events import DEPLOYMENT_RENAMED, ROUTING_CHECKED
 from supplychain.locking import lock
 from supplychain.models import Deployment
 from supplychain.registry.deployments import add_deployment, free_slug, own_product
@@ -55,7 +56,7 @@ def replace(actor: Actor, deployment: Deployment, name: str) -> None:
     """Give a product a name and a slug in place of those made from a report. Lock it first."""
     deployment.name, deployment.slug = name, free_slug(name)
     data = {"deployment": deployment.pk}
-    events.save(actor, "deployment.renamed", deployment, "identity", data=data)
+    events.save(actor, DEPLOYMENT_RENAMED, deployment, "identity", data=data)
 
 
 @transaction.atomic
@@ -68,7 +69,7 @@ def settle_doubt(*, actor: Actor, report: Report, name: str | None = None) -> No
     if name and name != doubt.deployment.name:
         _check(report, name, "name")
         replace(actor, doubt.deployment, name)
-    events.record(actor, "routing.checked", about=[report, doubt.deployment])
+    events.record(actor, ROUTING_CHECKED, about=[report, doubt.deployment])
     doubt.delete()
 
 

@@ -7,13 +7,16 @@ from core.errors import Conflict
 from core.jobs import queue
 from core.log import events
 from incidents.fixes import verdicts
+from incidents.grouping.events import REPORT_QUARANTINED
 from incidents.grouping.placement import Moves, readmit
 from incidents.models import Embedding, Incident, Report
 from incidents.models.incidents import ReportReview
 from incidents.models.routing import RoutingDoubt
 from incidents.reports import handovers, holding
 from incidents.reports.backlog import owe_embedding
+from incidents.reports.events import REPORT_ROUTED
 from incidents.reports.locking import fresh_report
+from incidents.routing.events import EVIDENCE_WITHDRAWN, REPORT_RELEASED, REPORT_WITHDRAWN
 from supplychain.locking import lock
 from supplychain.models import Deployment
 from supplychain.registry.attribution import History
@@ -36,7 +39,7 @@ def route_report(*, actor: Actor, report: Report, deployment: Deployment) -> Rep
         _withdraw(actor, report, report.deployment_id)
     report.deployment, report.organisation = deployment, None
     report.attribute(History(deployment.pk))
-    events.save(actor, "report.routed", report, "route", "attribution", "trace", data=data)
+    events.save(actor, REPORT_ROUTED, report, "route", "attribution", "trace", data=data)
     messages = report.messages.all()
     messages.exclude(pk__in=handovers.passed_on(report, messages)).update(is_unread=False)
     owe_embedding([report.pk])
@@ -51,7 +54,7 @@ def _withdraw(actor: Actor, report: Report, deployment_id: int) -> None:
     ties = [*report.evidence.all(), *report.second_links.all()]
     judged = {incident for row in report.evidence.all() for incident in verdicts.judged_by(row)}
     if ties:
-        events.record(actor, "evidence.withdrawn", deleted=ties)
+        events.record(actor, EVIDENCE_WITHDRAWN, deleted=ties)
     for tie in ties:
         tie.delete()
     Report.objects.filter(pk=report.pk).update(me_too=None)
@@ -60,7 +63,7 @@ def _withdraw(actor: Actor, report: Report, deployment_id: int) -> None:
     if report.status != Status.QUARANTINED:
         moves = Moves(deployment_id)
         moves.put([report.pk], None, Status.WAITING)
-        moves.commit(actor, "report.withdrawn", report=report.pk)
+        moves.commit(actor, REPORT_WITHDRAWN, report=report.pk)
     for incident in Incident.objects.filter(pk__in=[incident.pk for incident in judged]):
         verdicts.review(incident)
 
@@ -72,7 +75,7 @@ def set_quarantine(*, actor: Actor, report: Report, is_held: bool) -> Report:
     report = fresh_report(report.pk)
     if is_held == (report.status == Status.QUARANTINED):
         raise Conflict(f"This report is {'already' if is_held else 'not'} in quarantine.")
-    kind = "report.quarantined" if is_held else "report.released"
+    kind = REPORT_QUARANTINED if is_held else REPORT_RELEASED
     status = Status.QUARANTINED if is_held else Status.WAITING
     if report.deployment_id is None:
         report.status = status

@@ -12,6 +12,12 @@ from incidents.fields import MAX_NOTE
 from incidents.models import Incident, Note, Remedy
 from incidents.reports.former_words import keep_former
 from incidents.reports.locking import for_triage, report_for_triage
+from incidents.triage.events import (
+    NOTE_CORRECTED,
+    NOTE_WITHDRAWN,
+    REMEDY_CORRECTED,
+    REMEDY_WITHDRAWN,
+)
 
 
 def may_amend(actor: Actor, note: Note) -> bool:
@@ -36,7 +42,7 @@ def correct_note(*, actor: Actor, note: Note, text: str) -> Note:
     if (text := checked(text, "text", MAX_NOTE, required=True)) != note.text:
         data = {"former": keep_former(actor, incident.deployment_id, note.text), "of": note.pk}
         note.text = text
-        events.save(actor, "note.corrected", note, "content", about=[incident], data=data)
+        events.save(actor, NOTE_CORRECTED, note, "content", about=[incident], data=data)
     return note
 
 
@@ -44,7 +50,7 @@ def correct_note(*, actor: Actor, note: Note, text: str) -> Note:
 def withdraw_note(*, actor: Actor, note: Note) -> None:
     note, incident = _fresh_note(actor, note)
     data = {"former": keep_former(actor, incident.deployment_id, note.text), "of": note.pk}
-    events.record(actor, "note.withdrawn", deleted=[note], about=[incident], data=data)
+    events.record(actor, NOTE_WITHDRAWN, deleted=[note], about=[incident], data=data)
     note.delete()
 
 
@@ -73,12 +79,12 @@ def correct_remedy(
     if new != (remedy.kind, remedy.description):
         details = _as_it_was(actor, remedy)
         remedy.kind, remedy.description = new
-        events.save(actor, "remedy.corrected", remedy, "content", **details)
+        events.save(actor, REMEDY_CORRECTED, remedy, "content", **details)
     return remedy
 
 
 @transaction.atomic
 def withdraw_remedy(*, actor: Actor, remedy: Remedy) -> None:
     remedy = _fresh_remedy(actor, remedy)
-    events.record(actor, "remedy.withdrawn", deleted=[remedy], **_as_it_was(actor, remedy))
+    events.record(actor, REMEDY_WITHDRAWN, deleted=[remedy], **_as_it_was(actor, remedy))
     remedy.delete()

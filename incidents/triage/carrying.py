@@ -14,10 +14,13 @@ from core.actors import Actor
 from core.log import events
 from incidents import states
 from incidents.choices import Severity
+from incidents.fixes.events import INCIDENT_REOPENED, INCIDENT_STATE_CARRIED
 from incidents.models import Incident
 from incidents.models.incidents import ReportReview
+from incidents.publishing.events import INCIDENT_UNPUBLISHED
 from incidents.reports import counts
 from incidents.states import State
+from incidents.triage.events import INCIDENT_TRIAGE_CARRIED, PUBLICATION_CARRIED
 
 # What can be carried: its aspect, and its fields. `Correction.inherited` goes by these names.
 PARTS = {
@@ -107,11 +110,11 @@ def log(actor: Actor, incident: Incident, before: Values) -> None:
     parts = [part for part in PARTS if now[part] != before[part]]
     if "state" in parts:
         is_reopened = (before["state"][0], incident.state) == (State.DISMISSED, State.TRIAGED)
-        kind = "incident.reopened" if is_reopened else "incident.state_carried"
+        kind = INCIDENT_REOPENED if is_reopened else INCIDENT_STATE_CARRIED
         data = {"state": incident.state, "fix": incident.fix_id}
         events.save(actor, kind, incident, "state", data=data)
     if "publication" in parts:
-        kind = "publication.carried" if incident.publication_id else "incident.unpublished"
+        kind = PUBLICATION_CARRIED if incident.publication_id else INCIDENT_UNPUBLISHED
         events.save(actor, kind, incident, "publication")
     if decided := {part: now[part][0] for part in parts if PARTS[part][0] == "triage"}:
-        events.save(actor, "incident.triage_carried", incident, "triage", data=decided)
+        events.save(actor, INCIDENT_TRIAGE_CARRIED, incident, "triage", data=decided)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from core.models import Event
+from incidents.fixes.events import INCIDENT_DISMISSED, INCIDENT_TRIAGED
 from incidents.models import Incident
 from incidents.states import State
 
@@ -17,7 +18,7 @@ def last_decision(incident: Incident) -> Decision | None:
     """Its dismissal while that stands, and otherwise its last triage. The log holds both."""
     is_dismissal = incident.state == State.DISMISSED
     event = Event.objects.filter(
-        entries__kind="incident.dismissed" if is_dismissal else "incident.triaged",
+        entries__kind=INCIDENT_DISMISSED if is_dismissal else INCIDENT_TRIAGED,
         entries__model="incidents.incident",
         entries__record_id=incident.pk,
     ).last()

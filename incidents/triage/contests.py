@@ -11,12 +11,14 @@ from core.text import checked
 from incidents import states
 from incidents.fields import MAX_NOTE
 from incidents.fixes import verdicts
+from incidents.fixes.events import INCIDENT_DISMISSED
 from incidents.models import Contest, Incident, Note, Report
 from incidents.reports import counts, masking
 from incidents.reports.former_words import keep_former
 from incidents.reports.locking import fresh_report
 from incidents.states import State
 from incidents.triage import services
+from incidents.triage.events import CONTEST_RULED
 from supplychain.locking import lock
 
 
@@ -103,7 +105,7 @@ def _record(actor: Actor, contest: Contest, upheld: bool, ruling: str) -> None:
     if contest.upheld is not None:
         data["former"] = keep_former(actor, incident.deployment_id, contest.ruling, report)
     contest.upheld, contest.ruling = upheld, ruling
-    events.save(actor, "contest.ruled", contest, "ruling", about=[report, incident], data=data)
+    events.save(actor, CONTEST_RULED, contest, "ruling", about=[report, incident], data=data)
     counts.look_at(Report.objects.filter(pk=report.pk, deployment=incident.deployment_id))
 
 
@@ -115,9 +117,9 @@ def _dismiss_again(actor: Actor, dismissal: Note) -> None:
     if not is_as_reopened or incident.fix_id or verdicts.against(incident).exists():
         raise Conflict("Its incident has moved on since, so the dismissal cannot be restored.")
     dismissed = Event.objects.filter(
-        kind="incident.dismissed", entries__model="incidents.note", entries__record_id=dismissal.pk
+        kind=INCIDENT_DISMISSED, entries__model="incidents.note", entries__record_id=dismissal.pk
     ).get()
     incident.state = states.check(incident.state, State.DISMISSED)
     incident.dismissal = dismissed.data["reason"]
-    events.save(actor, "incident.dismissed", incident, "state", data=dismissed.data)
+    events.save(actor, INCIDENT_DISMISSED, incident, "state", data=dismissed.data)
     counts.recount([incident])

@@ -17,6 +17,13 @@ from incidents.models import Correction, Evidence, Incident, PassedOver, Report,
 from incidents.reports import counts
 from incidents.reports.locking import for_triage, report_for_triage
 from incidents.triage import carrying, undoing
+from incidents.triage.events import (
+    BY_CORRECTION,
+    CORRECTION_UNDONE,
+    REPORT_LINKED,
+    REPORT_UNLINKED,
+    REPORTS_PASSED_OVER,
+)
 from supplychain.locking import lock
 from supplychain.models import Deployment
 
@@ -92,7 +99,7 @@ def _correct(actor: Actor, kind: str, moves: Moves, target: Incident, ids: set[i
         last_evidence=Evidence.objects.aggregate(pk=Max("pk"))["pk"] or 0,
     )
     moves.created.append(correction)
-    moves.commit(actor, f"correction.{kind}", correction=correction.pk)
+    moves.commit(actor, BY_CORRECTION[kind], correction=correction.pk)
     return correction
 
 
@@ -135,7 +142,7 @@ def undo(*, actor: Actor, correction: Correction) -> None:
     correction.undone_at = clock.now()
     correction.store("undoing")
     moves.changed.append((correction, "undoing"))
-    moves.commit(actor, "correction.undone", correction=correction.pk)
+    moves.commit(actor, CORRECTION_UNDONE, correction=correction.pk)
     queue.enqueue("settle", target.deployment_id)  # for any that had not been grouped yet
 
 
@@ -150,7 +157,7 @@ def pass_over(*, actor: Actor, incident: Incident, report_ids: Collection[int]) 
     ]
     if rows:
         PassedOver.objects.bulk_create(rows)
-        events.record(actor, "reports.passed_over", created=rows, changed=counts.touch(incident))
+        events.record(actor, REPORTS_PASSED_OVER, created=rows, changed=counts.touch(incident))
 
 
 @transaction.atomic
@@ -163,7 +170,7 @@ def link_report(
     data = {"report": report.pk}
     if not is_linked:
         if links:
-            events.record(actor, "report.unlinked", deleted=links, about=[incident], data=data)
+            events.record(actor, REPORT_UNLINKED, deleted=links, about=[incident], data=data)
             links.delete()
     elif incident.deployment_id != report.deployment_id or incident.pk == report.incident_id:
         raise Refused("Choose another incident of the same deployment.", field="incident")
@@ -171,5 +178,5 @@ def link_report(
         link = SecondLink.objects.create(report=report, incident=incident)
         changed = counts.touch(incident)
         events.record(
-            actor, "report.linked", created=[link], changed=changed, about=[incident], data=data
+            actor, REPORT_LINKED, created=[link], changed=changed, about=[incident], data=data
         )

@@ -20,6 +20,12 @@ from incidents.models import Contest, Incident, Message, Note, Remedy, Report
 from incidents.reports import counts, handovers, remasking
 from incidents.reports.locking import for_triage, own_report, report_for_triage
 from incidents.states import State
+from incidents.triage.events import (
+    DISMISSAL_CONTESTED,
+    REMEDY_RECORDED,
+    REPORT_ADDED_TO,
+    REPORTERS_ANSWERED,
+)
 
 
 def _about(report: Report) -> list[Audited]:
@@ -40,7 +46,7 @@ def add_to_report(*, actor: Actor, text: str, files: Sequence[uploads.CleanFile]
         remasking.save_words(report, message, masks)
         created = [message, *attach(report)]
         data = {"report": report.pk, "files": len(files)}
-        events.record(actor, "report.added_to", created=created, about=_about(report), data=data)
+        events.record(actor, REPORT_ADDED_TO, created=created, about=_about(report), data=data)
         counts.recount(filter(None, [report.incident]))
     return message
 
@@ -62,7 +68,7 @@ def _write(
     )
     events.record(
         actor,
-        "reporters.answered",
+        REPORTERS_ANSWERED,
         created=messages,
         changed=counts.answer(incident, only=only) if incident else [],
         about=[*reachable, *filter(None, [incident])],
@@ -93,7 +99,7 @@ def record_remedy(*, actor: Actor, report: Report, kind: str, description: str) 
     description = checked(description, "description", MAX_NOTE, required=True)
     remedy = Remedy(report=report, kind=kind, description=description)
     data = {"report": report.pk, "kind": kind}
-    events.save(actor, "remedy.recorded", remedy, about=_about(report), data=data)
+    events.save(actor, REMEDY_RECORDED, remedy, about=_about(report), data=data)
     counts.look_at(Report.objects.filter(pk=report.pk))
     return remedy
 
@@ -118,6 +124,6 @@ def contest_dismissal(*, actor: Actor, reason: str) -> Contest:
         remasking.save_words(report, contest, masks)
         data = {"report": report.pk}
         events.record(
-            actor, "dismissal.contested", created=[contest], about=_about(report), data=data
+            actor, DISMISSAL_CONTESTED, created=[contest], about=_about(report), data=data
         )
     return contest

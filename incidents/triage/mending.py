@@ -11,19 +11,31 @@ from django.db.models import Q
 from core.actors import SYSTEM
 from core.db.batches import batches
 from core.log import events
+from core.log.kinds import EventKind
 from core.models import Entry, Event
 from incidents import states
 from incidents.fixes import verdicts
+from incidents.fixes.events import FIX_RECORDED, INCIDENT_DISMISSED, INCIDENT_TRIAGED
+from incidents.grouping.events import GROUPING_RUNS
 from incidents.models import Contest, Correction, Incident, Report
 from incidents.models.incidents import ReportReview
+from incidents.publishing.events import INCIDENT_PUBLISHED, PUBLICATION_ANSWERED
 from incidents.reports import counts
 from incidents.reports.blanking import intact
 from incidents.states import State
 from incidents.triage import carrying, contests, undoing
+from incidents.triage.events import (
+    BY_CORRECTION,
+    CORRECTION_MENDED,
+    CORRECTION_UNDONE,
+    INCIDENT_SEEN,
+)
 from supplychain.locking import lock
 
-LOOKS = ("incident.triaged", "incident.dismissed", "incident.seen", "fix.recorded")
-PLACINGS = Q(kind__in=("reports.grouped", "reports.settled")) | Q(kind__startswith="correction.")
+LOOKS = (INCIDENT_TRIAGED, INCIDENT_DISMISSED, INCIDENT_SEEN, FIX_RECORDED)
+PLACINGS = Q(
+    kind__in=[*GROUPING_RUNS, *BY_CORRECTION.values(), CORRECTION_UNDONE, CORRECTION_MENDED]
+)
 
 
 def mend_all() -> None:
@@ -64,7 +76,7 @@ def _mend(incident: Incident) -> None:
         counts.recount([incident])
 
 
-def _last(incident_id: int, *kinds: str, **data: object) -> Event | None:
+def _last(incident_id: int, *kinds: EventKind, **data: object) -> Event | None:
     return Event.objects.filter(
         entries__model="incidents.incident",
         entries__record_id=incident_id,
@@ -92,7 +104,7 @@ def _review_reports(incident: Incident, family: dict[int, Incident]) -> None:
     groups: list[tuple[Incident, list[int], datetime | None]] = []
     for correction in Correction.objects.filter(target__in=family, undone_at=None).order_by("pk"):
         merged = _last(
-            correction.target_id, f"correction.{correction.kind}", correction=correction.pk
+            correction.target_id, BY_CORRECTION[correction.kind], correction=correction.pk
         )
         for pk in family.keys() & set(correction.emptied):
             ids = {report for report, origin in correction.origins if origin == pk} & set(own)
@@ -101,7 +113,7 @@ def _review_reports(incident: Incident, family: dict[int, Incident]) -> None:
         if looked := _last(home.pk, *LOOKS):
             for batch in batches(_there_at(ids, looked, until)):
                 counts.look_at(Report.objects.filter(pk__in=batch))
-        if home.severity and (rated := _last(home.pk, "incident.triaged", has_key="severity")):
+        if home.severity and (rated := _last(home.pk, INCIDENT_TRIAGED, has_key="severity")):
             for batch in batches(_there_at(ids, rated, until)):
                 counts.rate(Report.objects.filter(pk__in=batch), home.severity)
     if incident.severity:
@@ -123,7 +135,7 @@ def _carry(incident: Incident, correction: Correction, merged: list[Incident]) -
         # So that undoing it gives these back too.
         for part, (old, new) in changes.items():
             correction.inherited[part] = [correction.inherited.get(part, [old])[0], new]
-        events.save(SYSTEM, "correction.mended", correction, "content")
+        events.save(SYSTEM, CORRECTION_MENDED, correction, "content")
 
 
 def _was_published_by_undoing(incident: Incident) -> bool:
@@ -133,7 +145,7 @@ def _was_published_by_undoing(incident: Incident) -> bool:
     undone = Correction.objects.filter(
         target__merged_into=incident, target__publication=incident.publication_id
     ).exclude(undone_at=None)
-    kinds = ["incident.published", "publication.answered"]
+    kinds = [INCIDENT_PUBLISHED, PUBLICATION_ANSWERED]
     return any(
         "publication" not in correction.inherited
         and not undoing.decided_since(

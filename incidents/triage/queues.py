@@ -26,6 +26,7 @@ from core.db.counting import Counted, count_each
 from core.models import Entry, Membership
 from incidents import states
 from incidents.choices import Dismissal
+from incidents.fixes.events import FAILURES
 from incidents.models import Contest, Incident, Message, Report
 from incidents.reports import access
 from incidents.states import State
@@ -58,7 +59,7 @@ def with_due_dates(incidents: QuerySet[Incident]) -> QuerySet[Any]:
     failures = Entry.objects.filter(
         model="incidents.incident",
         record_id=OuterRef("pk"),
-        kind__in=[f"incident.{state}" for state in states.FAILED],
+        kind__in=FAILURES,
     )
     failed_at = Subquery(failures.order_by("-event").values("event__recorded_at")[:1])
     since = Case(

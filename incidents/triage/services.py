@@ -13,11 +13,13 @@ from incidents import states
 from incidents.choices import Dismissal
 from incidents.fields import MAX_NOTE
 from incidents.fixes import verdicts
+from incidents.fixes.events import INCIDENT_DISMISSED, INCIDENT_REOPENED, INCIDENT_TRIAGED
 from incidents.models import Incident, Message, Note
 from incidents.reports import counts
 from incidents.reports.access import check_assignee
 from incidents.reports.locking import for_triage
 from incidents.states import State
+from incidents.triage.events import INCIDENT_SEEN, NOTE_INTERNAL, NOTE_OUTREACH
 from supplychain.standards.selectors import version_in_force
 
 
@@ -49,7 +51,7 @@ def triage(*, actor: Actor, incident: Incident, **decisions: Any) -> Incident:
         spelt = {"title": True, "assignee": incident.assignee_id}  # no words go into the log
         data = {name: spelt.get(name, value) for name, value in news.items()}
         data["standard"] = version_in_force(incident.deployment)
-        events.record(actor, "incident.triaged", changed=changed, data=data)
+        events.record(actor, INCIDENT_TRIAGED, changed=changed, data=data)
     if "domain" in news:
         queue.enqueue("suggest_domains")
     counts.recount([incident])
@@ -81,7 +83,7 @@ def dismiss(*, actor: Actor, incident: Incident, reason: str, note: str = "") ->
     written = incident.notes.create(kind=Note.Kind.DISMISSAL, author=actor.user, text=note)
     events.record(
         actor,
-        "incident.dismissed",
+        INCIDENT_DISMISSED,
         created=[written],
         changed=[(incident, "state"), *counts.answer(incident)],
         data={
@@ -100,7 +102,7 @@ def reopen(*, actor: Actor, incident: Incident) -> Incident:
     if incident.state != State.DISMISSED:
         raise Conflict("Only a dismissed incident can be reopened.")
     incident.state, incident.dismissal = states.check(incident.state, State.TRIAGED), ""
-    events.save(actor, "incident.reopened", incident, "state")
+    events.save(actor, INCIDENT_REOPENED, incident, "state")
     counts.recount([incident])
     return incident
 
@@ -115,7 +117,7 @@ def add_note(*, actor: Actor, incident: Incident, text: str, kind: str = "intern
     note = incident.notes.create(kind=kind, author=actor.user, text=text)
     events.record(
         actor,
-        f"note.{kind}",
+        NOTE_INTERNAL if kind == Note.Kind.INTERNAL else NOTE_OUTREACH,
         created=[note],
         changed=counts.touch(incident),
         about=[incident],
@@ -135,6 +137,6 @@ def mark_seen(*, actor: Actor, incident: Incident) -> Incident:
     ):
         return incident
     counts.see(incident)
-    events.record(actor, "incident.seen", about=[incident])
+    events.record(actor, INCIDENT_SEEN, about=[incident])
     counts.recount([incident])
     return incident

@@ -1,95 +1,24 @@
 """An incident's events, told as sentences."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from django.template.defaultfilters import pluralize
 
 from core.actors import Actor
+from core.log import kinds
 from core.models import Entry, Event, User
-from incidents.choices import Dismissal, Domain, FixKind, RemedyKind, Severity
+from incidents.grouping.events import GROUPING_RUNS
 from incidents.models import Incident, Note
 from incidents.models.dialogue import FormerText
 from incidents.reports import access
-from incidents.triage import amending, wording
+from incidents.triage import amending
+from incidents.triage.events import CONTEST_RULED, CORRECTION_UNDONE
 
-GROUPING = ("reports.grouped", "reports.settled")
 MAX_RUNS = 200
 _ACTORS = {"system": "HarmTrace", "command": "The operator", "reporter": "A reporter"}
-_OPERATORS_OWN = {
-    "report.erased",
-    "report.quarantined",
-    "report.released",
-    "report.withdrawn",
-    "evidence.overruled",
-    "contest.ruled",
-    "note.outreach",
-}
-# Other topics add their kinds of event to these two. A sentence is filled from the event's data.
-inside_only = {
-    "note.internal",
-    "note.corrected",
-    "note.withdrawn",
-    "incident.seen",
-    "reports.passed_over",
-}
-sentences: dict[str, str | Callable[[dict[str, Any]], str]] = {
-    "incident.reopened": "Reopened.",
-    "incident.seen": "Marked new messages and reports as read.",
-    "incident.published": "Published it, or changed its public text.",
-    "incident.unpublished": "Took it off the public pages.",
-    "publication.answered": "Gave the deployer's public answer.",
-    "incident.fix_planned": "Its fix is planned again.",
-    "incident.fix_landed": "Waiting for evidence on the fix again.",
-    "incident.verified": "Verified: {confirmed} of {asked} reporters confirmed the fix.",
-    "incident.disputed": "Disputed: a reporter says that it is not fixed.",
-    "incident.regressed": "Regressed: harm occurred after the fix landed.",
-    "incident.unverified": "Unverified: no evidence in eight weeks.",
-    "evidence.weighed": "Weighed its reports again, by the dates of the fix and the releases.",
-    "incident.state_carried": wording.carried_state,
-    "publication.carried": "The public page went with its reports.",
-    "fix.accepted": "Said that fix {fix} also covers the reports that joined.",
-    "fix.corrected": wording.corrected_plan,
-    "fix.landing_corrected": wording.corrected_landing,
-    "fix.withdrawn": "Withdrew fix {fix}, as recorded by mistake.",
-    "note.corrected": "Corrected a note.",
-    "note.withdrawn": "Withdrew a note.",
-    "remedy.corrected": "Corrected a remedy for report {report}.",
-    "remedy.withdrawn": "Withdrew a remedy for report {report}.",
-    "report.released": "Released report {report} from quarantine.",
-    "fix.landed": "Landed fix {fix}.",
-    "fix.backported": "Shipped fix {fix} in an older version too.",
-    "fix.rolled_back": "Rolled back fix {fix}.",
-    "note.internal": "Wrote an internal note.",
-    "note.outreach": "Tried to reach the deployer.",
-    "report.added_to": "Added to report {report}.",
-    "report.detail_rated": lambda data: (
-        f"Rated what was added to report {data['report']} as {_level(data['gravity'])}."
-    ),
-    "report.linked": "Linked report {report}, which also describes this problem.",
-    "report.unlinked": "Removed the link to report {report}.",
-    "report.quarantined": "Put report {report} in quarantine.",
-    "report.withdrawn": "Routed report {report} to another deployment.",
-    "reports.passed_over": "Passed over reports that were offered.",
-    "reporters.answered": "Wrote to {count} of its reporters.",
-    "dismissal.contested": "Contested the dismissal.",
-}
-_EITHER = {
-    "fix.answered": ("worked", "Said that the fix worked.", "Said that it is not fixed."),
-    "recurrence.judged": (
-        "recurred",
-        "Judged report {report} to be a recurrence.",
-        "Judged report {report} not to be a recurrence.",
-    ),
-    "evidence.overruled": (
-        "overruled",
-        "Left report {report} out of the verdict.",
-        "Counted report {report} in the verdict again.",
-    ),
-    "contest.ruled": ("upheld", "Ruled for the reporter.", "Ruled that the dismissal stands."),
-}
+inside_only: set[str] = set()
+sentences: dict[str, object] = {}
 
 
 @dataclass
@@ -113,29 +42,29 @@ class Item:
 
 
 def timeline(viewer: Actor, incident: Incident, *, is_brief: bool = False) -> list[Item]:
-    """Oldest first, with the history of incidents merged into it.
+    """List the incident's events, oldest first, with those of incidents merged into it.
 
-    Brief has only the latest runs of grouping, and joins those that follow each other.
+    A brief timeline has only the latest runs of grouping, and shows consecutive runs as one.
     """
     is_inside = access.is_insider(viewer, incident.deployment)
     family = incident.family()
     entries = Entry.objects.filter(model="incidents.incident")
-    decided = entries.filter(record_id__in=family).exclude(kind__in=GROUPING)
+    decided = entries.filter(record_id__in=family).exclude(kind__in=GROUPING_RUNS)
     ids = list(decided.values_list("event", flat=True))
-    for kind in GROUPING:
+    for kind in GROUPING_RUNS:
         runs = entries.filter(record_id=incident.pk, kind=kind).order_by("-event_id")
         ids += runs.values_list("event", flat=True)[: MAX_RUNS if is_brief else None]
-    found = Event.objects.filter(pk__in=ids)
-    events = list(found.exclude(kind__in=() if is_inside else inside_only).select_related("leaf"))
+    found = Event.objects.filter(pk__in=ids).select_related("leaf")
+    events = [event for event in found if is_inside or not kinds.named(event.kind).inside_only]
     notes = Note.objects.filter(incident__in=family).in_bulk() if is_inside else {}
     former = _former_texts(viewer, events) if is_inside else {}
-    names = _names(viewer, events) if is_inside else {}
+    names = _names(events) if is_inside else {}
     items: list[Item] = []
     for event in events:
         joined, left = (
             event.data.get(way, {}).get(str(incident.pk), 0) for way in ("joined", "left")
         )
-        if is_brief and items and event.kind in GROUPING and items[-1].kind in GROUPING:
+        if is_brief and items and event.kind in GROUPING_RUNS and items[-1].kind in GROUPING_RUNS:
             earlier = items.pop()
             joined, left = joined + earlier.joined, left + earlier.left
         note = notes.get(event.data.get("note"))
@@ -158,21 +87,13 @@ def timeline(viewer: Actor, incident: Incident, *, is_brief: bool = False) -> li
 
 
 def _former_texts(viewer: Actor, events: list[Event]) -> dict[int | None, str]:
-    """A ruling is for its reporter and the operator alone."""
-    shown = (event for event in events if viewer.is_operator or event.kind != "contest.ruled")
+    """The words that corrections replaced, by id. Only the operator sees a former ruling."""
+    shown = (event for event in events if viewer.is_operator or event.kind != CONTEST_RULED)
     ids = [event.data["former"] for event in shown if "former" in event.data]
     return dict(FormerText.objects.filter(pk__in=ids).values_list("pk", "text"))
 
 
-def _role(event: Event) -> str:
-    return "The operator" if event.kind in _OPERATORS_OWN else "The trust team"
-
-
-def _level(severity: int | None) -> str:
-    return Severity(severity).label.lower() if severity else "none"
-
-
-def _names(viewer: Actor, events: list[Event]) -> dict[str, str]:
+def _names(events: list[Event]) -> dict[str, str]:
     labels = {event.actor for event in events}
     ids = {label.removeprefix("user:") for label in labels if label.startswith("user:")}
     ids |= {event.data["assignee"] for event in events if event.data.get("assignee")}
@@ -186,27 +107,15 @@ def _names(viewer: Actor, events: list[Event]) -> dict[str, str]:
 def _sentence(
     event: Event, family: list[int], names: dict[str, str], joined: int, left: int
 ) -> str:
-    kind, data = event.kind, event.data
-    if told := sentences.get(kind):
-        return told(data) if callable(told) else told.format(**data)
-    if kind in _EITHER:
-        name, yes, no = _EITHER[kind]
-        return (yes if data[name] else no).format(**data)
-    if kind == "incident.triaged":
-        return _decisions(data, names)
-    if kind == "incident.triage_carried":
-        return f"As reports moved: {_decisions(data, names)}"
-    if kind == "incident.dismissed":
-        return f"Dismissed: {Dismissal(data['reason']).label}."
-    if kind == "fix.recorded":
-        return f"Recorded fix {data['fix']}: {FixKind(data['kind']).label}."
-    if kind == "remedy.recorded":
-        return f"Recorded a remedy for report {data['report']}: {RemedyKind(data['kind']).label}."
+    """The kind's own wording, or else what the event did to the incident's reports."""
+    kind, data = kinds.named(event.kind), event.data
+    if kind.wording:
+        return kind.sentence(data | {"assignee_name": names.get(f"user:{data.get('assignee')}")})
     if "joined" not in data:
-        return kind
+        return event.kind
     merged = [f"#{pk} into #{heir}" for pk, heir in data["merged"].items() if heir in family]
-    parts = ["Undid a correction." if kind == "correction.undone" else ""]
-    if merged and kind not in GROUPING:
+    parts = ["Undid a correction." if kind == CORRECTION_UNDONE else ""]
+    if merged and kind not in GROUPING_RUNS:
         parts.append(f"Merged {', '.join(merged)}.")
     parts += [
         f"{n} report{pluralize(n)} {way}." for n, way in [(joined, "joined"), (left, "left")] if n
@@ -214,22 +123,10 @@ def _sentence(
     return " ".join(filter(None, parts)) or "Moved reports of an incident since merged into this."
 
 
+def _role(event: Event) -> str:
+    return "The operator" if kinds.named(event.kind).by_operator else "The trust team"
+
+
 def _citation(event: Event) -> str:
     version = event.data.get("standard")
     return f" Under version {version} of the standard of harm." if version else ""
-
-
-def _decisions(data: dict[str, Any], names: dict[str, str]) -> str:
-    said = []
-    if "severity" in data:
-        said.append(f"Set the severity to {_level(data['severity'])}.")
-    if "assignee" in data:
-        name = names.get(f"user:{data['assignee']}", "a member")
-        said.append(f"Assigned it to {name}." if data["assignee"] else "Unassigned it.")
-    if data.get("domain"):
-        said.append(f"Confirmed the kind of harm: {Domain(data['domain']).label}.")
-    elif "domain" in data:
-        said.append("Left the kind of harm unconfirmed.")
-    if "title" in data:
-        said.append("Changed its title.")
-    return " ".join(said) or "Triaged."

@@ -9,17 +9,21 @@ from core.actors import Actor
 from core.db.batches import batches
 from core.errors import Conflict
 from core.log import events
+from core.log.kinds import EventKind
 from core.models import Entry
 from incidents import states
 from incidents.fixes import verdicts
+from incidents.fixes.events import FIX_ACCEPTED, FIX_RECORDED, INCIDENT_DISMISSED, INCIDENT_TRIAGED
 from incidents.grouping.placement import Moves
 from incidents.models import Correction, Evidence, Incident
+from incidents.publishing.events import INCIDENT_UNPUBLISHED
+from incidents.routing.events import EVIDENCE_WITHDRAWN
 from incidents.states import State
 from incidents.triage import carrying, contests
 
 
 def decided_since(
-    incident_id: int, moment: datetime, kinds: Collection[str], **data: object
+    incident_id: int, moment: datetime, kinds: Collection[EventKind], **data: object
 ) -> bool:
     entries = Entry.objects.filter(
         model="incidents.incident", record_id=incident_id, kind__in=kinds
@@ -74,14 +78,12 @@ def is_redecided(target: Incident, correction: Correction, part: str) -> bool:
     """Whether a person has since decided this part for the target, with the reports in it."""
     since = correction.made_at
     if part == "state":
-        return decided_since(
-            target.pk, since, ["incident.dismissed", "fix.recorded", "fix.accepted"]
-        )
+        return decided_since(target.pk, since, [INCIDENT_DISMISSED, FIX_RECORDED, FIX_ACCEPTED])
     if part == "publication":
         return target.publication_id is None and decided_since(
-            target.pk, since, ["incident.unpublished"]
+            target.pk, since, [INCIDENT_UNPUBLISHED]
         )
-    return decided_since(target.pk, since, ["incident.triaged"], has_key=part)
+    return decided_since(target.pk, since, [INCIDENT_TRIAGED], has_key=part)
 
 
 def _rewind(actor: Actor, target: Incident, correction: Correction) -> None:
@@ -107,7 +109,7 @@ def _rewind_state(
         if enrolled.filter(verdicts.AGAINST).exclude(pk__in=brought).exists():
             return  # the fix has failed here since
         _forget(actor, brought)
-    reopening = ["incident.triaged", "incident.dismissed", "fix.recorded"]
+    reopening = [INCIDENT_TRIAGED, INCIDENT_DISMISSED, FIX_RECORDED]
     if old[0] == State.DISMISSED and decided_since(target.pk, correction.made_at, reopening):
         old = [State.TRIAGED, "", None]
     carrying.assign(target, {"state": old})
@@ -159,5 +161,5 @@ def _unanswered(rows: QuerySet[Evidence]) -> QuerySet[Evidence]:
 
 def _forget(actor: Actor, rows: QuerySet[Evidence]) -> None:
     if stale := list(rows):
-        events.record(actor, "evidence.withdrawn", deleted=stale)
+        events.record(actor, EVIDENCE_WITHDRAWN, deleted=stale)
         rows.delete()

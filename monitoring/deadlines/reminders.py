@@ -13,6 +13,7 @@ from core.models import User
 from core.organisations import notices
 from core.webhooks import services as webhooks
 from monitoring.deadlines import selectors
+from monitoring.deadlines.events import CLOCK_MISSED, CLOCK_REMINDED
 from monitoring.models.deadlines import Clock, SeriousMark
 from supplychain.locking import lock
 
@@ -47,10 +48,10 @@ def _reminders_due(item: Clock) -> int:
 def _recall(item: Clock) -> None:
     mark, readers = item.mark, set(triagers(item.mark.organisation))
     if item.state == Clock.State.MISSED:
-        kind, item.flagged_at = "clock.missed", clock.now()
+        kind, item.flagged_at = CLOCK_MISSED, clock.now()
         readers |= set(User.objects.filter(is_operator=True, is_active=True))
     elif _reminders_due(item) > item.reminders:
-        kind, item.reminders = "clock.reminded", _reminders_due(item)
+        kind, item.reminders = CLOCK_REMINDED, _reminders_due(item)
     else:
         return
     data = {"mark": mark.pk, "organisation": mark.organisation_id, "clock": item.pk}

@@ -18,6 +18,7 @@ from core.models.audited import plain
 from core.text import checked
 from incidents.fields import MAX_NOTE
 from monitoring.deadlines import facts
+from monitoring.deadlines.events import RULE_EDITED
 from monitoring.models.deadlines import RuleEdit
 
 MAX_HOURS = 10 * 366 * 24
@@ -112,5 +113,5 @@ def edit_rule(*, actor: Actor, key: str, terms: Mapping[str, Any], reason: str) 
     reason = checked(reason, "reason", MAX_NOTE, required=True)
     edit = RuleEdit(key=key, terms=plain(asdict(rule)), reason=reason)
     data = {name: edit.terms[name] for name in ("hours", "starts_on", "later_start", "is_active")}
-    events.save(actor, "rule.edited", edit, data=data)
+    events.save(actor, RULE_EDITED, edit, data=data)
     return rule

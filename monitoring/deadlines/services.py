@@ -11,6 +11,7 @@ from core.actors import SYSTEM, Actor
 from core.errors import Conflict, Forbidden, Refused
 from core.jobs import queue
 from core.log import events
+from core.log.kinds import EventKind
 from core.models import Organisation
 from core.rights import Right
 from core.text import checked
@@ -19,6 +20,17 @@ from incidents.models import Incident
 from incidents.reports import counts
 from monitoring.deadlines import counting, reminders, rules, selectors
 from monitoring.deadlines import facts as known
+from monitoring.deadlines.events import (
+    CLOCK_FILED,
+    CLOCK_FILING_CORRECTED,
+    CLOCK_FILING_WITHDRAWN,
+    SERIOUS_MARKED,
+    SERIOUS_RESOLVED,
+    SERIOUS_RESTATED,
+    SERIOUS_TOLD,
+    SERIOUS_UNRESOLVED,
+    SERIOUS_WITHDRAWN,
+)
 from monitoring.deadlines.rules import Rule, Start
 from monitoring.models.deadlines import Clock, FilingCorrection, SeriousMark
 from supplychain.locking import lock
@@ -54,7 +66,7 @@ def _standing(actor: Actor, mark: SeriousMark) -> SeriousMark:
     return mark
 
 
-def _record(actor: Actor, kind: str, mark: SeriousMark, **more: Any) -> None:
+def _record(actor: Actor, kind: EventKind, mark: SeriousMark, **more: Any) -> None:
     data = {"mark": mark.pk, "organisation": mark.organisation_id, **more.pop("data", {})}
     events.record(actor, kind, about=[mark, mark.incident.current()], data=data, **more)
     queue.enqueue("watch_clocks", "now")
@@ -110,7 +122,7 @@ def _open(actor: Actor, mark: SeriousMark) -> SeriousMark:
     started, _ = _recount(mark)
     _record(
         actor,
-        "serious.told" if mark.was_told else "serious.marked",
+        SERIOUS_TOLD if mark.was_told else SERIOUS_MARKED,
         mark,
         created=[mark, *started],
         changed=counts.touch(mark.incident),
@@ -187,7 +199,7 @@ def restate(*, actor: Actor, mark: SeriousMark, reason: str = "", **stated: Any)
     started, stopped = _recount(mark, reason=checked(reason, "reason", MAX_NOTE))
     _record(
         actor,
-        "serious.restated",
+        SERIOUS_RESTATED,
         mark,
         created=started,
         changed=[(mark, "facts"), *stopped],
@@ -210,7 +222,7 @@ def resolve(
         lambda rule: rule.counted_from in (Start.REPORT, Start.RESOLUTION),
         checked(reason, "reason", MAX_NOTE) if is_correction or not resolved_at else None,
     )
-    kind = "serious.resolved" if resolved_at else "serious.unresolved"
+    kind = SERIOUS_RESOLVED if resolved_at else SERIOUS_UNRESOLVED
     changed = [(mark, "resolution"), *stopped]
     _record(actor, kind, mark, created=started, changed=changed, claimed_at=mark.resolved_at)
     return mark
@@ -224,7 +236,7 @@ def withdraw(*, actor: Actor, mark: SeriousMark, reason: str) -> SeriousMark:
     mark.withdrawn_at, mark.withdrawal_reason = clock.now(), reason
     mark.store("withdrawal")
     stopped = [_stop(item, reason) for item in mark.clocks.all() if item.is_open]
-    _record(actor, "serious.withdrawn", mark, changed=[(mark, "withdrawal"), *stopped])
+    _record(actor, SERIOUS_WITHDRAWN, mark, changed=[(mark, "withdrawal"), *stopped])
     return mark
 
 
@@ -242,7 +254,7 @@ def record_filing(
     started, stopped = _recount_after(mark, item)
     _record(
         actor,
-        "clock.filed",
+        CLOCK_FILED,
         mark,
         created=started,
         changed=[(item, "filing"), *stopped],
@@ -269,7 +281,7 @@ def _superseded(actor: Actor, item: Clock, reason: str, is_withdrawal: bool) -> 
 
 
 def _log_correction(
-    actor: Actor, kind: str, old: FilingCorrection, stopped: list[tuple[Any, str]]
+    actor: Actor, kind: EventKind, old: FilingCorrection, stopped: list[tuple[Any, str]]
 ) -> Clock:
     item = old.clock
     old.save()
@@ -314,7 +326,7 @@ def correct_filing(
         item.reference = checked(reference, "reference", 200)
     if (item.filed_at, item.reference) == (old.filed_at, old.reference):
         return item
-    return _log_correction(actor, "clock.filing_corrected", old, [])
+    return _log_correction(actor, CLOCK_FILING_CORRECTED, old, [])
 
 
 @transaction.atomic
@@ -331,4 +343,4 @@ def withdraw_filing(*, actor: Actor, item: Clock, reason: str) -> Clock:
         item.stopped_at, item.stop_reason = mark.withdrawn_at, mark.withdrawal_reason
         item.store("stop")
         stopped.append((item, "stop"))
-    return _log_correction(actor, "clock.filing_withdrawn", old, stopped)
+    return _log_correction(actor, CLOCK_FILING_WITHDRAWN, old, stopped)

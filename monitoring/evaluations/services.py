@@ -16,6 +16,13 @@ from core.log import events
 from monitoring.engine import outcomes
 from monitoring.evaluations import authors, selectors, uploads
 from monitoring.evaluations.cards import reading
+from monitoring.evaluations.events import (
+    EVALUATION_PUBLISHED,
+    EVALUATION_RECORDED,
+    EVALUATION_RETRACTED,
+    PROTOCOL_LOGGED,
+    PROTOCOL_PUBLISHED,
+)
 from monitoring.evaluations.outcomes import table
 from monitoring.models.evaluations import Data, Evaluation, Level, Protocol, Stage, Statement
 from supplychain.models import AIModel, Release
@@ -85,7 +92,7 @@ def log_protocol(
         planned_runs=planned_runs,
         is_public=is_public,
     )
-    events.save(actor, "protocol.logged", protocol)
+    events.save(actor, PROTOCOL_LOGGED, protocol)
     return protocol
 
 
@@ -127,7 +134,7 @@ def record(*, actor: Actor, subject: Subject, entry: Entry, **results: Any) -> E
     if entry.protocol:
         _follow(actor, evaluation, _lock(entry.protocol))
     data = {"method": evaluation.method, "protocol": evaluation.protocol_id}
-    events.save(actor, "evaluation.recorded", evaluation, data=data)
+    events.save(actor, EVALUATION_RECORDED, evaluation, data=data)
     return evaluation
 
 
@@ -204,7 +211,8 @@ def publish(*, actor: Actor, item: Evaluation | Protocol) -> None:
     for each in [_lock(protocol), *protocol.runs.all()] if protocol else [item]:
         if not each.is_public:
             each.is_public = True
-            events.save(actor, f"{each._meta.model_name}.published", each, "audience")
+            kind = PROTOCOL_PUBLISHED if isinstance(each, Protocol) else EVALUATION_PUBLISHED
+            events.save(actor, kind, each, "audience")
 
 
 @transaction.atomic
@@ -215,4 +223,4 @@ def retract(*, actor: Actor, evaluation: Evaluation, reason: str) -> None:
     if evaluation.retracted_at:
         raise Conflict("It has already been retracted.")
     evaluation.retracted_at, evaluation.retraction = clock.now(), reason
-    events.save(actor, "evaluation.retracted", evaluation, "retraction")
+    events.save(actor, EVALUATION_RETRACTED, evaluation, "retraction")

@@ -19,6 +19,7 @@ from core.webhooks import services as webhooks
 from incidents.alerts.services import MAX_LINKS
 from incidents.fields import MAX_NOTE
 from monitoring.models.signals import Signal
+from monitoring.signals.events import SIGNAL_ACKNOWLEDGED, SIGNAL_DISMISSED, SIGNAL_RAISED
 
 MAX_KEPT = 1e9  # larger figures are stored as this, which both databases give back unchanged
 
@@ -45,7 +46,7 @@ def raise_signals(found: Sequence[Signal]) -> list[Signal]:
     for signal in new:
         data = {"kind": signal.kind}
         data |= {name: signal.facts[name] for name in ("outcome", "rests_on") if signal.fix}
-        events.save(SYSTEM, "signal.raised", signal, data=data, **_about(signal))
+        events.save(SYSTEM, SIGNAL_RAISED, signal, data=data, **_about(signal))
     first = new[0]
     told = set(triagers(first.owner))
     if first.kind == Signal.Kind.UPSTREAM:
@@ -62,7 +63,7 @@ def raise_signals(found: Sequence[Signal]) -> list[Signal]:
         }
         for signal in new
     ]
-    webhooks.publish(first.owner.pk, "signal.raised", payloads, clock.now())
+    webhooks.publish(first.owner.pk, SIGNAL_RAISED, payloads, clock.now())
     return new
 
 
@@ -78,5 +79,6 @@ def answer_signal(*, actor: Actor, signal: Signal, state: Signal.State, reason: 
         raise Refused("Say why this signal needs no action.", field="reason")
     signal.state, signal.answered_by, signal.answered_at = state, actor.user, clock.now()
     data = {"signal": signal.pk, "kind": signal.kind}
-    events.save(actor, f"signal.{state}", signal, "answer", data=data, **_about(signal))
+    kind = SIGNAL_DISMISSED if state == Signal.State.DISMISSED else SIGNAL_ACKNOWLEDGED
+    events.save(actor, kind, signal, "answer", data=data, **_about(signal))
     return signal

@@ -19,6 +19,7 @@ from monitoring.engine import subgroup
 from monitoring.engine.logspace import Floats, log_mean
 from monitoring.models.signals import Batch, Signal
 from monitoring.signals import services
+from monitoring.signals.events import BATCH_CLOSED
 from monitoring.signals.voices import Hearing
 from supplychain.duties.selectors import base_rates
 from supplychain.locking import lock
@@ -131,7 +132,7 @@ def _close(batch: Batch, earlier: Sequence[Batch], groups: Sequence[Group]) -> N
     alarmed = [group for group in groups if group.reaches(threshold, group.ratios)]
     leading = {group.name for group in groups if group.reaches(threshold, group.answered_ratios)}
     batch.leads = sorted(leading - {group.name for group in alarmed})
-    events.save(SYSTEM, "batch.closed", batch, data={"deployment": batch.deployment_id})
+    events.save(SYSTEM, BATCH_CLOSED, batch, data={"deployment": batch.deployment_id})
     services.raise_signals([_signal(batch, group, len(groups)) for group in alarmed])
 
 

@@ -19,6 +19,7 @@ from core.rights import Right
 from incidents.fields import EARLIEST
 from monitoring.engine.logspace import Floats
 from monitoring.models.signals import Usage
+from monitoring.signals.events import USAGE_RECORDED
 from supplychain.locking import lock
 from supplychain.models import Deployment
 
@@ -69,7 +70,7 @@ def record_usage(
     if new or revised:
         changed = [(row, "content") for row in revised]
         data = {"deployment": deployment.pk, **tally}
-        events.record(actor, "usage.recorded", created=new, changed=changed, data=data)
+        events.record(actor, USAGE_RECORDED, created=new, changed=changed, data=data)
     return tally | {"unchanged": len(counts) - len(new) - len(revised)}
 
 

@@ -18,6 +18,7 @@ from core.errors import Refused
 from core.files.tables import Column, Row
 from core.log import events
 from core.models import Organisation
+from supplychain.imports.events import INVENTORY_IMPORTED
 from supplychain.models import Deployment, Sector
 
 Stage = Deployment.Stage
@@ -167,7 +168,7 @@ def _store(actor: Actor, agency: Organisation, cases: list[UseCase], tally: Tall
     tally.updated += len(changed)
     if new or changed:
         data = {"organisation": agency.pk, "added": len(new), "updated": len(changed)}
-        events.record(actor, "inventory.imported", created=new, changed=changed, data=data)
+        events.record(actor, INVENTORY_IMPORTED, created=new, changed=changed, data=data)
 
 
 def _name(case: UseCase, number: int) -> str:

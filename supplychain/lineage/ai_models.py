@@ -16,6 +16,7 @@ from core.organisations.merging import add_alias
 from core.rights import Right
 from supplychain.lineage import graph, selectors, services
 from supplychain.lineage.amendments import amend
+from supplychain.lineage.events import LINEAGE_ADDED, LINK_DESCRIBED, MODEL_ADDED
 from supplychain.models import AIModel, Amendment, Lineage, LinkNote, Party
 
 
@@ -49,7 +50,7 @@ def ensure_model(
         if owner is None:
             add_alias(actor=actor, organisation=provider, name=prefix)
     model = AIModel(name=name, provider=provider or ensure_organisation(actor=actor, name=prefix))
-    events.save(actor, "model.added", model)
+    events.save(actor, MODEL_ADDED, model)
     return model
 
 
@@ -87,7 +88,7 @@ def refuse_cycle(child: AIModel, parent: AIModel) -> None:
 
 def add_link(actor: Actor, link: Lineage) -> None:
     refuse_cycle(link.child, link.parent)
-    events.save(actor, "lineage.added", link, data=link.ends)
+    events.save(actor, LINEAGE_ADDED, link, data=link.ends)
 
 
 def relate(actor: Actor, link: Lineage, relation: str) -> None:
@@ -97,4 +98,4 @@ def relate(actor: Actor, link: Lineage, relation: str) -> None:
         link.store("link")
         text = f"Relation: {link.get_relation_display()}, not {before}."
         note = services.add_note(actor, link, LinkNote.Kind.DESCRIBED, text)
-        events.record(actor, "link.described", created=[note], changed=[(link, "link")])
+        events.record(actor, LINK_DESCRIBED, created=[note], changed=[(link, "link")])

@@ -9,6 +9,7 @@ from core.errors import Conflict
 from core.log import events
 from core.models import Audited
 from supplychain.lineage import services
+from supplychain.lineage.events import MODEL_AMENDED, RELEASE_AMENDED
 from supplychain.lineage.selectors import speaks_for
 from supplychain.models import AIModel, Amendment, LinkNote, ModelUse, Release
 
@@ -28,12 +29,12 @@ def amend(
     if isinstance(subject, Release):
         entry.release, entry.organisation = subject, speaks_for(actor, subject.deployment.deployer)
         event, data = (
-            "release.amended",
+            RELEASE_AMENDED,
             {"deployment": subject.deployment_id, "release": subject.pk},
         )
     else:
         entry.ai_model, entry.organisation = subject, speaks_for(actor, subject.provider)
-        event, data = "model.amended", {"model": subject.pk}
+        event, data = MODEL_AMENDED, {"model": subject.pk}
     entry.save()
     subject.store(*aspects)
     changed = [(subject, aspect) for aspect in aspects]

@@ -11,6 +11,7 @@ from core.accounts.names import name_key
 from core.actors import Actor
 from core.models import Event, Organisation
 from core.rights import Right
+from supplychain.lineage.events import LINK_REMOVED, RELEASE_CORRECTED, RELEASE_RECORDED
 from supplychain.models import AIModel, Amendment, Lineage, LinkNote, ModelUse, Release
 
 AnyLink = Lineage | ModelUse
@@ -61,7 +62,7 @@ def subject_of_removed(kind: str, pk: int) -> Release | AIModel | None:
     removal = Event.objects.filter(
         entries__model=links(kind).model._meta.label_lower,
         entries__record_id=pk,
-        entries__kind="link.removed",
+        entries__kind=LINK_REMOVED,
     ).last()
     if removal is None:
         return None
@@ -100,13 +101,13 @@ def datings(release: Release) -> list[Dating]:
     found = Event.objects.filter(
         entries__model=Release._meta.label_lower,
         entries__record_id=release.pk,
-        kind__in=["release.recorded", "release.corrected"],
+        kind__in=[RELEASE_RECORDED, RELEASE_CORRECTED],
     )
     rows = found.values_list("kind", "recorded_at", "data")
     return [
         Dating(at, _day(data.get("starts_on")), _day(data.get("ends_on")))
         for place, (kind, at, data) in enumerate(rows)
-        if not place or kind == "release.corrected"  # a later recording only adds a model
+        if not place or kind == RELEASE_CORRECTED  # a later recording only adds a model
     ]
 
 

@@ -9,6 +9,7 @@ from core.log import events
 from core.models import Organisation
 from core.organisations import notices
 from core.rights import Right
+from supplychain.lineage.events import LINK_CONFIRMED, LINK_DISPUTED, LINK_REMOVED
 from supplychain.lineage.selectors import AnyLink, speaks_for, stances
 from supplychain.locking import lock
 from supplychain.models import Link, LinkNote, ModelUse, Party
@@ -77,7 +78,8 @@ def _take_stance(actor: Actor, link: AnyLink, kind: str, reason: str) -> AnyLink
     note = add_note(actor, link, kind, checked_reason(reason, required=kind == Kind.DISPUTED))
     link.standing = _standing(link)
     link.store("standing")
-    events.record(actor, f"link.{kind}", created=[note], changed=[(link, "standing")])
+    event = LINK_DISPUTED if kind == Kind.DISPUTED else LINK_CONFIRMED
+    events.record(actor, event, created=[note], changed=[(link, "standing")])
     if kind == Kind.DISPUTED:
         _tell_the_other_side(link, note)
     return link
@@ -105,6 +107,6 @@ def remove_link(*, actor: Actor, link: AnyLink, reason: str) -> None:
         raise Conflict("Someone else has confirmed this link. Dispute it, and ask the operator.")
     note = add_note(actor, link, Kind.REMOVED, checked_reason(reason, required=True))
     where = {"deployment": link.release.deployment_id} if isinstance(link, ModelUse) else {}
-    events.record(actor, "link.removed", created=[note], deleted=[link], data=link.ends | where)
+    events.record(actor, LINK_REMOVED, created=[note], deleted=[link], data=link.ends | where)
     _tell_the_other_side(link, note)
     link.delete()

@@ -14,6 +14,7 @@ from core.models import Organisation
 from core.rights import Right
 from supplychain.locking import lock
 from supplychain.models import Deployment
+from supplychain.registry.events import DEPLOYMENT_ADDED, DEPLOYMENT_DESCRIBED
 
 
 def free_slug(name: str) -> str:
@@ -59,7 +60,7 @@ def add_deployment(
     deployment = Deployment(
         slug=slug, name=name, description=description, sector=sector, stage=stage, deployer=deployer
     )
-    events.save(actor, "deployment.added", deployment)
+    events.save(actor, DEPLOYMENT_ADDED, deployment)
     return deployment
 
 
@@ -73,5 +74,5 @@ def describe_deployment(*, actor: Actor, deployment: Deployment, **profile: str)
         setattr(deployment, field, profile.get(field, getattr(deployment, field)))
     deployment.is_edited = True
     data = {"deployment": deployment.pk, "sector": deployment.sector, "stage": deployment.stage}
-    events.save(actor, "deployment.described", deployment, "identity", "profile", data=data)
+    events.save(actor, DEPLOYMENT_DESCRIBED, deployment, "identity", "profile", data=data)
     return deployment

@@ -14,8 +14,10 @@ from core.log import events
 from core.rights import Right
 from supplychain.lineage import services as lineage
 from supplychain.lineage.ai_models import ensure_model
+from supplychain.lineage.events import RELEASE_CORRECTED, RELEASE_RECORDED
 from supplychain.locking import lock
 from supplychain.models import AIModel, Deployment, LinkNote, ModelUse, Modification, Party, Release
+from supplychain.registry.events import USE_DESCRIBED
 from supplychain.versions import highest, is_older, release_named
 
 MAX_MODELS = 20
@@ -118,7 +120,7 @@ def record_release(
         _check_count(max(len(period.model_ids) for period in release.periods))
     if new:
         data = {"deployment": deployment.pk, "release": release.pk, "starts_on": release.starts_on}
-        events.record(actor, "release.recorded", created=new, changed=changed, data=data)
+        events.record(actor, RELEASE_RECORDED, created=new, changed=changed, data=data)
     return release
 
 
@@ -134,7 +136,7 @@ def correct_release(
         return release
     release.starts_on, release.ends_on = starts_on, ends_on
     data = {"deployment": release.deployment_id, "starts_on": starts_on, "ends_on": ends_on}
-    events.save(actor, "release.corrected", release, "dates", data=data)
+    events.save(actor, RELEASE_CORRECTED, release, "dates", data=data)
     return release
 
 
@@ -161,7 +163,7 @@ def describe_use(
         use.store("setup")
         note = lineage.add_note(actor, use, LinkNote.Kind.DESCRIBED, _in_words(use))
         data = {"deployment": use.release.deployment_id, "release": use.release_id}
-        events.record(actor, "use.described", created=[note], changed=[(use, "setup")], data=data)
+        events.record(actor, USE_DESCRIBED, created=[note], changed=[(use, "setup")], data=data)
     return use
 
 

@@ -13,6 +13,7 @@ from supplychain.locking import lock
 from supplychain.models import Deployment
 from supplychain.models.standards import Proposal, Standard
 from supplychain.standards import selectors
+from supplychain.standards.events import STANDARD_STATED
 
 MAX_CLAUSE = 1000
 MAX_CLAUSES = 50
@@ -68,7 +69,7 @@ def _add_version(actor: Actor, deployment: Deployment, parts: list[str]) -> Stan
     if last and not actor.is_operator:
         _keep_rulings(last, made)
     data = {"deployment": deployment.pk, "version": made.version}
-    events.save(actor, "standard.stated", made, about=[deployment], data=data)
+    events.save(actor, STANDARD_STATED, made, about=[deployment], data=data)
     return made
 
 

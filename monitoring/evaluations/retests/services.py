@@ -14,6 +14,7 @@ from incidents.fixes.recurrence import Carriers
 from incidents.models import Fix, Incident
 from incidents.reports import access
 from monitoring.evaluations import authors, services, uploads
+from monitoring.evaluations.events import INCIDENT_RETESTED
 from monitoring.evaluations.retests import cases, results
 from monitoring.models.evaluations import Data, Evaluation, Retest, Stage, Standing
 from supplychain.locking import lock
@@ -111,7 +112,7 @@ def record_retest(
         retest.outcome = _outcome(retest)
         retest.weight = _weight(retest, releases)
         data = {"outcome": retest.outcome, "weight": retest.weight, "cases": len(rows)}
-        events.save(actor, "incident.retested", retest, about=[incident], data=data)
+        events.save(actor, INCIDENT_RETESTED, retest, about=[incident], data=data)
         is_telling = retest.outcome in (Outcome.PASSED, Outcome.FAILED)
         if incident.fix and retest.weight == Weight.OUTSIDE and is_telling:
             verdicts.corroborate(

@@ -10,14 +10,18 @@ from core.actors import COMMAND, reporter
 from core.log import events
 from incidents.fixes import services as fixes
 from incidents.fixes import verdicts
+from incidents.grouping.events import REPORTS_GROUPED
 from incidents.grouping.placement import Moves
 from incidents.models import Contest
 from incidents.models.referrals import Referral
+from incidents.referrals.events import REFERRAL_MADE
 from incidents.triage import corrections, dialogue
 from incidents.triage import services as triage
 from incidents.triage.contests import rule_on_contest
 from monitoring.deadlines import services as deadlines
 from monitoring.models.signals import Signal
+from monitoring.signals.events import SIGNAL_RAISED
+from supplychain.duties.events import TIER_ASSESSED
 from supplychain.models import AIModel
 from supplychain.models.duties import Assessment, Tier
 from tests import build
@@ -64,7 +68,7 @@ def test_neither_a_merge_nor_a_lower_tier_hides_a_missing_answer(new, listed, de
         triage.triage(actor=COMMAND, incident=answered)
     corrections.merge(actor=COMMAND, target=answered, incident_ids=[buried.pk])
     lowered = Assessment(deployment=deployment, tier=Tier.LOW, tier_before=Tier.MODERATE)
-    events.save(COMMAND, "tier.assessed", lowered)
+    events.save(COMMAND, TIER_ASSESSED, lowered)
     assert listed("unanswered")[answered.pk].startswith("Merged, unanswered")
 
 
@@ -73,7 +77,7 @@ def test_a_report_that_was_set_aside_and_never_answered(deployment, auditor):
         never, answered = build.report(deployment), build.report(deployment)
         moves = Moves(deployment.pk)
         moves.put([never.pk, answered.pk], None, "set_aside")
-        moves.commit(COMMAND, "reports.grouped")
+        moves.commit(COMMAND, REPORTS_GROUPED)
         dialogue.reply(actor=COMMAND, report=answered, text="Can you say more?")
     [found] = selectors.described(selectors.breaks(auditor))
     assert (found.kind, found.timeline) == ("unanswered", never.get_absolute_url())
@@ -159,7 +163,7 @@ def test_a_referral_ignored_or_answered_late(new, listed):
         if answered is not None:
             item.answer, item.cause = "accepted", "model"
             item.answered_at = clock.now() - timedelta(days=answered)
-        events.save(COMMAND, "referral.made", item)
+        events.save(COMMAND, REFERRAL_MADE, item)
         return item.incident_id
 
     ignored, late, _prompt, _open = refer(-5), refer(-5, 1), refer(-5, 5), refer(0)
@@ -171,7 +175,7 @@ def test_a_dismissed_signal(new, listed, deployment):
     for incident, state in [(dismissed, "dismissed"), (heeded, "acknowledged")]:
         signal = Signal(kind="surge", key=state, facts={}, series=[], state=state, reason="Noise")
         signal.deployment, signal.incident = deployment, incident
-        events.save(COMMAND, "signal.raised", signal)
+        events.save(COMMAND, SIGNAL_RAISED, signal)
     assert listed("signal") == {dismissed.pk: ""}
 
 

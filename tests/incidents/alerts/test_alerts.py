@@ -14,6 +14,7 @@ from core.webhooks.services import add_webhook
 from incidents.alerts import digest
 from incidents.alerts import services as alerts
 from incidents.fixes import verdicts
+from incidents.grouping.events import REPORTS_SETTLED
 from incidents.grouping.placement import Moves
 from incidents.models import Incident, Report
 from incidents.triage import services as triage
@@ -79,7 +80,7 @@ def test_incidents_that_are_settled_together_share_one_mail(deployment, team, se
     with transaction.atomic():
         moves = Moves(deployment.pk)
         moves.send({r.pk: new.pk for r, new in zip(reports, moves.open(21), strict=True)})
-        moves.commit(SYSTEM, "reports.settled")
+        moves.commit(SYSTEM, REPORTS_SETTLED)
     [mail] = sent()
     assert "21 critical incidents" in mail["Subject"]
     assert mail.get_content().count("/incidents/") == 20 and "/queue/" in mail.get_content()

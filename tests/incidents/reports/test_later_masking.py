@@ -12,6 +12,7 @@ from core.errors import Conflict
 from core.jobs import queue, runner
 from core.log import events, tree, verify
 from incidents.grouping import summaries
+from incidents.intake.events import REPORT_RECEIVED
 from incidents.models import Embedding, Report
 from incidents.reports import contacts, masking, receipts, remasking, visible
 from incidents.reports.backlog import owe_embedding
@@ -35,7 +36,7 @@ def stored_earlier(deployment, text=LEAKY, **columns):
         receipt_hash=receipts.hashed(receipts.derive("secret")),
     )
     known = [(report, aspect) for aspect in report.aspects if aspect != "masking"]
-    events.record(PUBLIC, "report.received", changed=known)
+    events.record(PUBLIC, REPORT_RECEIVED, changed=known)
     owe_embedding([report.pk])
     return report
 

@@ -3,6 +3,7 @@
 import pytest
 from django.utils.text import slugify
 
+from core.accounts.events import ORGANISATION_ADDED
 from core.actors import COMMAND, reporter
 from core.errors import Conflict
 from core.jobs import queue
@@ -11,6 +12,7 @@ from core.models import Alias, Organisation
 from core.organisations.merging import doubts
 from incidents.models import Attachment, Report
 from incidents.reporters import services as reporters
+from incidents.reports.events import REPORT_ROUTED
 from incidents.routing import services as routing
 from incidents.triage import dialogue
 from supplychain.models import Deployment
@@ -33,7 +35,7 @@ def routed_by_0_1_0(operator, report, deployment=None):
         deployer=build.organisation("Newco"),
     )
     report.deployment = deployment
-    events.save(operator, "report.routed", report, "route", data={"deployment": deployment.pk})
+    events.save(operator, REPORT_ROUTED, report, "route", data={"deployment": deployment.pk})
     return deployment
 
 
@@ -114,7 +116,7 @@ def test_a_slug_does_not_answer_for_another_product_of_its_company(site):
 def test_a_stored_organisation_gets_its_signs_back(site, operator):
     stored = Organisation.objects.create(name="C++ Labs", slug="c-labs")
     alias = Alias.objects.create(organisation=stored, key="clabs")
-    events.record(COMMAND, "organisation.added", created=[stored, alias])
+    events.record(COMMAND, ORGANISATION_ADDED, created=[stored, alias])
     mend()
     assert build.organisation("c++ labs, Inc.") == stored != build.organisation("C Labs")
     assert len(doubts(operator)) == 1

@@ -13,6 +13,7 @@ from incidents.models.incidents import ReportReview
 from incidents.publishing import services as publishing
 from incidents.triage import carrying, contests, corrections, dialogue, undoing
 from incidents.triage import services as triage
+from incidents.triage.events import CONTEST_RULED
 from tests import build
 
 
@@ -115,6 +116,6 @@ def test_opposite_rulings_on_one_dismissal_become_one(reports):
     )
     contests.rule_on_contest(actor=COMMAND, contest=first, upheld=True, ruling="Right.")
     second.upheld = False
-    events.save(COMMAND, "contest.ruled", second, "ruling")
+    events.save(COMMAND, CONTEST_RULED, second, "ruling")
     mend()
     assert build.fresh(second).upheld

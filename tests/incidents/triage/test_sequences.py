@@ -23,6 +23,7 @@ from core.models import Event
 from incidents.fixes import amending, verdicts
 from incidents.fixes import services as fixes
 from incidents.grouping import assigning
+from incidents.grouping.events import REPORTS_GROUPED
 from incidents.grouping.placement import Moves
 from incidents.grouping.voices import Member
 from incidents.models import Correction, Evidence, Fix, Incident, Report
@@ -102,7 +103,7 @@ class Decisions(RuleBasedStateMachine):
         Report.objects.filter(pk=report.pk).update(gravity=gravity)
         moves = Moves(self.deployment.pk)
         moves.send({report.pk: incident.pk})
-        moves.commit(SYSTEM, "reports.grouped")
+        moves.commit(SYSTEM, REPORTS_GROUPED)
         self.floors[report.pk] = gravity
         self.note_failures(report)
 
@@ -262,7 +263,7 @@ def test_no_sequence_lowers_a_severity_ends_a_hold_or_hides_a_failed_fix(deploym
         grave = {build.report(deployment).pk: incident.pk for incident in opened * 2}
         Report.objects.filter(pk=min(grave)).update(gravity=4)
         moves.send(grave)
-        moves.commit(SYSTEM, "reports.grouped")
+        moves.commit(SYSTEM, REPORTS_GROUPED)
         holds.place_hold(actor=COMMAND, incident=held, reason="A claim.")
     build.incident(critical.reports.earliest("pk"))  # something to undo
     done = Counter()
@@ -286,7 +287,7 @@ def test_settling_keeps_a_severity_and_a_hold(deployment):
     moves = Moves(deployment.pk)
     rated, held, *_ = apart = moves.open(len(reports))
     moves.send({report.pk: incident.pk for report, incident in zip(reports, apart, strict=True)})
-    moves.commit(SYSTEM, "reports.grouped")
+    moves.commit(SYSTEM, REPORTS_GROUPED)
     triage.triage(actor=COMMAND, incident=rated, severity=4)
     holds.place_hold(actor=COMMAND, incident=held, reason="A claim.")
     build.settle(deployment)

@@ -6,6 +6,7 @@ from core.actors import COMMAND, SYSTEM, reporter
 from core.errors import Conflict, Forbidden
 from incidents.fixes import services as fixes
 from incidents.fixes import verdicts
+from incidents.grouping.events import REPORTS_GROUPED
 from incidents.grouping.placement import Moves
 from incidents.publishing import services as publishing
 from incidents.triage import corrections
@@ -28,7 +29,7 @@ def grouped(reports):
     moves = Moves(reports[0].deployment_id)
     [incident] = moves.open()
     moves.send({report.pk: incident.pk for report in reports})
-    moves.commit(SYSTEM, "reports.grouped")
+    moves.commit(SYSTEM, REPORTS_GROUPED)
     return build.fresh(incident)
 
 
