@@ -20,7 +20,8 @@ from incidents.fields import MAX_NOTE
 from incidents.models import Incident
 from incidents.reports.blanking import intact
 
-LONGEST = 10_000
+MAX_TITLE = 200
+MAX_TEXT = 10_000
 
 
 def _line(text: str, name: str, limit: int) -> str:
@@ -61,8 +62,8 @@ def publish_finding(
         grant=grant,
         organisation=organisation,
         incident=_incident(grant, organisation, incident_id) if incident_id else None,
-        title=_line(title, "title", 200),
-        text=checked(text, "text", LONGEST, required=True),
+        title=_line(title, "title", MAX_TITLE),
+        text=checked(text, "text", MAX_TEXT, required=True),
         signed_by=_line(signed_by, "signed_by", 100),
         public_at=clock.now() + timedelta(days=grant.notice_days),
     )
@@ -87,7 +88,7 @@ def reply_to_finding(*, actor: Actor, finding: Finding, reply: str, replied_by: 
     if not selectors.may_reply(actor, finding):
         raise Forbidden(f"Only the trust team of {finding.organisation} can reply.")
     finding = _standing(finding)
-    finding.reply = checked(reply, "reply", LONGEST, required=True)
+    finding.reply = checked(reply, "reply", MAX_TEXT, required=True)
     finding.replied_by, finding.replied_at = _line(replied_by, "replied_by", 100), clock.now()
     events.save(actor, FINDING_ANSWERED, finding, "reply", data={"finding": finding.pk})
     notices.tell("replied", finding, [finding.grant.auditor])

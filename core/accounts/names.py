@@ -7,6 +7,9 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import combinations
 
+from core.errors import Refused
+
+MAX_NAME = 200
 _LEGAL_FORMS = frozenset(
     "inc incorporated llc llp lp ltd limited plc corp corporation co company pbc "  # noqa: SIM905
     "gmbh ag sa sas sl srl bv nv ab oy pty".split()
@@ -94,3 +97,11 @@ def doubtful_pairs(names: Mapping[int, str]) -> dict[tuple[int, int], str]:
                 if group[first] or group[second]:
                     pairs.setdefault((first, second), REASONS[reason])
     return pairs
+
+
+def checked_key(name: str, field: str | None = "name") -> str:
+    """The key of a name that an organisation may have. Any other name is refused."""
+    key = name_key(name)
+    if not key or len(name) > MAX_NAME or re.search("[\0\ud800-\udfff]", name):
+        raise Refused(f"An organisation needs a name of up to {MAX_NAME} characters.", field=field)
+    return key

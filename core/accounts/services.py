@@ -1,6 +1,5 @@
 """Changing users, organisations, memberships and API keys."""
 
-import re
 import secrets
 from collections.abc import Collection
 from itertools import count
@@ -19,7 +18,7 @@ from core.accounts.events import (
     USER_ADDED,
     USER_CHANGED,
 )
-from core.accounts.names import name_key
+from core.accounts.names import checked_key
 from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.log import events
@@ -64,9 +63,7 @@ def add_user(
 def ensure_organisation(*, actor: Actor, name: str) -> Organisation:
     """The organisation that goes by this name, made as unclaimed if there is none."""
     name = " ".join(name.split())
-    key = name_key(name)
-    if not key or len(name) > 200 or re.search("[\0\ud800-\udfff]", name):
-        raise Refused("An organisation needs a name of up to 200 characters.")
+    key = checked_key(name, field=None)
     if alias := Alias.objects.filter(key=key).first():
         return alias.organisation
     stem = slugify(name)[:70] or "organisation"

@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from core import mail
 from core.accounts import services as accounts
-from core.accounts.names import name_key
+from core.accounts.names import checked_key, name_key
 from core.accounts.selectors import organisation_named
 from core.actors import Actor
 from core.errors import Conflict, Forbidden, Refused
@@ -28,8 +28,7 @@ def claim_organisation(*, actor: Actor, name: str, proof: str) -> Claim:
     if actor.user is None:
         raise Forbidden("Sign in to claim an organisation.")
     name, proof = " ".join(name.split()), _checked(proof, "proof")
-    if not name_key(name) or len(name) > 200:
-        raise Refused("An organisation needs a name of up to 200 characters.", field="name")
+    checked_key(name)
     if not proof:
         raise Refused("Say how the operator can check this.", field="proof")
     listed = organisation_named(name)

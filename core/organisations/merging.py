@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Model
 
 from core.accounts.events import MEMBER_REMOVED
-from core.accounts.names import doubtful_pairs, name_key
+from core.accounts.names import checked_key, doubtful_pairs, name_key
 from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.log import events
@@ -47,9 +47,7 @@ def doubts(viewer: Actor) -> list[Doubt]:
 @transaction.atomic
 def add_alias(*, actor: Actor, organisation: Organisation, name: str) -> None:
     """Only the operator can, since a name brings the reports and models filed under it."""
-    key = name_key(name)
-    if not key or len(name) > 200:
-        raise Refused("An organisation needs a name of up to 200 characters.", field="name")
+    key = checked_key(name)
     alias = Alias.objects.filter(key=key).first()
     if alias and alias.organisation == organisation:
         return

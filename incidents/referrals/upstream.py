@@ -35,6 +35,7 @@ from supplychain.lineage.graph import with_descendants
 from supplychain.models import AIModel
 
 # In any other state a person has planned, landed or dismissed, and that stands until they ask.
+MAX_TITLE = 200
 LACKS_A_FIX = states.OPEN - {State.FIX_PLANNED}
 
 
@@ -58,7 +59,7 @@ def announce(
         message = f"{clash[0]} is the fixed version, or derives from it, so it cannot be affected."
         raise Refused(message, field="fixed_model")
     fix = UpstreamFix.objects.create(
-        title=" ".join(checked(title, "title", 200, required=True).split()),
+        title=" ".join(checked(title, "title", MAX_TITLE, required=True).split()),
         description=checked(description, "description", MAX_NOTE, required=True),
         fixed_model=fixed,
         is_relayed=provider.pk not in actor.organisations(Right.RELEASE),

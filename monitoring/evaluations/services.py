@@ -31,6 +31,14 @@ from supplychain.versions import release_named
 Subject = AIModel | Release
 Method = Evaluation.Method
 
+MAX_TITLE = 200
+MAX_SUMMARY = 5_000
+MAX_LINK = 500
+MAX_PLAN = 10_000
+MAX_RUNS = 1_000
+MAX_NAME = 100  # of a group, a column or an outcome
+MAX_NAMES = 50
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -144,7 +152,7 @@ def add_card(*, actor: Actor, subject: Subject, entry: Entry, file: IO[bytes]) -
     sha256, card = uploads.fingerprint(file), reading.read(file)
     entry = replace(
         entry,
-        title=entry.title or f"Fairness Card: {card['system']['name']}"[:200],
+        title=entry.title or f"Fairness Card: {card['system']['name']}"[:MAX_TITLE],
         level=Level.SYSTEM if reading.is_served(card) else Level.MODEL,
         performed_on=reading.evaluated_on(card) or entry.performed_on,
     )

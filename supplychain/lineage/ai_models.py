@@ -19,12 +19,15 @@ from supplychain.lineage.amendments import amend
 from supplychain.lineage.events import LINEAGE_ADDED, LINK_DESCRIBED, MODEL_ADDED
 from supplychain.models import AIModel, Amendment, Lineage, LinkNote, Party
 
+MAX_NAME = 200
+MAX_PARENTS = 50  # named at once
+
 
 def checked_name(name: str, field: str = "models") -> str:
     name = name.strip()
-    is_sound = len(name) <= 200 and name.isprintable() and name_key(name.partition("/")[0])
+    is_sound = len(name) <= MAX_NAME and name.isprintable() and name_key(name.partition("/")[0])
     if not is_sound or "://" in name or not re.fullmatch(r"[^/\s;][^/;]*/[^\s;][^;]*", name):
-        shown = "".join(filter(str.isprintable, name[:200]))
+        shown = "".join(filter(str.isprintable, name[:MAX_NAME]))
         raise Refused(f"“{shown}” is no model name. Write provider/name.", field=field)
     return name
 
@@ -66,6 +69,8 @@ def add_model(
 
     It may take a name that another model once had by mistake.
     """
+    if len(parents) > MAX_PARENTS:
+        raise Refused(f"Name at most {MAX_PARENTS} models at once.", field="parents")
     model = ensure_model(actor=actor, name=name, provider=provider, or_formerly=False)
     actor.require(Right.RELEASE, model.provider_id)
     for parent_name, relation in parents:

@@ -16,6 +16,9 @@ from supplychain.locking import lock
 from supplychain.models import Deployment
 from supplychain.registry.events import DEPLOYMENT_ADDED, DEPLOYMENT_DESCRIBED
 
+MAX_NAME = 200
+MAX_DESCRIPTION = 300
+
 
 def free_slug(name: str) -> str:
     """A slug that no deployment has. It is an address, and never says which product is meant."""
@@ -46,8 +49,8 @@ def add_deployment(
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", slug):
         message = f"“{slug[:80]}” is no slug. Use up to 80 letters, digits and hyphens."
         raise Refused(message, field="slug")
-    if len(name) > 200:
-        raise Refused("A name may be at most 200 characters.", field="name")
+    if len(name) > MAX_NAME:
+        raise Refused(f"A name may be at most {MAX_NAME} characters.", field="name")
     if deployment := Deployment.objects.filter(slug=slug).first():
         if deployment.deployer != deployer:
             raise Conflict(f"“{slug}” is already run by {deployment.deployer}.", field="slug")
