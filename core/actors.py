@@ -6,13 +6,20 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from core.errors import Forbidden
+from core.extensions import members
 from core.rights import Right
 
 if TYPE_CHECKING:
     from core.models import User
 
-audited_sources: list[Callable[["User"], Iterable[int]]] = []
-"""Higher apps add here which organisations a user audits."""
+
+@dataclass(frozen=True)
+class AccessSource:
+    """Access that a higher app gives, beyond memberships and organisations' keys."""
+
+    deployments: Callable[["User"], Iterable[int]] = lambda user: ()  # that a user audits
+    organisations: Callable[["User"], Iterable[int]] = lambda user: ()  # likewise
+    actor_for_key: Callable[[str], "Actor | None"] = lambda hashed: None
 
 
 @dataclass(frozen=True)
@@ -28,8 +35,8 @@ class Actor:
     @cached_property
     def granted_organisations(self) -> frozenset[int]:
         """Under a current audit grant: the deployers of `granted`, and providers of its models."""
-        user = self.user
-        return frozenset(pk for source in audited_sources if user for pk in source(user))
+        user, sources = self.user, members(AccessSource)
+        return frozenset(pk for source in sources if user for pk in source.organisations(user))
 
     def organisations(self, right: str = Right.READ) -> list[int]:
         return [pk for pk, rights in self.rights.items() if right in rights]

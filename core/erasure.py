@@ -1,11 +1,13 @@
-"""Where each app says, from its `tasks.py`, what may quote a report, and what erasure waits for."""
+"""What a topic's `extensions.py` tells erasure: what may quote a report, and what to wait for."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.functional import SimpleLazyObject
 
+from core.extensions import members
 from core.models import Audited, User
 
 
@@ -17,30 +19,27 @@ class Page:
     authors: Iterable[User] = ()
 
 
-PageOf = Callable[[Any], Page | None]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Quoting:
-    model: type[Audited]
-    fields: tuple[str, ...]
-    deployment: str
-    page: PageOf
-
-
-quoting: list[Quoting] = []
-
-holds: list[Callable[[], QuerySet[Any]]] = []
-"""Each gives audited records, with an `incident` whose reports its app needs kept for now."""
-
-
-def may_quote(
-    model: type[Audited], *fields: str, deployment: str = "", page: PageOf = lambda item: None
-) -> None:
-    """Declare text that people write, and so may have copied from a report.
+    """Text that people write, and so may have copied from a report.
 
     Erasure blanks the copies, unless `page` says that the record's text is public: then it flags
     them. With `deployment`, the lookup from the model to a deployment, only that deployment's
     erasures reach the text, and a name of one word counts as a copy too.
     """
-    quoting.append(Quoting(model, fields, deployment, page))
+
+    model: type[Audited]
+    fields: list[str]
+    deployment: str = ""
+    page: Callable[[Any], Page | None] = lambda item: None
+
+
+@dataclass(frozen=True)
+class HoldSource:
+    """Audited records, each with an `incident` whose reports must not be erased for now."""
+
+    records: Callable[[], QuerySet[Any]]
+    ended_by: Collection[str]  # the kinds of event after which a waiting erasure may go ahead
+
+
+holds: Any = SimpleLazyObject(lambda: [source.records for source in members(HoldSource)])

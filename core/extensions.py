@@ -9,9 +9,10 @@ import ast
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from importlib import import_module
-from importlib.util import find_spec
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,9 +23,17 @@ from django.utils.module_loading import import_string
 
 POINTS = (
     "core.log.kinds.EventKind",  # something that the log records, its wording and who may see it
+    "core.jobs.queue.JobKind",  # work done in the background: on request, on events or on schedule
+    "core.web.panels.Panel",  # a part of another topic's page
+    "core.imports.importers.Importer",  # a kind of file that the upload page takes
+    "core.organisations.notices.Notice",  # a kind of mail to teams, which a person can switch off
+    "core.actors.AccessSource",  # access that comes from no membership: audit grants, research keys
+    "core.erasure.Quoting",  # text that may repeat a report, so that erasure must search it
+    "core.erasure.HoldSource",  # records that keep an incident's reports from being erased
+    "supplychain.duties.selectors.OwedSource",  # entries in an organisation's list of things to do
 )
 MODULES = ("events", "tasks", "panels", "extensions")
-DECORATORS = ("nothing",)  # which make members too
+DECORATORS = ("job", "panel")  # which make members too
 
 Member = TypeVar("Member")
 
@@ -36,9 +45,29 @@ def members(point: type[Member]) -> list[Member]:
     return _members[point]
 
 
+class ByName(Mapping[str, Member]):
+    """A read-only view of a point's members by `name`, which a module can hold before `connect`."""
+
+    def __init__(self, point: type[Member]) -> None:
+        self.point = point
+
+    @cached_property
+    def _found(self) -> dict[str, Member]:
+        return {attrgetter("name")(item): item for item in members(self.point)}
+
+    def __getitem__(self, name: str) -> Member:
+        return self._found[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._found)
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+
 def connect() -> None:
     """Import every topic's conventional modules, and collect their declarations."""
-    points = tuple(import_string(path) for path in POINTS if find_spec(path.rpartition(".")[0]))
+    points = tuple(import_string(path) for path in POINTS)
     modules = [name for name, path in _sources() if path.stem in MODULES]
     found = {id(item): item for name in modules for _, item in _declared(name, points)}
     for point in points:

@@ -14,4 +14,4 @@ class SiteConfig(AppConfig):
             from core.jobs import queue
             from harmtrace import celery
 
-            queue.wakers.append(celery.wake)
+            queue.owed.connect(celery.wake)

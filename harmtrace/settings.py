@@ -122,6 +122,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "core.web.middleware.viewer",
+    "audit.grants.middleware.log_access",
     "core.web.middleware.Refusals",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -129,6 +130,10 @@ MIDDLEWARE = [
     "core.web.submissions.SendOnce",
 ]
 ROOT_URLCONF = "harmtrace.urls"
+
+# What `supplychain` needs from `incidents`, which it may not import.
+PUBLIC_MASKER = "incidents.engine.text.masking.mask_public"
+ATTRIBUTE_QUESTIONS = "incidents.attributes.QUESTIONS"
 
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
 _ASSETS = environment.PACKAGE.parent if environment.IN_CHECKOUT else environment.PACKAGE

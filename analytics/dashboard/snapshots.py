@@ -9,7 +9,7 @@ from django.core.cache import cache
 from analytics.dashboard.selectors import Dashboard, dashboard
 from core import clock
 from core.actors import Actor
-from core.jobs.queue import job
+from core.jobs import queue
 
 LARGE = 5_000  # reports
 FRESH = timedelta(minutes=5)
@@ -25,7 +25,7 @@ def current(viewer: Actor, deployment: str = "") -> Dashboard:
         return _count(key, replace(viewer, user=None), deployment)
     board: Dashboard = kept[-1]
     if is_stale(board) and cache.add(f"{key} owed", True, FRESH.total_seconds()):
-        count_again.enqueue(key)
+        queue.enqueue("count_dashboard", key)
     return board
 
 
@@ -40,7 +40,6 @@ def _count(key: str, viewer: Actor, deployment: str) -> Dashboard:
     return board
 
 
-@job("count_dashboard", queue="settling")
 def count_again(key: str) -> None:
     if (kept := cache.get(key)) and _count(key, *kept[:2]).reports <= LARGE:
         cache.delete(key)

@@ -1,7 +1,5 @@
 """The page of research access."""
 
-from typing import Any
-
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -9,11 +7,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from analytics.researchers import forms, selectors
-from core.actors import Actor
 from core.web import actions
 from core.web.middleware import Request
 from core.web.pages import paginate
-from core.web.panels import panel
 
 
 @require_safe
@@ -50,9 +46,3 @@ def end_access(request: Request, pk: int) -> HttpResponse:
     viewer, back = request.viewer, reverse("research_access")
     target = get_object_or_404(selectors.researchers(viewer), pk=pk)
     return actions.handle(request, {"": forms.EndAccess}, "", viewer, target, back, target.email)
-
-
-@panel("inbox", "analytics/researchers/_applications.html")
-def waiting(viewer: Actor, _: None) -> dict[str, Any] | None:
-    found = selectors.applications(viewer).filter(approved=None)
-    return {"applications": found[:20], "count": count} if (count := found.count()) else None

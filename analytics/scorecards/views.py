@@ -11,14 +11,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from analytics.scorecards import selectors, services
-from core.actors import Actor
 from core.files.tables import csv_lines
-from core.models import Organisation
 from core.web import actions
 from core.web.forms import Text
 from core.web.middleware import Request
 from core.web.pages import download, paginate
-from core.web.panels import panel
 
 COLUMNS = ("organisation", "role", "score", "unit", "status", "value", "low", "high")
 
@@ -83,9 +80,3 @@ def reply(request: Request, slug: str) -> HttpResponse:
         raise PermissionDenied
     back = reverse("scorecard", args=[slug])
     return actions.handle(request, {"": Reply}, "", request.viewer, found, back, found.name)
-
-
-@panel("profile", "analytics/scorecards/_scorecard_link.html", order=10)
-def link(viewer: Actor, organisation: Organisation) -> dict[str, Any] | None:
-    is_scored = selectors.organisations().filter(pk=organisation.pk).exists()
-    return {"organisation": organisation} if is_scored else None

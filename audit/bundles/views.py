@@ -1,7 +1,6 @@
 """Downloading evidence."""
 
 import json
-from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -15,10 +14,7 @@ from core.actors import Actor, reporter
 from core.log import tree
 from core.web.middleware import Request
 from core.web.pages import download, is_set
-from core.web.panels import panel
-from incidents.models import Incident, Report
 from incidents.reporters import visit
-from incidents.reports import access
 
 
 def wants_words(request: HttpRequest) -> bool:
@@ -67,13 +63,3 @@ def of_report(request: HttpRequest, pk: int) -> HttpResponseBase:
     if not any(report.pk == pk for report in visit.held(request)):
         raise Http404
     return proof_file(reporter(pk))
-
-
-@panel("story.choices", "audit/bundles/_proof.html", order=90)
-def proof(viewer: Actor, report: Report) -> dict[str, Any]:
-    return {"report": report}
-
-
-@panel("incident.aside", "audit/bundles/_evidence.html", order=90)
-def evidence(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
-    return {"incident": incident} if access.is_insider(viewer, incident.deployment) else None

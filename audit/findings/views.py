@@ -1,9 +1,6 @@
 """The public pages of findings, and the forms behind them."""
 
-from typing import Any
-
 from django.contrib.auth.decorators import login_required
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
@@ -13,12 +10,9 @@ from audit.grants.selectors import grants
 from audit.models import Finding
 from core.actors import Actor
 from core.errors import Forbidden
-from core.models import Organisation
 from core.web import actions
 from core.web.middleware import Request
 from core.web.pages import paginate
-from core.web.panels import panel
-from incidents.models import Incident
 from incidents.reports import access
 
 
@@ -69,22 +63,3 @@ def act(request: Request, pk: int, action: str) -> HttpResponse:
         raise Forbidden(f"You cannot {action} here.")
     back = finding.get_absolute_url()
     return actions.handle(request, forms.ACTIONS, action, viewer, finding, back, str(finding))
-
-
-def _card(found: QuerySet[Finding], **more: Any) -> dict[str, Any] | None:
-    newest = list(found[:5])
-    return {"findings": newest, **more} if newest else None
-
-
-@panel("profile", "audit/findings/_findings_card.html")
-def on_organisation(viewer: Actor, organisation: Organisation) -> dict[str, Any] | None:
-    found = selectors.findings(viewer).filter(organisation=organisation)
-    return _card(found, organisation=organisation)
-
-
-@panel("published", "audit/findings/_findings_card.html")
-@panel("incident.aside", "audit/findings/_findings_card.html")
-def on_incident(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
-    if not (incident.publication_id or access.is_insider(viewer, incident.deployment)):
-        return None
-    return _card(selectors.standing(viewer).filter(incident__in=incident.family()))

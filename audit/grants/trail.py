@@ -8,13 +8,13 @@ from django.http import HttpResponse
 from django.utils.http import urlencode
 
 from audit.grants import selectors
+from audit.grants.events import AUDIT_EXPORTED, AUDIT_OPENED
 from audit.models import Grant
 from core.log import events
 from core.models import Entry, Event, User
 from core.web.middleware import Request
 from supplychain.models import Deployment
 
-OPENED, EXPORTED = "audit.opened", "audit.exported"
 # An auditor may also be a reporter, and the log must not tie their name to that report.
 _PERSONAL = ("/accounts/", "/receipt/", "/report/", "/api/v1/receipt/", "/language/")
 _NUMBERS = ("page", "page_size", "incident", "pattern", "report", "model", "grant", "words")
@@ -34,7 +34,7 @@ def watch(request: Request, response: HttpResponse) -> None:
     is_file = response.streaming or "attachment" in response.get("Content-Disposition", "")
     with transaction.atomic():
         data = {"route": match.view_name, **_address(request)}
-        events.record(viewer, EXPORTED if is_file else OPENED, about=grants, data=data)
+        events.record(viewer, AUDIT_EXPORTED if is_file else AUDIT_OPENED, about=grants, data=data)
 
 
 def _grants(user: User, had_access: bool) -> list[Grant]:
@@ -60,5 +60,7 @@ def _address(request: Request) -> dict[str, Any]:
 def of(grant: Grant) -> QuerySet[Event]:
     """Newest first. For the grant's parties only."""
     entries = Entry.objects.filter(model="audit.grant", record_id=grant.pk)
-    found = Event.objects.filter(pk__in=entries.values("event"), kind__in=(OPENED, EXPORTED))
+    found = Event.objects.filter(
+        pk__in=entries.values("event"), kind__in=(AUDIT_OPENED, AUDIT_EXPORTED)
+    )
     return found.order_by("-pk")

@@ -1,7 +1,5 @@
 """Grants, as the operator, the auditor and the audited each see them."""
 
-from typing import Any
-
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -10,12 +8,9 @@ from django.views.decorators.http import require_safe
 
 from audit.findings import selectors as findings
 from audit.grants import forms, selectors, trail
-from core.actors import Actor
-from core.models import Organisation
 from core.web import actions
 from core.web.middleware import Request
 from core.web.pages import paginate
-from core.web.panels import panel
 
 
 @login_required
@@ -58,10 +53,3 @@ def revoke(request: Request, pk: int) -> HttpResponse:
     viewer.require_operator()
     back, subject = grant.get_absolute_url(), f"Grant {pk} · {grant.auditor}"
     return actions.handle(request, {"": forms.RevokeGrant}, "", viewer, grant, back, subject)
-
-
-@panel("organisation", "audit/grants/_organisation.html")
-def audits(viewer: Actor, organisation: Organisation) -> dict[str, Any] | None:
-    grants = selectors.grants_on(viewer, organisation)[:5]
-    waiting = findings.standing(viewer).filter(organisation=organisation, replied_at=None)
-    return {"grants": grants, "waiting": waiting[:5]} if grants else None

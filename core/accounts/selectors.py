@@ -1,19 +1,13 @@
 """Finding out who someone is, and who works with them."""
 
-from collections.abc import Callable, Iterable
-
 from django.db.models import QuerySet
 
 from core import keys
 from core.accounts.names import name_key
-from core.actors import Actor
+from core.actors import AccessSource, Actor
+from core.extensions import members
 from core.models import ApiKey, Membership, Organisation, User
 from core.rights import Right
-
-grant_sources: list[Callable[[User], Iterable[int]]] = []
-"""Higher apps add here how they open deployments to a user."""
-key_sources: list[Callable[[str], Actor | None]] = []
-"""And here, how they know the hash of a key that is no organisation's."""
 
 
 def actor_for(user: User) -> Actor:
@@ -24,7 +18,9 @@ def actor_for(user: User) -> Actor:
         is_operator=user.is_operator,
         is_researcher=user.is_researcher,
         rights={pk: Membership.RIGHTS[role] for pk, role in memberships},
-        granted=frozenset(pk for source in grant_sources for pk in source(user)),
+        granted=frozenset(
+            pk for source in members(AccessSource) for pk in source.deployments(user)
+        ),
     )
 
 
@@ -32,7 +28,8 @@ def actor_for_key(secret: str) -> Actor | None:
     hashed = keys.fingerprint("api key", secret)
     key = ApiKey.objects.filter(secret_hash=hashed, revoked_at=None).first()
     if key is None:
-        return next(filter(None, (source(hashed) for source in key_sources)), None)
+        actors = (source.actor_for_key(hashed) for source in members(AccessSource))
+        return next(filter(None, actors), None)
     return Actor(label=f"key:{key.pk}", rights={key.organisation_id: frozenset(key.scopes)})
 
 

@@ -1,6 +1,6 @@
-"""How a topic offers an import on the upload page. Call `register` from its `tasks.py`."""
+"""How a topic offers an import on the upload page: by an `Importer` in its `extensions.py`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from django.conf import settings
 
 from core.actors import Actor
+from core.extensions import ByName
 from core.files.tables import Column, Row, Table, open_table
 from core.models.imports import Upload
 
@@ -69,6 +70,8 @@ class Importer:
     target_label: str = ""
     targets: Callable[[Actor], dict[str, str]] = lambda actor: {"": ""}
     onward: tuple[str, str] | None = None  # the route that shows the result, and a link's words
+    # The ids of the organisations that it made, and that nothing else has touched.
+    merely_named: Callable[[], Iterable[int]] = tuple
 
     def layout(self, upload: Upload, encoding: str | None) -> Layout | None:
         if callable(self.columns):
@@ -83,8 +86,9 @@ class Importer:
         return open_table(upload.path, layout.columns, max_bytes=limit, **options)
 
 
-importers: dict[str, Importer] = {}
+importers = ByName(Importer)
 
 
-def register(importer: Importer) -> None:
-    importers[importer.name] = importer
+def merely_named() -> set[int]:
+    """The organisations that are here only because an imported file names them: often thousands."""
+    return {pk for importer in importers.values() for pk in importer.merely_named()}

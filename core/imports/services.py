@@ -18,6 +18,7 @@ from core.errors import Conflict, Forbidden, Refused, TooLarge
 from core.files.tables import TableError, csv_lines
 from core.files.tables.reader import storable
 from core.imports import selectors
+from core.imports.events import UPLOAD_CLEARED, UPLOAD_ENDED, UPLOAD_RECEIVED, UPLOAD_STARTED
 from core.imports.importers import Importer, Work, importers
 from core.jobs import queue
 from core.log import events
@@ -39,7 +40,7 @@ def refusal(error: TableError) -> Refused:
 
 @transaction.atomic
 def _add(actor: Actor, upload: Upload) -> None:
-    events.save(actor, "upload.received", upload, data={"importer": upload.importer})
+    events.save(actor, UPLOAD_RECEIVED, upload, data={"importer": upload.importer})
 
 
 def receive(*, actor: Actor, importer: Importer, target: str, file: UploadedFile) -> Upload:
@@ -74,7 +75,7 @@ def start(*, actor: Actor, upload: Upload, options: Mapping[str, Any]) -> None:
         _require(actor, upload, State.DRAFT)
         upload.state, upload.rows = State.RUNNING, table.size if table else None
         upload.save(update_fields=["options", "rows"])
-        events.save(actor, "upload.started", upload, "state")
+        events.save(actor, UPLOAD_STARTED, upload, "state")
         queue.enqueue("import_upload", upload.pk)
 
 
@@ -101,7 +102,7 @@ def forget(actor: Actor, upload: Upload) -> None:
         upload.state, upload.ended_at = State.DISCARDED, clock.now()
     upload.name, upload.options, upload.fault, upload.first_causes = "", {}, "", []
     upload.save(update_fields=["name", "options", "fault", "first_causes"])
-    events.save(actor, "upload.cleared", upload, "state")
+    events.save(actor, UPLOAD_CLEARED, upload, "state")
     for path in (upload.path, upload.rejects_path):
         path.unlink(missing_ok=True)
 
@@ -131,7 +132,7 @@ def run(upload_id: int) -> None:
     ]
     with transaction.atomic():
         upload.save(update_fields=["summary", "fault", "first_causes"])
-        events.save(SYSTEM, "upload.ended", upload, "state", data={"state": upload.state})
+        events.save(SYSTEM, UPLOAD_ENDED, upload, "state", data={"state": upload.state})
     upload.path.unlink(missing_ok=True)
 
 

@@ -1,14 +1,11 @@
 """The upload page: send a file, check how it is read, and watch it go in."""
 
-from typing import Any
-
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from core.actors import Actor
 from core.imports import selectors, services
 from core.imports.forms import ReadingForm, SendForm
 from core.imports.importers import Importer, importers
@@ -16,7 +13,6 @@ from core.models.imports import Upload
 from core.web import submissions
 from core.web.middleware import Request
 from core.web.pages import download, paginate
-from core.web.panels import panel
 
 get_or_post = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -102,9 +98,3 @@ def rejected_file(upload: Upload) -> HttpResponseBase:
     if not upload.has_rejects:
         raise Http404
     return download(selectors.rejected_lines(upload), f"rejected-{upload.pk}.csv")
-
-
-@panel("organisation", "core/imports/_panel.html", order=80)
-def offer(viewer: Actor, organisation: object) -> dict[str, Any] | None:
-    found = selectors.importers_for(viewer).values()
-    return {"importers": found} if found else None

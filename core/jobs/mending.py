@@ -1,4 +1,4 @@
-"""Having a job mend what an earlier release stored, where that takes the services and the log."""
+"""Data migrations that need the services and the log, and so are left to a job."""
 
 from typing import Any
 

@@ -1,34 +1,34 @@
 """Declaring kinds of job, and recording that one is owed."""
 
-import logging
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import partial
+from functools import cache, partial
+from typing import Any
 
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils import timezone
 
 from core.db.inserts import insert
+from core.extensions import ByName, members
 from core.models import Event, Job
-
-logger = logging.getLogger(__name__)
 
 Handler = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Kind:
-    """A kind of job. Its handler may run twice, and does all that is owed for its key."""
+class JobKind:
+    """A kind of job. Its handler may run twice, though never at once for one key."""
 
     name: str
     handler: Handler
-    queue: str
-    lane: str  # jobs of one lane and key run one at a time
-    attempts: int
-    every: timedelta | None
-    when: Callable[[], bool] | None
+    queue: str = "default"
+    attempts: int = 12
+    every: timedelta | None = None  # the sweep starts it this often,
+    when: Callable[[], bool] | None = None  # or whenever this holds
+    on: Container[str] | Callable[[str], bool] = ()  # each event of these kinds starts it,
+    key: Callable[[Event], object] = lambda event: ""  # with this key
 
     def enqueue(self, key: object = "", *, delay: timedelta = timedelta()) -> None:
         """Record the job in the caller's transaction.
@@ -37,52 +37,41 @@ class Kind:
         start before this transaction commits, and miss its change.
         """
         run_after = timezone.now() + delay
-        insert([Job(kind=self.name, key=str(key), lane=f"{self.lane}:{key}", run_after=run_after)])
+        insert([Job(kind=self.name, key=str(key), lane=f"{self.name}:{key}", run_after=run_after)])
         if not delay:
             transaction.on_commit(partial(wake, self.queue), robust=True)
 
 
-kinds: dict[str, Kind] = {}
-wakers: list[Callable[[str], None]] = []
-_subscribers: dict[str, list[tuple[str, Callable[[Event], object]]]] = defaultdict(list)
+kinds = ByName(JobKind)
+
+owed = Signal()
+"""Sent with a `queue`'s name once a job in it is committed, so that a worker looks at once."""
 
 
-def job(
-    name: str,
-    *,
-    queue: str = "default",
-    lane: str | None = None,
-    attempts: int = 12,
-    every: timedelta | None = None,
-    when: Callable[[], bool] | None = None,
-) -> Callable[[Handler], Kind]:
-    """Declare a kind of job. The sweep also starts it `every` so often, or `when` that holds."""
-
-    def register(handler: Handler) -> Kind:
-        kinds[name] = Kind(name, handler, queue, lane or name, attempts, every, when)
-        return kinds[name]
-
-    return register
+def job(name: str, **options: Any) -> Callable[[Handler], JobKind]:
+    """Declare a kind of job, in a topic's `tasks.py`. The options are the fields of `JobKind`."""
+    return lambda handler: JobKind(name, handler, **options)
 
 
 def enqueue(name: str, key: object = "", *, delay: timedelta = timedelta()) -> None:
     kinds[name].enqueue(key, delay=delay)
 
 
-def subscribe(event_kind: str, kind: Kind, key: Callable[[Event], object] = lambda e: e.pk) -> None:
-    """Owe a job for each event of a kind. This is how a higher app reacts to a lower one."""
-    _subscribers[event_kind].append((kind.name, key))
-
-
 def notify(event: Event) -> None:
-    for name, key in _subscribers[event.kind]:
-        enqueue(name, key(event))
+    """Owe the jobs that run on this kind of event."""
+    for kind in subscribers(event.kind):
+        kind.enqueue(kind.key(event))
+
+
+@cache
+def subscribers(event_kind: str) -> list[JobKind]:
+    return [
+        kind
+        for kind in members(JobKind)
+        if (kind.on(event_kind) if callable(kind.on) else event_kind in kind.on)
+    ]
 
 
 def wake(queue: str) -> None:
-    """Tell workers to look now. If that fails, the sweep finds the job."""
-    for waker in wakers:
-        try:
-            waker(queue)
-        except Exception as error:
-            logger.warning("Could not wake a worker (%s). The job waits.", type(error).__name__)
+    """Tell workers to look now. If that fails, Django logs it, and the sweep finds the job."""
+    owed.send_robust(None, queue=queue)

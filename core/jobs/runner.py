@@ -19,7 +19,7 @@ from core.models import Job
 logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=30)
-LONGEST_PAUSE = 300  # seconds between attempts
+MAX_PAUSE = 300  # seconds between attempts
 PENDING, RUNNING, FAILED = Job.State.PENDING, Job.State.RUNNING, Job.State.FAILED
 
 
@@ -67,7 +67,7 @@ def drain(queues: Collection[str] = QUEUES) -> None:
 def sweep() -> None:
     """Take back the jobs of workers that died, and owe the jobs that run on a schedule."""
     expired = Job.objects.filter(state=RUNNING, lease_until__lt=timezone.now())
-    for job in expired.filter(kind__in=kinds):
+    for job in expired.filter(kind__in=list(kinds)):
         _release(expired.filter(pk=job.pk), job, "Its worker stopped before it was done.")
     scheduled = [kind for kind in kinds.values() if kind.every or kind.when]
     live = Job.objects.filter(kind__in=[kind.name for kind in scheduled], key="")
@@ -118,7 +118,7 @@ def _cause(error: Exception) -> str:
 
 
 def _release(held: QuerySet[Job], job: Job, error: str) -> None:
-    pause = timedelta(seconds=min(2**job.attempts, LONGEST_PAUSE))
+    pause = timedelta(seconds=min(2**job.attempts, MAX_PAUSE))
     held.update(
         state=FAILED if job.attempts >= kinds[job.kind].attempts else PENDING,
         run_after=timezone.now() + pause,

@@ -32,7 +32,7 @@ def loads(viewer: Actor) -> dict[str, Load]:
         "retrying": Q(state=runner.PENDING) & ~Q(error=""),
         "failed": Q(state=runner.FAILED),
     }
-    by_kind = Job.objects.filter(kind__in=kinds).values("kind")
+    by_kind = Job.objects.filter(kind__in=list(kinds)).values("kind")
     counts = {name: Count("key", distinct=True, filter=which) for name, which in states.items()}
     found = {name: Load() for name in QUEUES}
     for row in by_kind.annotate(since=Min("run_after", filter=is_due), **counts):

@@ -5,7 +5,8 @@ import threading
 
 from django.db import close_old_connections
 
-from core.jobs import QUEUES, queue, runner
+from core.jobs import QUEUES, runner
+from core.jobs.queue import owed
 
 logger = logging.getLogger(__name__)
 
@@ -15,7 +16,7 @@ POLL_SECONDS = 1
 def start() -> None:
     """Start one thread for each queue."""
     alarms = {name: threading.Event() for name in QUEUES}
-    queue.wakers.append(lambda name: alarms[name].set())
+    owed.connect(lambda queue, **kwargs: alarms[queue].set(), weak=False)
     for name, alarm in alarms.items():
         threading.Thread(target=_work, args=(name, alarm), name=name, daemon=True).start()
 

@@ -13,7 +13,7 @@ PAUSE = 0.05  # seconds, during which further calls gather
 
 
 class Coalescer:
-    """A waker. Each call is followed by a `send` for its queue, which many calls may share."""
+    """Call `send(queue)` soon after each call. Calls that come close together share one."""
 
     def __init__(self, send: Callable[[str], None]) -> None:
         self._send = send
@@ -27,7 +27,7 @@ class Coalescer:
         self._started, self._sending = threading.Lock(), threading.Lock()
         self._is_failing = False
 
-    def __call__(self, queue: str) -> None:
+    def __call__(self, queue: str, **kwargs: object) -> None:
         self._owed.add(queue)
         self._called.set()
         if self._started.acquire(blocking=False):

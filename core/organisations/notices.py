@@ -1,6 +1,7 @@
 """Mail to trust teams, which each person can switch off by kind."""
 
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
@@ -8,11 +9,23 @@ from django.db import transaction
 from core import mail
 from core.actors import Actor
 from core.errors import Forbidden
+from core.extensions import members
 from core.log import events
 from core.models import User
 
 kinds: dict[str, str] = {}
-"""Higher apps add theirs here: the name of the mail's template, and how a person knows it."""
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A kind of mail that a person can switch off. Declare it in the topic's `extensions.py`."""
+
+    name: str  # of its template
+    label: str  # beside its switch
+
+
+def labels() -> dict[str, str]:
+    return {notice.name: notice.label for notice in members(Notice)}
 
 
 def send(users: Iterable[User], kind: str, context: Mapping[str, Any]) -> None:
@@ -25,6 +38,6 @@ def send(users: Iterable[User], kind: str, context: Mapping[str, Any]) -> None:
 def choose_mail(*, actor: Actor, wanted: Collection[str]) -> None:
     if actor.user is None:
         raise Forbidden("Only a person gets mail.")
-    if (muted := sorted(set(kinds) - set(wanted))) != actor.user.muted:
+    if (muted := sorted(set(labels()) - set(wanted))) != actor.user.muted:
         actor.user.muted = muted
         events.save(actor, "user.chose_mail", actor.user, "mail")

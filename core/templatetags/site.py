@@ -34,8 +34,9 @@ def nav(context: template.Context, route: str, label: str, *others: str) -> str:
 
 @register.simple_tag(takes_context=True)
 def slot(context: template.Context, name: str, record: Any = None) -> str:
+    """Render the panels that are declared for this slot."""
     request = context["request"]
-    shown = ((page, fill(request.viewer, record)) for _, page, fill in panels.slots[name])
+    shown = ((item.template, item.context(request.viewer, record)) for item in panels.in_slot(name))
     return mark_safe(
         "".join(render_to_string(page, got, request) for page, got in shown if got is not None)
     )

@@ -35,9 +35,6 @@ class Request(HttpRequest):
 
 Next = Callable[[Request], HttpResponse]
 
-watchers: list[Callable[[Request, HttpResponse], None]] = []
-"""Higher apps add here what must see each response, of a page or the API, before it leaves."""
-
 
 def headers(get_response: Next) -> Next:
     def middleware(request: Request) -> HttpResponse:
@@ -127,14 +124,16 @@ def viewer(get_response: Next) -> Next:
         try:
             user = request.user
             request.viewer = actor_for(user) if isinstance(user, User) else PUBLIC
-            response = get_response(request)
-            for watch in watchers:
-                watch(request, response)
-        except DatabaseError as error:  # `Refusals` sees only what a view raises
-            if (refusal := refusal_for(error)) is None:
-                raise
-            request.user, request.viewer = AnonymousUser(), PUBLIC
-            return _refuse(request, refusal)
-        return response
+            return get_response(request)
+        except DatabaseError as error:
+            return refuse_outage(request, error)
 
     return middleware
+
+
+def refuse_outage(request: Request, error: DatabaseError) -> HttpResponse:
+    """Answer a middleware's database error, since `Refusals` sees only what a view raises."""
+    if (refusal := refusal_for(error)) is None:
+        raise error
+    request.user, request.viewer = AnonymousUser(), PUBLIC
+    return _refuse(request, refusal)

@@ -8,6 +8,7 @@ from core.actors import SYSTEM
 from core.jobs import queue
 from core.log import events
 from incidents.attachments import services, uploads
+from incidents.attachments.events import FILE_REWRITTEN
 from incidents.models import Attachment
 from incidents.reports.blanking import intact
 from incidents.reports.locking import fresh_report
@@ -32,4 +33,4 @@ def mend_pdf(key: str) -> None:
         new.save()
         queue.enqueue("shred_file", old.name)
         data = {"report": old.report_id}
-        events.record(SYSTEM, "file.rewritten", changed=[(new, "content")], data=data)
+        events.record(SYSTEM, FILE_REWRITTEN, changed=[(new, "content")], data=data)

@@ -1,13 +1,8 @@
-"""The jobs of the catalogues, and the imports that the upload page offers."""
+"""The jobs of the catalogues."""
 
-from core.imports import mentions
-from core.imports.importers import register
-from core.jobs.queue import job, subscribe
-from incidents.catalogue import selectors, uploads
-
-register(uploads.REPORTS)
-register(uploads.CATALOGUE)
-mentions.sources.append(selectors.merely_named)
+from core.jobs.queue import job
+from incidents.catalogue import selectors
+from incidents.publishing.events import INCIDENT_PUBLISHED, INCIDENT_UNPUBLISHED
 
 
 # None of these is in the queue that places new reports, which must not wait for a catalogue.
@@ -32,12 +27,8 @@ def classify_catalogue(key: str) -> None:
     embedding.classify()
 
 
-@job("embed_publications", queue="settling")
+@job("embed_publications", queue="settling", on=[INCIDENT_PUBLISHED, INCIDENT_UNPUBLISHED])
 def embed_publications(key: str) -> None:
     from incidents.catalogue import embedding
 
     embedding.embed_publications()
-
-
-for kind in ("incident.published", "incident.unpublished"):
-    subscribe(kind, embed_publications, lambda event: "")

@@ -1,22 +1,17 @@
 """The catalogues' public pages, and their panels on the pages of incidents and organisations."""
 
-from typing import Any
-
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
-from core.actors import Actor
 from core.errors import Refused
 from core.files.tables import csv_lines
 from core.models import Organisation
 from core.web.middleware import Request
 from core.web.pages import download, paginate
-from core.web.panels import panel
 from incidents.catalogue import selectors
 from incidents.catalogue.filters import EntryFilter
 from incidents.catalogue.items import TERMS
-from incidents.models import Incident
 from incidents.models.catalogue import Catalogue
 
 EXPORTED = (
@@ -87,27 +82,3 @@ def entry(request: Request, source: str, source_id: str) -> HttpResponse:
         ],
     }
     return render(request, "incidents/catalogue/entry.html", context)
-
-
-@panel("incident.aside", "incidents/catalogue/_like.html", order=80)
-def beside_incident(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
-    found = selectors.like_incident(viewer, incident)
-    return {"entries": found} if found else None
-
-
-@panel("published", "incidents/catalogue/_like.html", order=80)
-def beside_published(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
-    found = selectors.like_published(incident)
-    return {"entries": found} if found else None
-
-
-@panel("profile", "incidents/catalogue/_naming.html", order=80)
-def on_profile(viewer: Actor, organisation: Organisation) -> dict[str, Any] | None:
-    found = selectors.naming(selectors.listed(), organisation)
-    count = found.count()
-    return {"entries": found[:3], "count": count, "organisation": organisation} if count else None
-
-
-@panel("inbox", "incidents/catalogue/_first_day.html", order=90)
-def first_day(viewer: Actor, record: None) -> dict[str, Any] | None:
-    return None if selectors.entries().exists() else {}

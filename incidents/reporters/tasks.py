@@ -14,6 +14,7 @@ from core.log import events
 from incidents.models import Contact
 from incidents.reports import contacts, masking, remasking
 from incidents.reports.blanking import intact
+from incidents.reports.events import CONTACT_CHANGED
 from incidents.reports.locking import fresh_report
 
 
@@ -50,7 +51,7 @@ def _mend(contact_id: int, typed: str) -> None:
             contacts.store(report, address)
     if not report.masked_only and masking.mentions(report, address) and "consent" in intact(report):
         report.masked_only = True
-        events.save(SYSTEM, "contact.changed", report, "consent")
+        events.save(SYSTEM, CONTACT_CHANGED, report, "consent")
     remasking.remask(report)
 
 

@@ -8,14 +8,14 @@ from django.db.models import QuerySet
 
 from core import erasure
 from core.actors import Actor
+from core.extensions import members
 from core.log import events
 from core.models import Audited, Entry
 from core.models.audited import new_salt
 from incidents.models import Incident, Publication
 from incidents.reports import counts
+from incidents.reports.events import QUOTE_BLANKED
 from supplychain.locking import lock
-
-BLANKED = "quote.blanked"
 
 
 def _entries(item: Audited) -> QuerySet[Entry]:
@@ -38,7 +38,11 @@ def intact(item: Audited) -> list[str]:
 
 def written(item: Audited) -> dict[str, datetime]:
     """When each field was last stored, other than by blanking."""
-    said = _entries(item).exclude(event__kind=BLANKED).values_list("digests", "event__recorded_at")
+    said = (
+        _entries(item)
+        .exclude(event__kind=QUOTE_BLANKED)
+        .values_list("digests", "event__recorded_at")
+    )
     return {
         name: at
         for digests, at in said
@@ -50,7 +54,7 @@ def written(item: Audited) -> dict[str, datetime]:
 def locked(model: type[Audited], pk: int) -> Audited | None:
     """A record as it is now, under its deployment's lock, which its other writers take too."""
     row = model._default_manager.filter(pk=pk)
-    lookups = {kind.deployment for kind in erasure.quoting if kind.model is model} - {""}
+    lookups = {kind.deployment for kind in members(erasure.Quoting) if kind.model is model} - {""}
     places = {place for lookup in lookups for place in row.values_list(lookup, flat=True)}
     for place in sorted(places - {None}):
         lock(place)
@@ -74,7 +78,7 @@ def rewrite(actor: Actor, item: Audited, changes: Mapping[str, Any]) -> None:
     item.salt = new_salt()
     item.save(update_fields=[*changes, "salt"])
     changed = [(item, aspect) for aspect in aspects]
-    events.record(actor, BLANKED, changed=changed, about=incidents_of(item))
+    events.record(actor, QUOTE_BLANKED, changed=changed, about=incidents_of(item))
 
 
 def undescribe(incident: Incident) -> None:

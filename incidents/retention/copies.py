@@ -17,6 +17,7 @@ from django.db.models import F, Q, QuerySet
 
 from core import erasure, keys
 from core.actors import SYSTEM
+from core.extensions import members
 from core.jobs import queue
 from core.models import Job
 from core.models.imports import Upload
@@ -65,7 +66,9 @@ def search(owed_id: int) -> None:
     content = json.loads(keys.decrypt(PURPOSE, owed.sealed) or "")
     deployments, found = content["deployments"], _quotes(content["reports"])
     suspects = [
-        (kind, pk) for kind in erasure.quoting for pk in _suspects(kind, deployments, found)
+        (kind, pk)
+        for kind in members(erasure.Quoting)
+        for pk in _suspects(kind, deployments, found)
     ]
     if suspects:
         for text, at in _still_said(deployments):

@@ -11,12 +11,14 @@ from django.db import transaction
 from core import erasure, keys
 from core.actors import SYSTEM, Actor
 from core.errors import Conflict, Forbidden
+from core.extensions import members
 from core.log import events
 from core.models import Audited, User
 from core.organisations import notices
 from incidents.models.retention import QuoteFlag
 from incidents.reports import blanking
 from incidents.retention import quotes, shredding
+from incidents.retention.events import QUOTE_FLAGGED, QUOTE_KEPT, QUOTE_UNFLAGGED
 from incidents.retention.quotes import Span
 
 notices.kinds["quote_flagged"] = "Public text of ours that repeats an erased report"
@@ -49,7 +51,7 @@ def _mark(flag: QuoteFlag, passage: str) -> str:
 
 
 def _kind(flag: QuoteFlag) -> erasure.Quoting:
-    own = (kind for kind in erasure.quoting if kind.model._meta.label_lower == flag.model)
+    own = (kind for kind in members(erasure.Quoting) if kind.model._meta.label_lower == flag.model)
     return next(kind for kind in own if flag.field in kind.fields)
 
 
@@ -86,7 +88,7 @@ def raise_flag(item: Audited, field: str, spans: Sequence[Span], page: erasure.P
         return
     flag.passages, flag.is_kept_by_author = flag.passages + new, False
     flag.authors = [user.pk for user in page.authors]
-    events.save(SYSTEM, "quote.flagged", flag, about=blanking.incidents_of(item))
+    events.save(SYSTEM, QUOTE_FLAGGED, flag, about=blanking.incidents_of(item))
     operators = User.objects.filter(is_operator=True, is_active=True)
     notices.send({*page.authors, *operators}, "quote_flagged", {"path": page.url})
 
@@ -107,7 +109,7 @@ def _for_deciding(actor: Actor, flag: QuoteFlag) -> Flagged:
 
 
 def _unflag(actor: Actor, flag: QuoteFlag) -> None:
-    events.record(actor, "quote.unflagged", deleted=[flag])
+    events.record(actor, QUOTE_UNFLAGGED, deleted=[flag])
     flag.delete()
     shredding.owe_compaction()
 
@@ -129,11 +131,11 @@ def keep(*, actor: Actor, flag: QuoteFlag) -> None:
     found = _for_deciding(actor, flag)
     about = blanking.incidents_of(found.item)
     if actor.is_operator:
-        events.record(actor, "quote.kept", deleted=[found.flag], about=about)
+        events.record(actor, QUOTE_KEPT, deleted=[found.flag], about=about)
         found.flag.delete()
     elif not found.flag.is_kept_by_author:
         found.flag.is_kept_by_author = True
-        events.save(actor, "quote.kept", found.flag, "answer", about=about)
+        events.save(actor, QUOTE_KEPT, found.flag, "answer", about=about)
 
 
 def review() -> None:

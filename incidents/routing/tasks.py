@@ -1,13 +1,9 @@
-"""What this topic registers at start-up."""
+"""The jobs that tie reports to products and releases."""
 
-from typing import Any
-
-from core.actors import Actor
-from core.jobs.queue import job, subscribe
+from core.jobs.queue import job
 from core.organisations.mending import mend_aliases
-from core.web.panels import panel
-from incidents.models.routing import RoutingDoubt
-from incidents.routing import mending
+from incidents.reports.events import REPORT_ERASED
+from incidents.routing import attribution, mending
 
 
 @job("mend_routing")
@@ -16,15 +12,18 @@ def mend_routing(key: str) -> None:
     mending.mend_routings()
 
 
-@job("replace_erased_names")
+@job("replace_erased_names", on=[REPORT_ERASED])
 def replace_erased_names(key: str) -> None:
     mending.replace_erased_names()
 
 
-subscribe("report.erased", replace_erased_names, lambda event: "")
+@job("attribute", on=attribution.CAUSES, key=lambda event: event.data.get("deployment", ""))
+def attribute(deployment: str) -> None:
+    """With no deployment, the registry's models have changed."""
+    for pk in [int(deployment)] if deployment else attribution.with_unlisted_models():
+        attribution.attribute_again(pk)
 
 
-@panel("inbox", "incidents/routing/_inbox.html", order=20)
-def doubts(viewer: Actor, record: None) -> dict[str, Any] | None:
-    found = RoutingDoubt.objects.select_related("deployment__deployer")
-    return {"doubts": found} if viewer.is_operator and found.exists() else None
+@job("mend_attribution")
+def mend_attribution(key: str) -> None:
+    attribution.mend()

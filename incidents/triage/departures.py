@@ -6,18 +6,14 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from core.actors import SYSTEM
-from core.jobs.queue import job, subscribe
 from core.log import events
+from core.log.kinds import EventKind
 from core.models import Membership
 from core.rights import Right
 from incidents.models import Fix, Incident
 from incidents.reports.blanking import intact
-from incidents.triage import timeline
+from incidents.triage.events import FIX_DISOWNED, INCIDENT_UNASSIGNED
 from supplychain.locking import lock
-
-timeline.sentences["incident.unassigned"] = "Back in the queue: its assignee left the trust team."
-timeline.sentences["fix.disowned"] = "Fix {fix} has no owner: they left the trust team."
-timeline.inside_only.update(["incident.unassigned", "fix.disowned"])
 
 
 def _stranded(model: Any, person: str) -> QuerySet[Any]:
@@ -29,7 +25,7 @@ def _stranded(model: Any, person: str) -> QuerySet[Any]:
     return model.objects.filter(~Exists(team), **{f"{person}__is_operator": False})
 
 
-def _give_back(model: Any, person: str, aspect: str, kind: str) -> None:
+def _give_back(model: Any, person: str, aspect: str, kind: EventKind) -> None:
     for pk, deployment_id in list(_stranded(model, person).values_list("pk", "deployment")):
         with transaction.atomic():
             lock(deployment_id)
@@ -42,14 +38,6 @@ def _give_back(model: Any, person: str, aspect: str, kind: str) -> None:
             events.save(SYSTEM, kind, item, aspect, about=covered, data=data)
 
 
-@job("give_back_work")
-def give_back_work(key: str) -> None:
-    _give_back(Incident, "assignee", "triage", "incident.unassigned")
-    _give_back(Fix, "owner", "plan", "fix.disowned")
-
-
-job("mend_assignments")(give_back_work.handler)
-
-# An undo can bring back the assignee that an incident had before a merge.
-for cause in ("member.removed", "member.set", "correction.undone"):
-    subscribe(cause, give_back_work, lambda event: "")
+def give_back_work() -> None:
+    _give_back(Incident, "assignee", "triage", INCIDENT_UNASSIGNED)
+    _give_back(Fix, "owner", "plan", FIX_DISOWNED)

@@ -1,15 +1,15 @@
-"""The jobs of this topic."""
+"""The jobs that rate what reporters add, and free the work of those who left a team."""
 
 from datetime import timedelta
 
-from core.erasure import may_quote
-from core.jobs.queue import job, subscribe
+from core.accounts.events import MEMBER_REMOVED, MEMBER_SET
+from core.jobs.queue import job
 from incidents.grouping import added_details
-from incidents.models.dialogue import FormerText
-from incidents.triage import mending
+from incidents.triage import departures, mending
+from incidents.triage.events import CORRECTION_UNDONE, REPORT_ADDED_TO
 
 
-@job("rate_details", queue="grouping")
+@job("rate_details", queue="grouping", on=[REPORT_ADDED_TO], key=lambda event: event.data["report"])
 def rate_details(report: str) -> None:
     added_details.rate_details(int(report))
 
@@ -27,5 +27,10 @@ def mend_decisions(key: str) -> None:
     find_unrated_details.enqueue()
 
 
-subscribe("report.added_to", rate_details, lambda event: event.data["report"])
-may_quote(FormerText, "text", deployment="deployment")
+# An undo can bring back the assignee that an incident had before a merge.
+@job("give_back_work", on=[MEMBER_REMOVED, MEMBER_SET, CORRECTION_UNDONE])
+def give_back_work(key: str) -> None:
+    departures.give_back_work()
+
+
+mend_assignments = job("mend_assignments")(give_back_work.handler)

@@ -1,23 +1,16 @@
 """The pages of legal clocks, and their panels on other pages."""
 
-from typing import Any
-
 from django.contrib.auth.decorators import login_required
-from django.db.models import Count, Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from core.actors import Actor
 from core.errors import Forbidden
 from core.rights import Right
 from core.web import actions
 from core.web.middleware import Request
 from core.web.pages import is_set, paginate
-from core.web.panels import panel
-from incidents.choices import Severity
-from incidents.models import Incident
 from incidents.reports import access
 from monitoring.deadlines import counting, facts, forms, oecd, rules, selectors
 from monitoring.models.deadlines import RuleEdit, SeriousMark
@@ -135,33 +128,3 @@ def edit_rule(request: Request, key: str | None = None) -> HttpResponse:
         raise Http404
     back = reverse("deadline_rules")
     return actions.handle(request, {"": forms.EditRule}, "", request.viewer, rule, back)
-
-
-@panel("incident", "monitoring/deadlines/_incident.html", order=10)
-def on_incident(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
-    found = selectors.marks_on(viewer, incident).prefetch_related("clocks")
-    return {"marks": found} if found else None
-
-
-def _may_mark(viewer: Actor, incident: Incident) -> bool:
-    deployer_id = incident.deployment.deployer_id
-    own = SeriousMark.objects.filter(organisation=deployer_id, withdrawn_at=None)
-    return viewer.may(Right.TRIAGE, deployer_id) and not own.filter(incident__in=incident.family())
-
-
-@panel("incident.menu", "monitoring/deadlines/_menu.html")
-def in_menu(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
-    return {"incident": incident} if _may_mark(viewer, incident) else None
-
-
-@panel("incident.aside", "monitoring/deadlines/_prompt.html")
-def prompt(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
-    """A severity is a place in the queue. It must not be taken to have started any clock."""
-    return in_menu(viewer, incident) if incident.level >= Severity.SERIOUS else None
-
-
-@panel("inbox", "monitoring/deadlines/_inbox.html", order=10)
-def in_inbox(viewer: Actor, _: None) -> dict[str, Any] | None:
-    overdue = Q(pk__in=selectors.missed(viewer))
-    counts = selectors.owed(viewer).aggregate(owed=Count("pk"), overdue=Count("pk", filter=overdue))
-    return counts if counts["owed"] else None

@@ -19,8 +19,7 @@ def of_deployment(viewer: Actor, deployment: Deployment) -> Context:
     return {"grid": found} if found else None
 
 
-@panel("model", "monitoring/evaluations/_panel.html")
-@panel("release", "monitoring/evaluations/_panel.html")
+@panel(["model", "release"], "monitoring/evaluations/_panel.html")
 def of_subject(viewer: Actor, subject: AIModel | Release) -> Context:
     return {"grid": grid.grid(viewer, subject)}
 

@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from monitoring.evaluations import panels, views  # noqa: F401
+from monitoring.evaluations import views
 from monitoring.evaluations.retests import views as retests
 
 SUBJECT = r"^evaluations/(?P<kind>model|release)/(?P<pk>[0-9]{1,18})/"

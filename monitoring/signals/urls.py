@@ -1,6 +1,6 @@
 from django.urls import path
 
-from monitoring.signals import panels, views  # noqa: F401
+from monitoring.signals import views
 
 urlpatterns = [
     path("signals/", views.index, name="signals"),

@@ -7,10 +7,11 @@ from django.db.models import Exists, OuterRef
 from django.urls import reverse
 
 from core.actors import Actor
+from core.extensions import members
 from core.models import Organisation
 from core.rights import Right
 from supplychain.duties import questions, selectors
-from supplychain.duties.selectors import Owed
+from supplychain.duties.selectors import Owed, OwedSource
 from supplychain.models import Deployment
 from supplychain.models.duties import Assessment
 
@@ -18,7 +19,7 @@ from supplychain.models.duties import Assessment
 def still_owed(viewer: Actor, organisation: Organisation) -> list[Owed]:
     """Those with a date come first, soonest first; then the provider's; then by deployment."""
     viewer.require(Right.READ, organisation.pk)
-    sources = [_assessments, _disclosures, *selectors.owed_sources]
+    sources = [_assessments, _disclosures, *(source.find for source in members(OwedSource))]
     found = [item for source in sources for item in source(viewer, organisation)]
     return sorted(
         found, key=lambda item: (not item.due_at, item.due_at, str(item.deployment or ""))

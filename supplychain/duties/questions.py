@@ -1,10 +1,12 @@
 """What providers and deployers are asked to disclose, and from which tier each answer is owed."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from django.conf import settings
 from django.urls import reverse
+from django.utils.functional import SimpleLazyObject
+from django.utils.module_loading import import_string
 
 from core.models import Organisation
 from supplychain.models import Deployment
@@ -95,8 +97,8 @@ DEPLOYER = [
 ]
 BASE_RATES_FROM = Tier.HIGH
 
-groups: dict[str, tuple[Any, Mapping[str, Any]]] = {}
-"""The report form's attributes, each with its label and values. `incidents` hands them down."""
+groups: Any = SimpleLazyObject(lambda: import_string(settings.ATTRIBUTE_QUESTIONS))
+"""The report form's attributes by name, each with its label and its answers' labels by value."""
 
 
 def asked_of(subject: Subject) -> list[Question]:

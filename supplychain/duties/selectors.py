@@ -37,8 +37,11 @@ class Owed:
         return self.due_at is not None and self.due_at < clock.now()
 
 
-owed_sources: list[Callable[[Actor, Organisation], Iterable[Owed]]] = []
-"""Each takes the viewer (a member, or the operator) and the organisation. Add from `tasks.py`."""
+@dataclass(frozen=True)
+class OwedSource:
+    """Adds to what an organisation owes. The viewer is one of its members, or the operator."""
+
+    find: Callable[[Actor, Organisation], Iterable[Owed]]
 
 
 def tier_sql(path: str = "") -> Coalesce:

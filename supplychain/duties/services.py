@@ -10,11 +10,19 @@ from core import clock
 from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.log import events
+from core.log.kinds import EventKind
 from core.models import Organisation
 from core.models.audited import new_salt
 from core.rights import Right
 from core.text import checked
 from supplychain.duties import questions, selectors, tiers
+from supplychain.duties.events import (
+    BASE_RATES_ENTERED,
+    DISCLOSURE_MADE,
+    TIER_ASSESSED,
+    TIER_OVERRULED,
+    TIER_RESTORED,
+)
 from supplychain.duties.questions import Subject
 from supplychain.locking import lock
 from supplychain.models import Deployment
@@ -29,7 +37,7 @@ def _source(actor: Actor) -> Source:
     return Source.OPERATOR if actor.is_operator else Source.DEPLOYER
 
 
-def _revise(actor: Actor, kind: str, deployment: Deployment, **changes: Any) -> Assessment:
+def _revise(actor: Actor, kind: EventKind, deployment: Deployment, **changes: Any) -> Assessment:
     """Add a row that differs from the last by these changes, unless they change nothing."""
     lock(deployment.pk)
     row = deployment.assessments.last() or Assessment(deployment=deployment)
@@ -62,7 +70,7 @@ def assess(
     actor.require(Right.RELEASE, deployment.deployer_id)
     return _revise(
         actor,
-        "tier.assessed",
+        TIER_ASSESSED,
         deployment,
         severity=Assessment.Severity(severity),
         is_unavoidable=is_unavoidable,
@@ -78,11 +86,11 @@ def overrule(*, actor: Actor, deployment: Deployment, tier: int | None, reason: 
     reason = checked(reason, "reason", MAX_TEXT, required=True)
     if tier is not None:
         ruling = {"is_overruled": True, "tier": Tier(tier)}
-        return _revise(actor, "tier.overruled", deployment, reason=reason, **ruling)
+        return _revise(actor, TIER_OVERRULED, deployment, reason=reason, **ruling)
     last = deployment.assessments.last()
     if not (last and last.is_overruled):
         raise Conflict("The rule already sets this tier.", field="tier")
-    return _revise(actor, "tier.restored", deployment, reason=reason, is_overruled=False)
+    return _revise(actor, TIER_RESTORED, deployment, reason=reason, is_overruled=False)
 
 
 @transaction.atomic
@@ -120,7 +128,7 @@ def disclose(
         audiences=chosen,
     )
     data = {"deployment": made.deployment_id, "provider": made.provider_id, "version": made.version}
-    events.record(actor, "disclosure.made", created=[made], about=[subject], data=data)
+    events.record(actor, DISCLOSURE_MADE, created=[made], about=[subject], data=data)
     return made
 
 
@@ -161,5 +169,5 @@ def enter_base_rates(
         return last
     made = BaseRates(deployment=deployment, version=last.version + 1 if last else 1, **content)
     data = {"deployment": deployment.pk, "version": made.version, "source": made.source}
-    events.save(actor, "base_rates.entered", made, about=[deployment], data=data)
+    events.save(actor, BASE_RATES_ENTERED, made, about=[deployment], data=data)
     return made

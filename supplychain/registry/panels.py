@@ -3,7 +3,7 @@
 from typing import Any
 
 from core.actors import Actor
-from core.imports.mentions import merely_named
+from core.imports.importers import merely_named
 from core.models import Organisation
 from core.organisations import merging
 from core.rights import Right

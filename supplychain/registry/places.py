@@ -4,7 +4,7 @@ from difflib import SequenceMatcher
 from functools import cache
 
 from core.accounts.names import name_key, product_key
-from core.imports.mentions import merely_named
+from core.imports.importers import merely_named
 from core.models import Alias, Organisation
 from supplychain.models import Deployment
 

@@ -3,7 +3,6 @@ from django.urls.converters import StringConverter
 
 from supplychain.registry import (
     editing_views,
-    panels,  # noqa: F401
     views,
 )
 

@@ -1,16 +1,17 @@
 """The life of a proposal: made by anyone, screened, answered in public, and ruled on."""
 
 import secrets
-from collections.abc import Callable, Sequence
 
 from django.conf import settings
 from django.db import transaction
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from core import clock, keys, rates
 from core.actors import PUBLIC, Actor
 from core.errors import Conflict, Forbidden, Refused
 from core.log import events
+from core.log.kinds import EventKind
 from core.models.audited import new_salt
 from core.rights import Right
 from core.text import checked
@@ -18,19 +19,23 @@ from supplychain.locking import lock
 from supplychain.models import Deployment
 from supplychain.models.standards import Proposal
 from supplychain.standards import services
+from supplychain.standards.events import (
+    PROPOSAL_ANSWERED,
+    PROPOSAL_MADE,
+    PROPOSAL_PUBLISHED,
+    PROPOSAL_REDACTED,
+    PROPOSAL_REMOVED,
+    PROPOSAL_RULED,
+)
 
 MAX_REASON = 2000
 GROUNDS = [item for item in Proposal.Removal.choices if item[0] != Proposal.Removal.WITHDRAWN]
 
-maskers: list[Callable[[str, Sequence[str]], str]] = []
-"""What takes personal details out of a text, but for some names. `incidents` hands its own down."""
-
 
 def _masked(deployment: Deployment, *texts: str) -> list[str]:
     """Masked as one, so that a name found in one goes from all. No checked text holds a NUL."""
-    joined = "\n\0\n".join(texts)
-    for mask in maskers:
-        joined = mask(joined, [deployment.name, deployment.deployer.name])
+    mask = import_string(settings.PUBLIC_MASKER)
+    joined = mask("\n\0\n".join(texts), [deployment.name, deployment.deployer.name])
     return [text.strip() for text in joined.split("\0")]
 
 
@@ -52,9 +57,9 @@ def _locked(proposal: Proposal) -> Proposal:
     return Proposal.objects.get(pk=proposal.pk)
 
 
-def _log(actor: Actor, kind: str, item: Proposal, *aspects: str, **data: object) -> None:
+def _log(actor: Actor, kind: EventKind, item: Proposal, *aspects: str, **data: object) -> None:
     data |= {"deployment": item.deployment_id, "proposal": item.pk}
-    events.save(actor, f"proposal.{kind}", item, *aspects, data=data)
+    events.save(actor, kind, item, *aspects, data=data)
 
 
 def propose(
@@ -95,11 +100,11 @@ def propose(
     with transaction.atomic():
         made.save()
         data = {"deployment": deployment.pk, "proposal": made.pk}
-        events.record(PUBLIC, "proposal.made", created=[made], data=data)
+        events.record(PUBLIC, PROPOSAL_MADE, created=[made], data=data)
     return made, code
 
 
-def _rewrite(actor: Actor, kind: str, proposal: Proposal) -> Proposal:
+def _rewrite(actor: Actor, kind: EventKind, proposal: Proposal) -> Proposal:
     # Without the old salt, the log's digests can no longer be tested against a guess.
     proposal.salt = new_salt()
     _log(actor, kind, proposal, removal=proposal.removal)
@@ -124,7 +129,7 @@ def publish(
     if reason is not None and reason != proposal.reason:
         proposal.reason = checked(reason, "reason", MAX_REASON, required=True)
     proposal.is_redacted |= was != (proposal.wording, proposal.reason)
-    kind = "redacted" if proposal.published_at else "published"
+    kind = PROPOSAL_REDACTED if proposal.published_at else PROPOSAL_PUBLISHED
     proposal.published_at = proposal.published_at or clock.now()
     return _rewrite(actor, kind, proposal)
 
@@ -134,7 +139,7 @@ def _remove(actor: Actor, proposal: Proposal, removal: str) -> Proposal:
     if proposal.removal:
         raise Conflict(_("This proposal has already been removed."))
     proposal.wording, proposal.reason, proposal.removal = "", "", removal
-    return _rewrite(actor, "removed", proposal)
+    return _rewrite(actor, PROPOSAL_REMOVED, proposal)
 
 
 @transaction.atomic
@@ -193,7 +198,7 @@ def answer(
     proposal.accepted, proposal.answered_at = accepted, clock.now()
     if accepted:
         _adopt(actor, proposal, wording)
-    _log(actor, "answered", proposal, "answer", "result", accepted=accepted)
+    _log(actor, PROPOSAL_ANSWERED, proposal, "answer", "result", accepted=accepted)
     return proposal
 
 
@@ -210,5 +215,5 @@ def rule(
     proposal.upheld, proposal.ruled_at = upheld, clock.now()
     if upheld:
         _adopt(actor, proposal, wording)
-    _log(actor, "ruled", proposal, "ruling", "result", upheld=upheld)
+    _log(actor, PROPOSAL_RULED, proposal, "ruling", "result", upheld=upheld)
     return proposal

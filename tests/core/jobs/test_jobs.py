@@ -6,6 +6,7 @@ from queue import SimpleQueue
 
 import pytest
 from django.db import IntegrityError, transaction
+from django.dispatch import Signal
 from django.utils import timezone
 
 from core.jobs import queue, runner
@@ -24,7 +25,7 @@ def probe(site, monkeypatch):
         if during:
             during.pop(0)()
 
-    kind = runner.kinds["probe"] = queue.Kind("probe", handler, "default", "probe", 2, None, None)
+    kind = runner.kinds["probe"] = queue.JobKind("probe", handler, attempts=2)
     return kind, runs, during
 
 
@@ -97,7 +98,8 @@ def test_a_worker_that_lost_its_lease_cannot_mark_the_job_done(probe):
 
 def test_a_dead_broker_loses_no_job(probe, monkeypatch, django_capture_on_commit_callbacks):
     kind, runs, _ = probe
-    monkeypatch.setattr(queue, "wakers", [lambda name: fail()])
+    monkeypatch.setattr(queue, "owed", Signal())
+    queue.owed.connect(lambda **kwargs: fail(), weak=False)
     with django_capture_on_commit_callbacks(execute=True) as callbacks:
         kind.enqueue("x")
     runner.drain()

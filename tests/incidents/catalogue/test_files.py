@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from core.errors import Refused
 from core.files.tables import TableError
-from core.imports.mentions import merely_named
+from core.imports.importers import merely_named
 from core.jobs import queue
 from core.models import Event, Organisation
 from core.models.imports import Upload

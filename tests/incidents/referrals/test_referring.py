@@ -8,6 +8,7 @@ from django.test import Client
 from core import clock
 from core.actors import COMMAND, reporter
 from core.errors import Conflict, Forbidden, Refused
+from core.extensions import members
 from incidents.grouping import patterns
 from incidents.models.referrals import Referral
 from incidents.referrals import selectors, services
@@ -16,7 +17,7 @@ from incidents.routing import services as routing
 from incidents.triage import corrections
 from incidents.triage import services as triage
 from incidents.triage.timeline import timeline
-from supplychain.duties.selectors import owed_sources
+from supplychain.duties.selectors import OwedSource
 from supplychain.lineage import ai_models
 from supplychain.models import AIModel
 from supplychain.registry import releases
@@ -149,7 +150,9 @@ def test_an_overdue_referral_is_owed_shown_to_the_operator_and_chased_once(
     with build.days_ago(-15):
         assert list(selectors.ignored()) == [referral]
         assert "Overdue referrals" in browse(operator).get("/inbox/").text
-        owed = [item for source in owed_sources for item in source(provider, base.provider)]
+        owed = [
+            item for source in members(OwedSource) for item in source.find(provider, base.provider)
+        ]
         assert referral.get_absolute_url() in [item.url for item in owed]
         services.remind_overdue()
         services.remind_overdue()

@@ -10,6 +10,7 @@ from django.db.models import TextField
 from core import clock, erasure
 from core.actors import COMMAND, reporter
 from core.errors import Refused
+from core.extensions import members
 from core.files.tables import open_table
 from core.jobs import queue
 from incidents.intake import imports
@@ -74,7 +75,7 @@ NO_QUOTES = {
 
 
 def test_every_long_text_is_blanked_on_erasure_or_known_to_hold_no_quote():
-    declared = {(kind.model, name) for kind in erasure.quoting for name in kind.fields}
+    declared = {(kind.model, name) for kind in members(erasure.Quoting) for name in kind.fields}
     others = {
         f"{model._meta.model_name}.{field.name}"
         for model in apps.get_models()

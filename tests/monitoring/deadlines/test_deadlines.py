@@ -8,13 +8,14 @@ from django.core import mail
 from core import clock
 from core.actors import COMMAND
 from core.errors import Conflict, Forbidden, Refused
+from core.extensions import members
 from core.models import Event
 from incidents.triage import corrections
 from incidents.triage import services as triage
 from incidents.triage.timeline import timeline
 from monitoring.deadlines import counting, reminders, rules, selectors, services
 from monitoring.models.deadlines import Clock, SeriousMark
-from supplychain.duties.selectors import owed_sources
+from supplychain.duties.selectors import OwedSource
 from tests import build
 
 AWARE = datetime(2028, 9, 1, 16, tzinfo=UTC)  # a Friday, when every rule is in force
@@ -178,7 +179,12 @@ def test_each_party_has_its_own_awareness_and_only_its_own_clocks_stop(incident,
             services.withdraw(actor=team, mark=told, reason="Not for us to say.")
         services.withdraw(actor=team, mark=marked, reason="No one died.")
     assert running(told) == {"code-death": AWARE + 12 * DAY} and not running(marked)
-    [owed] = [o for source in owed_sources for o in source(provider, basis) if "Code" in o.what]
+    [owed] = [
+        o
+        for source in members(OwedSource)
+        for o in source.find(provider, basis)
+        if "Code" in o.what
+    ]
     assert owed.due_at == AWARE + 12 * DAY
 
     other = build.incident(build.report(incident.deployment))

@@ -9,10 +9,11 @@ from core.accounts.selectors import actor_for
 from core.accounts.services import set_member
 from core.actors import COMMAND, PUBLIC
 from core.errors import Conflict, Forbidden, Refused
+from core.extensions import members
 from monitoring.evaluations import grid, selectors, services
 from monitoring.evaluations.services import Entry
 from monitoring.models.evaluations import Level
-from supplychain.duties.selectors import owed_sources
+from supplychain.duties.selectors import OwedSource
 from supplychain.models import AIModel
 from supplychain.registry.releases import record_release
 from tests import build
@@ -47,7 +48,7 @@ def test_a_newer_release_makes_evaluations_stale_and_owed_again(deployment, rele
     def owed():
         return [item.what for item in grid.owed(team, deployment.deployer)]
 
-    assert grid.owed in owed_sources and len(owed()) == 2
+    assert OwedSource(grid.owed) in members(OwedSource) and len(owed()) == 2
     record(team, release, level=Level.MODEL)
     record(team, release, level=Level.SOCIETY)
     assert states(team, release)["before synthetic insider"] == ("filled", "society")

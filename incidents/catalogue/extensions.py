@@ -5,7 +5,7 @@ from pathlib import Path
 from core.actors import Actor
 from core.imports.importers import Importer, Layout, Work
 from core.rights import Right
-from incidents.catalogue import files, layouts, services
+from incidents.catalogue import files, layouts, selectors, services
 from incidents.intake import imports
 from supplychain.registry import selectors as registry
 
@@ -76,4 +76,5 @@ CATALOGUE = Importer(
         {"": "Work it out from the file"} | {name: k.label for name, k in layouts.KINDS.items()}
     ),
     onward=("catalogue", "Open the catalogues"),
+    merely_named=selectors.merely_named,
 )

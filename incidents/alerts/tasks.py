@@ -1,0 +1,24 @@
+"""The jobs that alert trust teams."""
+
+from datetime import timedelta
+
+from core.jobs.queue import job
+from core.models import Event
+from incidents.alerts import digest
+from incidents.alerts import services as alerts
+
+
+@job("announce_new", every=timedelta(minutes=5), on=alerts.STIRRING)
+def announce_new(key: str) -> None:
+    """Also on a schedule, since an encoder can raise gravity with no event."""
+    alerts.announce_new()
+
+
+@job("announce_state", on=alerts.changes_state, key=lambda event: event.pk)
+def announce_state(event: str) -> None:
+    alerts.announce_state(Event.objects.get(pk=event))
+
+
+@job("digest", every=timedelta(minutes=15))
+def send_digest(key: str) -> None:
+    digest.send_if_due()

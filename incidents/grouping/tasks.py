@@ -1,0 +1,72 @@
+"""The jobs of grouping. They import scikit-learn late, after a worker has forked."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from django.conf import settings
+
+from core.db.batches import batches
+from core.jobs.queue import job
+from incidents.fixes import verdicts
+from incidents.reports import backlog
+
+
+@job("warm_up", queue="grouping", attempts=1)
+def warm_up(key: str) -> None:
+    """Load the encoder before the first report needs it. Its own job names any fault."""
+    from incidents.grouping import encoding
+
+    with suppress(OSError, ValueError):
+        encoding.reference()
+        encoding.encoder()
+
+
+@job("group", queue="grouping")
+def group(deployment: str) -> None:
+    from incidents.grouping import assigning, describing
+
+    assigning.place_arrivals(int(deployment))
+    describing.describe_outdated(int(deployment))
+
+
+@job("settle", queue="settling")
+def settle(deployment: str) -> None:
+    from incidents.grouping import assigning
+
+    assigning.settle(int(deployment))
+
+
+@job("patterns", queue="settling")
+def patterns(key: str) -> None:
+    from incidents.grouping import patterns
+
+    patterns.find_patterns()
+
+
+@job("suggest_domains", queue="settling")
+def suggest_domains(key: str) -> None:
+    from incidents.grouping import describing
+
+    for ids in batches(list(describing.with_centres().values_list("pk", flat=True)), 20_000):
+        describing.suggest_domains(describing.with_centres().filter(pk__range=(ids[0], ids[-1])))
+
+
+@job(
+    "summarise",
+    queue="summaries",
+    when=lambda: bool(settings.LLM_URL) and backlog.unsummarised().exists(),
+)
+def summarise(key: str) -> None:
+    from incidents.grouping import summaries
+
+    if settings.LLM_URL:
+        summaries.summarise_next()
+
+
+@job("hourly", every=timedelta(hours=1))
+def hourly(key: str) -> None:
+    verdicts.lapse_unverified()
+    # An encoder can be down for longer than a job's attempts last.
+    backlog.owe_embedding(backlog.unembedded().values_list("pk", flat=True))
+    for deployment_id in backlog.unsettled():
+        settle.enqueue(deployment_id)
