@@ -18,4 +18,4 @@ class CoreConfig(AppConfig):
         connection_created.connect(folding.connect)
         post_migrate.connect(guards.install, sender=self)
         extensions.connect()
-        checks.register(extensions.check)
+        checks.register(extensions.check, "extensions")

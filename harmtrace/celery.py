@@ -8,6 +8,7 @@ import time
 from typing import Any
 
 from celery import Celery, signals
+from django.core.management.base import BaseCommand, SystemCheckError
 from kombu import Queue
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "harmtrace.settings")
@@ -100,12 +101,14 @@ def use_one_thread(**kwargs: Any) -> None:
 
 
 @signals.celeryd_init.connect
-def refuse_unsafe_settings(**kwargs: Any) -> None:
+def refuse_to_start_unsafely(**kwargs: Any) -> None:
+    """Celery runs Django's checks too, but ignores what they find."""
     from harmtrace import safety
 
     try:
         safety.require()
-    except Refused as error:
+        BaseCommand().check(tags=["extensions"])
+    except (Refused, SystemCheckError) as error:
         sys.exit(str(error))  # Celery would log any other exception, and go on
 
 

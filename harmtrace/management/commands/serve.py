@@ -19,6 +19,7 @@ class Command(commands.Command):
         parser.add_argument("--workers", type=int, default=1, help="web processes")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        self.check(tags=["extensions"])
         self.check_safety(options["host"])
         server.check_port(options["host"], options["port"])
         server.use_port(options["port"])
