@@ -1,13 +1,15 @@
 """All that a reporter can fill in, declared once: its limit, masking, audience and erasure.
 
-Forms, the API, readings and erasure go by this table, and a test plants a secret in each row.
+Forms, the API, pages and erasure go by this table, and a test plants a secret in each row.
 """
 
 from dataclasses import dataclass
 from datetime import date
 from enum import Enum, auto
+from typing import Any
 
 from django.conf import settings
+from django.utils.translation import gettext_lazy as _
 
 from core.text import checked
 from supplychain.standards.proposals import MAX_REASON
@@ -16,6 +18,7 @@ from supplychain.standards.services import MAX_CLAUSE
 MAX_NOTE = 2_000
 MAX_TURNS = 2_000
 MAX_HIDDEN = 50
+EARLIEST = date(1990, 1, 1)
 
 
 class Masking(Enum):
@@ -47,6 +50,7 @@ class Field:
     audience: Audience
     erasure: Erasure
     max_length: int | str = 0  # characters, or the setting that holds them. 0: it is not typed
+    label: Any = ""  # only a detail has one
 
     @property
     def limit(self) -> int:
@@ -58,6 +62,11 @@ def _words(max_length: int | str, audience: Audience = Audience.READERS) -> Fiel
     return Field(Masking.TOGETHER, audience, Erasure.CLEARED, max_length)
 
 
+def _detail(max_length: int, label: Any, audience: Audience = Audience.READERS) -> Field:
+    """An optional typed answer. Pages list it under its label, and the API gives it by name."""
+    return Field(Masking.TOGETHER, audience, Erasure.CLEARED, max_length, label)
+
+
 _ANSWER = Field(Masking.NONE, Audience.READERS, Erasure.CLEARED)
 _LINK = Field(Masking.NONE, Audience.READERS, Erasure.KEPT)
 
@@ -66,7 +75,7 @@ FIELDS = {
     "summary": _words(300),
     "transcript": _words("MAX_TRANSCRIPT"),
     "product": _words(200),  # "Where did it happen?"
-    "version": _words(100),
+    "version": _detail(100, _("Version given")),
     "wish": _words(MAX_NOTE, Audience.INSIDE),
     "gen_ai": _words(2 * MAX_NOTE, Audience.INSIDE),
     "external_id": Field(Masking.NONE, Audience.INSIDE, Erasure.CLEARED, 200),
@@ -107,10 +116,9 @@ MASKED = tuple(
 )
 """Those of them that have a masked form."""
 
+DETAILS = tuple(name for name, field in FIELDS.items() if field.label)
+
 
 def clean(name: str, text: str, *, required: bool = False, label: str = "") -> str:
     """The text as it is stored, or a refusal that names the field, or `label`, and its limit."""
     return checked(text, label or name, FIELDS[name].limit, required=required)
-
-
-EARLIEST = date(1990, 1, 1)

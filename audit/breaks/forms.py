@@ -11,8 +11,7 @@ from audit.breaks.kinds import Break, Kind
 from audit.grants.selectors import deployments_of, grants
 from core.actors import Actor
 from core.errors import Refused
-from core.web.forms import Form
-from core.web.pages import LARGEST_ID
+from core.web.forms import Form, Number
 from incidents.reports import access
 
 STATES = [("", "Standing or ended"), ("standing", "Standing"), ("ended", "Ended")]
@@ -20,7 +19,7 @@ STATES = [("", "Standing or ended"), ("standing", "Standing"), ("ended", "Ended"
 
 class Filter(Form):
     deployment = forms.CharField(required=False)
-    grant = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+    grant = Number(required=False)
     kind = forms.ChoiceField(required=False, choices=Kind.choices)
     state = forms.ChoiceField(required=False, choices=STATES)
 

@@ -7,8 +7,7 @@ from django import forms
 from audit.findings import services
 from audit.grants.selectors import organisations_of
 from core.web.actions import Action
-from core.web.forms import Text
-from core.web.pages import LARGEST_ID
+from core.web.forms import Number, Text
 
 
 class PublishFinding(Action):
@@ -16,9 +15,7 @@ class PublishFinding(Action):
     done = "Your finding is recorded, and the organisation has been told."
 
     organisation: Any = forms.ModelChoiceField(None, label="About whom?", empty_label=None)
-    incident = forms.IntegerField(
-        label="Incident number (optional)", required=False, min_value=1, max_value=LARGEST_ID
-    )
+    incident = Number(label="Incident number (optional)", required=False)
     headline = forms.CharField(label="Title", max_length=200)
     text = Text(rows=10, label="What you found", help_text="Do not quote or identify a reporter.")
     signed_by = forms.CharField(label="Signed", help_text="Your name or your firm's.")

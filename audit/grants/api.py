@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from audit.grants import selectors, services, trail
 from audit.models import Grant
 from core.errors import Forbidden
+from core.web.api import MAX_IDS
 from core.web.viewsets import Collection, operation
 from supplychain.lineage import selectors as registry
 from supplychain.models import AIModel, Deployment
@@ -50,8 +51,10 @@ class GrantSerializer(serializers.ModelSerializer[Grant]):
 
 class GrantInput(serializers.Serializer[Any]):
     auditor = serializers.EmailField()
-    deployments = serializers.ListField(child=serializers.CharField(), default=list, max_length=500)
-    models = serializers.ListField(child=serializers.CharField(), default=list, max_length=500)
+    deployments = serializers.ListField(
+        child=serializers.CharField(), default=list, max_length=MAX_IDS
+    )
+    models = serializers.ListField(child=serializers.CharField(), default=list, max_length=MAX_IDS)
     until = serializers.DateField()
     safe_harbour = serializers.CharField(required=False)
     may_publish = serializers.CharField(required=False)

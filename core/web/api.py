@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from django.conf import settings
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from rest_framework import authentication, exceptions, parsers, permissions, serializers
+from rest_framework import authentication, exceptions, parsers, permissions
 from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -16,6 +16,8 @@ from core.actors import PUBLIC, Actor
 from core.errors import TooLarge
 from core.web.outages import refusal_for
 from core.web.pages import LARGEST_ID
+
+MAX_IDS = 500  # in one list
 
 
 def viewer_of(request: Request) -> Actor:
@@ -93,12 +95,12 @@ class JSONParser(parsers.BaseParser):
             raise exceptions.ParseError("The JSON is nested too deeply.") from None
 
 
-class Id(serializers.IntegerField):
+class Id(s.IntegerField):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(min_value=1, max_value=LARGEST_ID, **kwargs)
 
 
-def parsed(serializer: type[serializers.Serializer[Any]], request: Request) -> dict[str, Any]:
+def parsed(serializer: type[s.Serializer[Any]], request: Request) -> dict[str, Any]:
     given = serializer(data=request.data)
     given.is_valid(raise_exception=True)
     return dict(given.validated_data)
@@ -120,9 +122,6 @@ def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
 def _encodable(body: Any) -> Any:
     """An error may quote what was sent, and JSON can carry a lone surrogate, which UTF-8 cannot."""
     return json.loads(json.dumps(body, ensure_ascii=False, default=str).encode(errors="replace"))
-
-
-MAX_IDS = 500
 
 
 def optional(help_text: str | None = None) -> s.CharField:

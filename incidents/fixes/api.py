@@ -6,19 +6,16 @@ import django_filters as filters
 from django.db.models import Q, QuerySet
 from django.http import Http404
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from core.errors import Refused
 from core.rights import Right
-from core.web import api as inputs
 from core.web.viewsets import Collection, operation
-from incidents.choices import FixKind
 from incidents.fixes import amending, serializers, services
 from incidents.fixes.release_api import Releases
-from incidents.fixes.serializers import FixSerializer
+from incidents.fixes.serializers import FixCorrectionSerializer, FixSerializer
 from incidents.models import Fix
 from incidents.reports import access
 from incidents.reports.access import colleague
@@ -32,16 +29,6 @@ class FixFilter(filters.FilterSet):
     def planned(self, found: QuerySet[Fix], name: str, value: bool) -> QuerySet[Fix]:
         which = Q(landed_at=None, withdrawn_at=None)
         return found.filter(which if value else ~which)
-
-
-class FixCorrectionSerializer(s.Serializer[Any]):
-    kind = s.ChoiceField(FixKind.choices, required=False)
-    description = s.CharField(required=False)
-    owner = s.EmailField(required=False, allow_null=True)
-    due_on = s.DateField(required=False, allow_null=True)
-    links = s.ListField(child=s.CharField(), required=False)
-    release = inputs.optional("Once it has landed: the version of the release that carries it.")
-    landed_at = s.DateTimeField(required=False, help_text="Once it has landed.")
 
 
 def _with_release(fix: Fix, given: dict[str, Any]) -> dict[str, Any]:

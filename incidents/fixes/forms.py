@@ -1,4 +1,4 @@
-"""Recording, landing and judging an incident's fix."""
+"""Recording, landing, judging and correcting an incident's fix."""
 
 from django import forms
 
@@ -7,9 +7,11 @@ from core.errors import Refused
 from core.web.actions import Action
 from core.web.forms import Day, Ids, Number, Text, YesOrNo
 from incidents.choices import FixKind
-from incidents.fixes import services, verdicts
+from incidents.fixes import amending, services, verdicts
 from incidents.models import Evidence, Fix, Incident
 from incidents.reports import access
+
+KEPT = "The timeline keeps what it said before."
 
 
 def person(action: Action, label: str, blank: str) -> forms.Field:
@@ -26,8 +28,9 @@ def release_choice(action: Action) -> forms.Field:
     )
 
 
-class RecordFix(Action):
-    title, button, done = "Record a fix", "Record the fix", "Fix recorded. Say here when it lands."
+class FixPlan(Action):
+    """The questions that recording and correcting a fix share."""
+
     description = Text(label="What will change?", help_text="Its reporters read this.")
     kind = forms.ChoiceField(label="Kind of fix", choices=FixKind)
     owner = forms.Field()
@@ -35,6 +38,13 @@ class RecordFix(Action):
     links = Text(
         label="Links", help_text="To tickets or changes, one a line.", required=False, rows=2
     )
+
+    def clean_links(self) -> list[str]:
+        return self.cleaned_data["links"].split()
+
+
+class RecordFix(FixPlan):
+    title, button, done = "Record a fix", "Record the fix", "Fix recorded. Say here when it lands."
     incidents = Ids(
         label="Other incidents that it covers",
         help_text="Their numbers, such as 12, 15.",
@@ -50,7 +60,7 @@ class RecordFix(Action):
         others = list(access.incidents(self.actor).filter(pk__in=given["incidents"]))
         if len(others) != len(given["incidents"]):
             raise Refused("One of these is not an incident of yours.", field="incidents")
-        given |= {"incidents": [self.target, *others], "links": given["links"].split()}
+        given |= {"incidents": [self.target, *others]}
         services.record_fix(actor=self.actor, **given)
 
 
@@ -131,3 +141,53 @@ class Overrule(Action):
 
     def perform(self) -> None:
         verdicts.overrule(actor=self.actor, incident=self.target, **self.cleaned_data)
+
+
+class Correct(Action):
+    button, done, explanation = "Save the correction", "Corrected.", KEPT
+    is_edit = True
+
+
+class Withdraw(Action):
+    done, is_grave = "Withdrawn.", True
+
+
+class CorrectFix(Correct, FixPlan):
+    title = "Correct the fix"
+
+    def prepare(self) -> None:
+        fix = self.target
+        self.fields["owner"] = person(self, "Owner", "Nobody")
+        self.initial = {name: getattr(fix, name) for name in amending.PLAN}
+        self.initial["links"] = "\n".join(fix.links)
+        if fix.landed_at and not hasattr(fix, "uptake"):
+            self.fields["landed_at"] = Day(
+                label="Day on which it landed",
+                help_text="An earlier day than today is shown as backdated. Evidence against the "
+                "fix still counts.",
+            )
+            self.fields["release"] = release_choice(self)
+            self.initial |= {"landed_at": fix.landed_at.date(), "release": fix.release}
+
+    def premise(self) -> object:
+        return self.target.pk, bool(self.target.landed_at)
+
+    def perform(self) -> None:
+        given = self.edited
+        if "landed_at" in given:
+            given["landed_at"] = services.moment_of(given["landed_at"])
+        amending.correct_fix(actor=self.actor, fix=self.target, **given)
+
+
+class WithdrawFix(Withdraw):
+    title, button = "Withdraw the fix", "Withdraw it"
+    explanation = (
+        "For a fix that was recorded by mistake. Its incidents return to the fix before it, or to "
+        "the queue, and their timelines keep it."
+    )
+
+    def premise(self) -> object:
+        return self.target.pk, self.target.landed_at
+
+    def perform(self) -> None:
+        amending.withdraw_fix(actor=self.actor, fix=self.target)

@@ -13,6 +13,7 @@ from incidents.fixes import shipping
 from supplychain.models import Release
 from supplychain.registry import record_api
 from supplychain.registry.corrections import amend_release, withdraw_release
+from supplychain.registry.releases import MAX_MODELS
 from supplychain.registry.selectors import deployment_named
 from supplychain.registry.serializers import ReleaseSerializer, WithdrawalSerializer
 
@@ -22,7 +23,7 @@ class ShipmentSerializer(s.Serializer[Any]):
     version = s.CharField()
     models = s.ListField(
         child=s.CharField(),
-        max_length=20,
+        max_length=MAX_MODELS,
         required=False,
         help_text="Each as provider/name. Default: those of the release before. For a release "
         "that is recorded already, other models are a change of model, from `starts_on`.",
@@ -54,7 +55,7 @@ class ReleaseCorrectionSerializer(s.Serializer[Any]):
     version = s.CharField(required=False)
     models = s.ListField(
         child=s.CharField(),
-        max_length=20,
+        max_length=MAX_MODELS,
         required=False,
         help_text="Those that it has run all along. This undoes any change of model.",
     )

@@ -70,3 +70,13 @@ class NewFixSerializer(s.Serializer[Any]):
 class LandingSerializer(s.Serializer[Any]):
     release = optional("The version of the release that carries it.")
     landed_at = s.DateTimeField(required=False, allow_null=True, help_text="Default: now.")
+
+
+class FixCorrectionSerializer(s.Serializer[Any]):
+    kind = s.ChoiceField(choices.FixKind.choices, required=False)
+    description = s.CharField(required=False)
+    owner = s.EmailField(required=False, allow_null=True)
+    due_on = s.DateField(required=False, allow_null=True)
+    links = s.ListField(child=s.CharField(), required=False)
+    release = optional("Once it has landed: the version of the release that carries it.")
+    landed_at = s.DateTimeField(required=False, help_text="Once it has landed.")

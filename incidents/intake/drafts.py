@@ -11,7 +11,6 @@ from core import clock, keys, mail
 from core.errors import Refused
 from core.models import Organisation
 from incidents import attributes, fields
-from incidents.fields import EARLIEST
 from incidents.models import Incident, Report
 from incidents.reports import masking
 from incidents.transcripts import Turn, without_prompts
@@ -20,6 +19,8 @@ from supplychain.models import Deployment
 
 @dataclass(frozen=True)
 class Draft:
+    """What a reporter gave. Each name is declared in `incidents.fields`."""
+
     text: str
     deployment: Deployment | None = None
     organisation: Organisation | None = None
@@ -48,7 +49,7 @@ def _check(draft: Draft) -> None:
     # Somewhere it is already tomorrow.
     if draft.occurred_on and draft.occurred_on > clock.today() + timedelta(days=1):
         raise Refused(_("This date is in the future."), field="occurred_on")
-    if draft.occurred_on and draft.occurred_on < EARLIEST:
+    if draft.occurred_on and draft.occurred_on < fields.EARLIEST:
         raise Refused(_("This date is before 1990. Check the year."), field="occurred_on")
     fields.clean("transcript", "".join(turn["text"] for turn in draft.transcript))
     fields.clean("gen_ai", "".join(draft.gen_ai.values()))
@@ -68,13 +69,13 @@ def compose(draft: Draft, channel: str) -> Report:
     source = Report.SummarySource.IMPORT if is_imported else Report.SummarySource.REPORTER
     _check(draft)
     email = draft.email and mail.clean_address(draft.email)
+    typed = ("wish", "external_id", *fields.DETAILS)
     report = Report(
         channel=channel,
         text=text,
         summary=" ".join(summary.split()),
         summary_source=source if summary else "",
         transcript=without_prompts(draft.transcript),
-        wish=fields.clean("wish", draft.wish),
         hidden=keys.encrypt("hidden", json.dumps(list(draft.hide))) if draft.hide else "",
         occurred_on=draft.occurred_on,
         domain=draft.domain,
@@ -86,11 +87,10 @@ def compose(draft: Draft, channel: str) -> Report:
         deployment=draft.deployment,
         organisation=None if draft.deployment else draft.organisation,
         product="" if draft.deployment else fields.clean("product", draft.product),
-        version=fields.clean("version", draft.version),
-        external_id=fields.clean("external_id", draft.external_id),
         me_too=draft.me_too,
         share_with_providers=draft.share_with_providers,
         share_with_researchers=draft.share_with_researchers,
+        **{name: fields.clean(name, getattr(draft, name)) for name in typed},
     )
     masking.mask_new(report, email)
     report.voice = masking.voice(report)

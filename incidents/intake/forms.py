@@ -14,7 +14,7 @@ from core import clock, keys
 from core.models import Organisation
 from core.web.forms import Day, Options, Text
 from incidents import attributes, choices, transcripts
-from incidents.fields import MASKED
+from incidents.fields import DETAILS, FIELDS, MASKED
 from incidents.intake.drafts import Draft
 from incidents.models import Incident
 from incidents.publishing import selectors as search
@@ -140,9 +140,13 @@ class ReportForm(Sharing):
     def attribute_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in attributes.QUESTIONS]
 
+    def details(self) -> list[forms.BoundField]:
+        """The optional questions under "More about what happened"."""
+        names = ("occurred_on", "domain", "severity", "affected", "reach", "transcript", "wish")
+        return [self[name] for name in (*names, *DETAILS)]
+
     def has_details(self) -> bool:
-        names = ("occurred_on", "domain", "severity", "affected", "reach", "wish", "transcript")
-        return any(self[name].value() for name in names)
+        return any(field.value() for field in self.details())
 
     def carried_forward(self) -> list[forms.BoundField]:
         return [f for f in self if f.name not in (*SECOND_SCREEN, "files", "place_for")]
@@ -169,7 +173,7 @@ class ReportForm(Sharing):
 
     @cached_property
     def places(self) -> list[tuple[Place, bool]]:
-        return places_like(self.cleaned_data.get("product", "")[:200])
+        return places_like(self.cleaned_data.get("product", "")[: FIELDS["product"].limit])
 
     @cached_property
     def chosen_place(self) -> Place | None:
@@ -222,7 +226,6 @@ class ReportForm(Sharing):
             "text",
             "summary",
             "product",
-            "version",
             "occurred_on",
             "domain",
             "severity",
@@ -230,6 +233,7 @@ class ReportForm(Sharing):
             "affected",
             "reach",
             "email",
+            *DETAILS,
             *Sharing.base_fields,
         )
         return Draft(

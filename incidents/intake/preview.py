@@ -14,12 +14,8 @@ from incidents.reports import masking
 from incidents.reports.visible import Reading
 from incidents.routing.names import place_label
 
-_QUOTED = (
-    "text",
-    "summary",
-    "wish",
-    "transcript",
-)  # `incidents/reporters/_words.html` lays these out
+# `incidents/reporters/_words.html` lays these out.
+_QUOTED = ("text", "summary", "wish", "transcript")
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from core.web.api import Id
+from core.web.api import Id, ids
 from incidents.fixes import adoption
 from incidents.models.referrals import Cause, Referral
 from incidents.states import State
@@ -50,7 +50,7 @@ class NewUpstreamFixSerializer(Serializer):
     fixed_model = Words(help_text="provider/name. It is added to the registry if it is missing.")
     title = Words()
     description = Words()
-    referrals = serializers.ListField(child=Id(), default=list, max_length=500)
+    referrals = ids(default=list)
 
 
 class ReferralSerializer(Serializer):

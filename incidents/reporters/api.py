@@ -21,7 +21,8 @@ from incidents.reporters.serializers import ReceiptSerializer
 from incidents.reporters.story import story
 from incidents.reports import access
 from incidents.retention import selectors
-from incidents.triage import dialogue, inputs
+from incidents.triage import dialogue
+from incidents.triage.serializers import TextSerializer
 
 
 class ReceiptAuthentication(authentication.BaseAuthentication):
@@ -88,10 +89,10 @@ class Answer(Holder):
 
 
 class Messages(Holder):
-    @extend_schema(request=inputs.TextSerializer, responses=ReceiptSerializer)
+    @extend_schema(request=TextSerializer, responses=ReceiptSerializer)
     def post(self, request: Request) -> Response:
         """Add to the report, or write to the team."""
-        return self.call(dialogue.add_to_report, inputs.TextSerializer)
+        return self.call(dialogue.add_to_report, TextSerializer)
 
 
 class Contest(Holder):

@@ -7,7 +7,12 @@ from rest_framework import serializers as s
 from core import mail
 from core.web.api import Id
 from incidents.models import Fix
-from incidents.reports.serializers import MessageSerializer, RemedySerializer, TurnSerializer
+from incidents.reports.serializers import (
+    MessageSerializer,
+    RemedySerializer,
+    TurnSerializer,
+    WithDetails,
+)
 
 
 class ReporterFixSerializer(s.ModelSerializer[Fix]):
@@ -16,8 +21,10 @@ class ReporterFixSerializer(s.ModelSerializer[Fix]):
         fields = ("id", "kind", "description", "due_on", "landed_at")
 
 
-class ReceiptSerializer(s.Serializer[Any]):
+class ReceiptSerializer(WithDetails):
     """What became of a report."""
+
+    details_from = "reading"
 
     id = s.IntegerField(source="report.pk")
     text = s.CharField(source="report.text")
@@ -30,7 +37,6 @@ class ReceiptSerializer(s.Serializer[Any]):
     )
     deployment = s.CharField(source="report.deployment.slug", allow_null=True)
     product = s.CharField(source="report.product")
-    version = s.CharField(source="report.version")
     transcript = TurnSerializer(source="reading.transcript", many=True)
     wish = s.CharField(source="report.wish")
     domain = s.IntegerField(source="report.domain", allow_null=True)

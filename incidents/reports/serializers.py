@@ -6,6 +6,7 @@ from rest_framework import serializers as s
 
 from core.actors import Actor
 from core.web.api import viewer_of
+from incidents.fields import DETAILS
 from incidents.models import Remedy, Report
 from incidents.reports import visible
 from incidents.reports.erased import erasure_of
@@ -29,7 +30,19 @@ class MessageSerializer(s.Serializer[Any]):
     sent_at = s.DateTimeField()
 
 
-class ReportSerializer(s.Serializer[Any]):
+class WithDetails(s.Serializer[Any]):
+    """Also gives each detail that `incidents.fields` declares."""
+
+    details_from: str | None = None  # the attribute that holds them, if not the instance itself
+
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {
+            name: s.CharField(source=self.details_from and f"{self.details_from}.{name}")
+            for name in DETAILS
+        }
+
+
+class ReportSerializer(WithDetails):
     """A report, in the words that the caller may read."""
 
     id = s.IntegerField(source="report.pk")
@@ -48,7 +61,6 @@ class ReportSerializer(s.Serializer[Any]):
     summary = s.CharField()
     summary_source = s.CharField(source="report.summary_source")
     gravity = s.IntegerField(source="report.gravity")
-    version = s.CharField()
     release = s.CharField(source="report.release.version", allow_null=True)
     attribution = s.CharField(source="report.attribution")
     conflict = s.ChoiceField(

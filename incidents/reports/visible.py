@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from core.actors import Actor
-from incidents.fields import FIELDS, Audience, Masking
+from incidents.fields import CLEARED, DETAILS, FIELDS, Audience, Masking
 from incidents.models import Attachment, Contest, Remedy, Report
 from incidents.reports import access, handovers
 from incidents.transcripts import Turn
@@ -23,7 +23,7 @@ class Said:
 
 @dataclass(frozen=True)
 class Reading:
-    """Pages and the API take a report's words from here, never from `report` itself."""
+    """A report as one viewer may see it. Pages and the API take its words only from here."""
 
     report: Report
     is_inside: bool  # sees who sent it how, and the talk with its reporter
@@ -48,40 +48,23 @@ class Reading:
         value = getattr(self.report.masked if is_masked else self.report, name)
         return value if self.may_read(name) else type(value)()
 
-    @property
-    def text(self) -> str:
-        return self._get("text")
+    def __getattr__(self, name: str) -> Any:
+        """A declared column of the report, such as `text`: masked or empty if it must be."""
+        if name not in FIELDS or name not in CLEARED:
+            raise AttributeError(name)
+        return self._get(name)
 
     @property
-    def summary(self) -> str:
-        return self._get("summary")
-
-    @property
-    def wish(self) -> str:
-        return self._get("wish")
-
-    @property
-    def product(self) -> str:
-        return self._get("product")
-
-    @property
-    def version(self) -> str:
-        return self._get("version")
-
-    @property
-    def external_id(self) -> str:
-        return self._get("external_id")
+    def details(self) -> list[tuple[Any, str]]:
+        """The label and value of each detail that was given."""
+        return [(FIELDS[name].label, value) for name in DETAILS if (value := self._get(name))]
 
     @property
     def transcript(self) -> list[Turn]:
         return self.report.spoken(self._get("transcript"))
 
-    @property
-    def gen_ai(self) -> dict[str, str]:
-        return self._get("gen_ai")
-
     def _passed_on(self, rows: QuerySet[handovers.Row]) -> QuerySet[handovers.Row]:
-        """Less what was said to, or by, a company that had the report before."""
+        """Leave out what was said to, or by, a company that had the report before."""
         return rows if self.is_reporter else handovers.passed_on(self.report, rows)
 
     @property
@@ -114,7 +97,7 @@ class Reading:
 
 
 def read(viewer: Actor, report: Report) -> Reading:
-    """The report must have come from `access`."""
+    """What the viewer may see of a report, which must have come from `access`."""
     if viewer.report_id == report.pk:
         return Reading(report, is_inside=True, is_masked=False, is_reporter=True)
     is_inside = access.is_insider(viewer, report.deployment)

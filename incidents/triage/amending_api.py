@@ -1,39 +1,20 @@
 """Reading, correcting and withdrawing notes and remedies."""
 
-from typing import Any
-
 import django_filters as filters
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.web.viewsets import Collection, operation
-from incidents.choices import RemedyKind
 from incidents.models import Incident, Note, Remedy
 from incidents.triage import amending, selectors
-from incidents.triage.inputs import TextSerializer
-
-
-class IncidentNoteSerializer(s.ModelSerializer[Note]):
-    author = s.EmailField(source="author.email", allow_null=True)
-    kind = s.CharField(help_text="internal, dismissal or outreach.")
-
-    class Meta:
-        model = Note
-        fields = ("id", "incident", "kind", "author", "text", "written_at")
-
-
-class ReportRemedySerializer(s.ModelSerializer[Remedy]):
-    class Meta:
-        model = Remedy
-        fields = ("id", "report", "kind", "description", "recorded_at")
-
-
-class RemedyCorrectionSerializer(s.Serializer[Any]):
-    kind = s.ChoiceField(RemedyKind.choices, required=False)
-    description = s.CharField(required=False)
+from incidents.triage.serializers import (
+    IncidentNoteSerializer,
+    RemedyCorrectionSerializer,
+    ReportRemedySerializer,
+    TextSerializer,
+)
 
 
 class NoteFilter(filters.FilterSet):

@@ -18,7 +18,7 @@ from incidents.publishing import serializers as publishing_serializers
 from incidents.publishing import services as publishing
 from incidents.reports import access
 from incidents.reports.access import colleague
-from incidents.triage import corrections, dialogue, inputs, queues, serializers, services
+from incidents.triage import corrections, dialogue, queues, serializers, services
 from incidents.triage.amending_api import Notes, Remedies
 from incidents.triage.filters import IncidentFilter
 from incidents.triage.timeline import timeline
@@ -51,10 +51,10 @@ class Incidents(Collection):
         )
         return self.show(self.get_object())
 
-    @extend_schema(request=inputs.TriageSerializer)
+    @extend_schema(request=serializers.TriageSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:
         """Set its title, severity, kind of harm or assignee."""
-        incident, given = self.get_object(), self.given(inputs.TriageSerializer)
+        incident, given = self.get_object(), self.given(serializers.TriageSerializer)
         if "assignee" in given:
             given["assignee"] = colleague(incident, given["assignee"], "assignee")
         return self.show(services.triage(actor=self.viewer, incident=incident, **given))
@@ -65,25 +65,25 @@ class Incidents(Collection):
         items = timeline(self.viewer, self.get_object())
         return self.show(items, serializers.TimelineItemSerializer, many=True)
 
-    @operation(inputs.DismissalSerializer, Detail)
+    @operation(serializers.DismissalSerializer, Detail)
     def dismiss(self, request: Request, pk: str) -> Response:
         """Dismiss it with a reason, which its reporters read."""
-        return self.call(services.dismiss, inputs.DismissalSerializer)
+        return self.call(services.dismiss, serializers.DismissalSerializer)
 
     @operation(None, Detail)
     def reopen(self, request: Request, pk: str) -> Response:
         """Take back a dismissal."""
         return self.call(services.reopen)
 
-    @operation(inputs.TextSerializer, Detail)
+    @operation(serializers.TextSerializer, Detail)
     def note(self, request: Request, pk: str) -> Response:
         """Add an internal note."""
-        return self.call(services.add_note, inputs.TextSerializer)
+        return self.call(services.add_note, serializers.TextSerializer)
 
-    @operation(inputs.TextSerializer, Detail)
+    @operation(serializers.TextSerializer, Detail)
     def reply(self, request: Request, pk: str) -> Response:
         """Write to all its reporters."""
-        return self.call(dialogue.reply_to_all, inputs.TextSerializer)
+        return self.call(dialogue.reply_to_all, serializers.TextSerializer)
 
     @operation(publishing_serializers.PublicationSerializer, Detail)
     def publish(self, request: Request, pk: str) -> Response:
@@ -110,24 +110,24 @@ class Incidents(Collection):
         """As the operator, leave an abusive answer or recurrence out of the verdict."""
         return self.call(verdicts.overrule, fixes_serializers.OverrulingSerializer)
 
-    @operation(inputs.MergeSerializer, serializers.CorrectionSerializer)
+    @operation(serializers.MergeSerializer, serializers.CorrectionSerializer)
     def merge(self, request: Request, pk: str) -> Response:
         """Merge other incidents into this one."""
-        target, ids = self.get_object(), self.given(inputs.MergeSerializer)["incidents"]
+        target, ids = self.get_object(), self.given(serializers.MergeSerializer)["incidents"]
         done = corrections.merge(actor=self.viewer, target=target, incident_ids=ids)
         return self.show(done, serializers.CorrectionSerializer)
 
-    @operation(inputs.ReportIdsSerializer, serializers.CorrectionSerializer)
+    @operation(serializers.ReportIdsSerializer, serializers.CorrectionSerializer)
     def move(self, request: Request, pk: str) -> Response:
         """Move reports, with their copies, into this incident."""
-        target, ids = self.get_object(), self.given(inputs.ReportIdsSerializer)["reports"]
+        target, ids = self.get_object(), self.given(serializers.ReportIdsSerializer)["reports"]
         done = corrections.pull_in(actor=self.viewer, target=target, report_ids=ids)
         return self.show(done, serializers.CorrectionSerializer)
 
-    @operation(inputs.ReportIdsSerializer, serializers.CorrectionSerializer)
+    @operation(serializers.ReportIdsSerializer, serializers.CorrectionSerializer)
     def split(self, request: Request, pk: str) -> Response:
         """Give reports, with their copies, a new incident: the correction's `target`."""
-        incident, ids = self.get_object(), self.given(inputs.ReportIdsSerializer)["reports"]
+        incident, ids = self.get_object(), self.given(serializers.ReportIdsSerializer)["reports"]
         done = corrections.split(actor=self.viewer, deployment=incident.deployment, report_ids=ids)
         return self.show(done, serializers.CorrectionSerializer)
 
@@ -139,10 +139,10 @@ class Incidents(Collection):
         found = similarity.candidates(self.viewer, self.get_object())
         return self.show(found, serializers.CandidatesSerializer)
 
-    @operation(inputs.ReportIdsSerializer, Detail)
+    @operation(serializers.ReportIdsSerializer, Detail)
     def pass_over(self, request: Request, pk: str) -> Response:
         """Say that these candidates do not belong, so that later ones are better."""
-        incident, ids = self.get_object(), self.given(inputs.ReportIdsSerializer)["reports"]
+        incident, ids = self.get_object(), self.given(serializers.ReportIdsSerializer)["reports"]
         corrections.pass_over(actor=self.viewer, incident=incident, report_ids=ids)
         return self.show(incident)
 

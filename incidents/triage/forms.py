@@ -24,18 +24,18 @@ def number_choice(label: str, choices: Any, blank: str) -> forms.Field:
 
 
 def last_critical(incident: Incident) -> list[int | None]:
-    """So that a page from before a critical report or detail came cannot lower or dismiss it."""
+    """The newest critical report and message. A page older than they cannot lower or dismiss."""
     reports = incident.reports.filter(gravity=Severity.CRITICAL)
     details = Message.objects.filter(report__in=reports, gravity=Severity.CRITICAL)
     return [rows.aggregate(last=Max("pk"))["last"] for rows in (reports, details)]
 
 
-def incident_numbered(action: Action, field: str = "incident") -> Incident:
+def incident_numbered(action: Action) -> Incident:
     """The incident, of the target's deployment, whose number was typed."""
     same = access.incidents(action.actor).filter(deployment=action.target.deployment_id)
-    if incident := same.filter(pk=action.cleaned_data[field]).first():
+    if incident := same.filter(pk=action.cleaned_data["incident"]).first():
         return incident
-    raise Refused("This deployment has no incident of that number.", field=field)
+    raise Refused("This deployment has no incident of that number.", field="incident")
 
 
 class Triage(Action):
@@ -141,13 +141,21 @@ class ReplyToAll(Action):
 
 
 class Merge(Action):
-    title, button, done = "Merge into another incident", "Merge", "Merged. You can undo that here."
-    incident = Number(label="Number of the incident to keep")
+    title, button = "Merge other incidents into this one", "Merge them in"
+    done = "Merged. You can undo that here."
+    incidents = Ids(
+        label="Incidents to merge in",
+        help_text="Their numbers, such as 12, 15.",
+        widget=forms.TextInput,
+        error_messages={"required": "Give the number of at least one incident."},
+    )
 
-    def perform(self) -> str:
-        target = incident_numbered(self)
-        corrections.merge(actor=self.actor, target=target, incident_ids=[self.target.pk])
-        return target.get_absolute_url()
+    def prepare(self) -> None:
+        self.explanation = f"#{self.target.pk} remains. It gets the others' reports."
+
+    def perform(self) -> None:
+        ids = self.cleaned_data["incidents"]
+        corrections.merge(actor=self.actor, target=self.target, incident_ids=ids)
 
 
 class Move(Action):

@@ -12,7 +12,7 @@ from core.web.viewsets import Collection, operation
 from incidents.models import Report
 from incidents.reports import access, visible
 from incidents.reports.serializers import ReportDetailSerializer, ReportSerializer
-from incidents.triage import corrections, dialogue, inputs, search
+from incidents.triage import corrections, dialogue, search, serializers
 from incidents.triage.filters import ReportFilter
 
 
@@ -39,24 +39,24 @@ class Reports(Collection):
         found = visible.read_ids(self.viewer, search.by_meaning(self.viewer, reports, text))
         return self.show(found, ReportSerializer, many=True)
 
-    @operation(inputs.TextSerializer, ReportDetailSerializer)
+    @operation(serializers.TextSerializer, ReportDetailSerializer)
     def reply(self, request: Request, pk: str) -> Response:
         """Write to the reporter."""
         report = self.get_object()
-        dialogue.reply(actor=self.viewer, report=report, **self.given(inputs.TextSerializer))
+        dialogue.reply(actor=self.viewer, report=report, **self.given(serializers.TextSerializer))
         return self.show(report)
 
-    @operation(inputs.NewRemedySerializer, ReportDetailSerializer)
+    @operation(serializers.NewRemedySerializer, ReportDetailSerializer)
     def remedy(self, request: Request, pk: str) -> Response:
         """Record what was done for the person harmed."""
-        report, given = self.get_object(), self.given(inputs.NewRemedySerializer)
+        report, given = self.get_object(), self.given(serializers.NewRemedySerializer)
         dialogue.record_remedy(actor=self.viewer, report=report, **given)
         return self.show(report)
 
-    @operation(inputs.LinkSerializer, ReportDetailSerializer)
+    @operation(serializers.LinkSerializer, ReportDetailSerializer)
     def link(self, request: Request, pk: str) -> Response:
         """Link the report to a second incident, or remove that link."""
-        report, given = self.get_object(), self.given(inputs.LinkSerializer)
+        report, given = self.get_object(), self.given(serializers.LinkSerializer)
         given["incident"] = get_object_or_404(access.incidents(self.viewer), pk=given["incident"])
         corrections.link_report(actor=self.viewer, report=report, **given)
         return self.show(report)

@@ -1,13 +1,15 @@
-"""Incidents and corrections, as the API gives them."""
+"""Incidents, corrections, notes and remedies, as the API takes and gives them."""
 
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
+from core.web.api import Id, ids, one_of
+from incidents import choices
 from incidents.fixes import verdicts
 from incidents.fixes.serializers import VerdictSerializer
-from incidents.models import Correction, Incident
+from incidents.models import Correction, Incident, Note, Remedy
 from incidents.reports import access
 from incidents.reports.serializers import ReportSerializer, viewer
 
@@ -91,3 +93,57 @@ class CorrectionSerializer(s.ModelSerializer[Correction]):
 class CandidatesSerializer(s.Serializer[Any]):
     reports = ReportSerializer(many=True)
     incidents = IncidentSerializer(many=True)
+
+
+class TextSerializer(s.Serializer[Any]):
+    text = s.CharField()
+
+
+class NewRemedySerializer(s.Serializer[Any]):
+    kind = s.ChoiceField(choices.RemedyKind.choices)
+    description = s.CharField()
+
+
+class LinkSerializer(s.Serializer[Any]):
+    incident = Id()
+    is_linked = s.BooleanField(default=True)
+
+
+class TriageSerializer(s.Serializer[Any]):
+    title = s.CharField(required=False, allow_blank=True)
+    severity = one_of(choices.Severity)
+    domain = one_of(choices.Domain)
+    assignee = s.EmailField(required=False, allow_null=True)
+
+
+class DismissalSerializer(s.Serializer[Any]):
+    reason = s.ChoiceField(choices.Dismissal.choices)
+    note = s.CharField(required=False, allow_blank=True)
+
+
+class MergeSerializer(s.Serializer[Any]):
+    incidents = ids(allow_empty=False, help_text="These are merged into this one.")
+
+
+class ReportIdsSerializer(s.Serializer[Any]):
+    reports = ids(allow_empty=False)
+
+
+class IncidentNoteSerializer(s.ModelSerializer[Note]):
+    author = s.EmailField(source="author.email", allow_null=True)
+    kind = s.CharField(help_text="internal, dismissal or outreach.")
+
+    class Meta:
+        model = Note
+        fields = ("id", "incident", "kind", "author", "text", "written_at")
+
+
+class ReportRemedySerializer(s.ModelSerializer[Remedy]):
+    class Meta:
+        model = Remedy
+        fields = ("id", "report", "kind", "description", "recorded_at")
+
+
+class RemedyCorrectionSerializer(s.Serializer[Any]):
+    kind = s.ChoiceField(choices.RemedyKind.choices, required=False)
+    description = s.CharField(required=False)

@@ -39,7 +39,7 @@ class Describe(Profile):
 class RecordRelease(Action):
     title, button = "Record a release", "Record the release"
     done = "Recorded. Check below who serves each model, and what was changed."
-    version = forms.CharField(help_text="As your users see it, such as 2.1.", max_length=100)
+    version = forms.CharField(help_text="As your users see it, such as 2.1.")
     starts_on = Day(
         label="First day", help_text="Leave it empty if it has always been live.", required=False
     )

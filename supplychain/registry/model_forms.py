@@ -14,7 +14,7 @@ class Rename(Action):
         "stays in its public history, and still leads to it."
     )
     is_edit = True
-    name = forms.CharField(help_text="As provider/name.", max_length=200)
+    name = forms.CharField(help_text="As provider/name.")
     reason = Text(label="Why? (optional)", help_text="Everyone can read this.", required=False)
 
     def prepare(self) -> None:

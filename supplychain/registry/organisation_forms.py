@@ -85,7 +85,7 @@ class ImportModels(Action):
 class AddOrganisation(Action):
     title, button = "Add an organisation", "Add"
     explanation = "If it is listed under another spelling, you are taken to it."
-    name = forms.CharField(label="Name", max_length=200)
+    name = forms.CharField(label="Name")
 
     def perform(self) -> str:
         self.actor.require_operator()
@@ -95,7 +95,7 @@ class AddOrganisation(Action):
 class Rename(Action):
     title, button, done = "Change the name", "Save the name", "Saved. The old name still finds it."
     is_edit = True
-    name = forms.CharField(label="Name", max_length=200)
+    name = forms.CharField(label="Name")
 
     def prepare(self) -> None:
         self.initial = {"name": self.target.name}
@@ -114,7 +114,7 @@ class AddAlias(Action):
 
 
 class Pair(Action):
-    other = forms.CharField(label="The other organisation", max_length=200)
+    other = forms.CharField(label="The other organisation")
 
     def clean_other(self) -> Organisation:
         if found := organisation_named(self.cleaned_data["other"]):
@@ -125,8 +125,8 @@ class Pair(Action):
 class Merge(Pair):
     title, button, done = "Merge another organisation into this one", "Merge", "Merged."
     explanation = (
-        "This one gets the other's names, products, models, keys and members. Members of either "
-        "can then read all the reports of both. This cannot be undone."
+        "This one remains, and gets the other's names, products, models, keys and members. "
+        "Members of either can then read all the reports of both. This cannot be undone."
     )
     is_grave = True
 

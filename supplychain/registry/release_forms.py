@@ -45,7 +45,7 @@ class CorrectVersion(Action):
         "The old one stays in the release's public history."
     )
     is_edit = True
-    version = forms.CharField(help_text="As your users see it, such as 2.1.", max_length=100)
+    version = forms.CharField(help_text="As your users see it, such as 2.1.")
     reason = Text(label="Why? (optional)", help_text="Everyone can read this.", required=False)
 
     def prepare(self) -> None:

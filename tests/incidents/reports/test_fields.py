@@ -16,7 +16,7 @@ from incidents.reporters import forms as receipt
 from incidents.reporters import serializers as reporters_serializers
 from incidents.reporters import services as reporters
 from incidents.reports import visible
-from incidents.triage import inputs
+from incidents.triage.serializers import TextSerializer
 from supplychain.standards.forms import Propose
 from supplychain.standards.serializers import NewProposalSerializer
 from tests import build
@@ -28,7 +28,7 @@ OTHER_NAMES = {
     ReportForm: {"place": "deployment", **dict.fromkeys(attributes.QUESTIONS, "attributes")},
     receipt.Add: {"text": "message"},
     receipt.Contest: {"reason": "contest"},
-    inputs.TextSerializer: {"text": "message"},
+    TextSerializer: {"text": "message"},
     reporters_serializers.ContestSerializer: {"reason": "contest"},
 }
 # Columns of a report that hold text, but that the site fills.
@@ -55,7 +55,7 @@ def test_every_input_that_a_reporter_is_offered_is_declared(site):
     }
     for serializer in (
         intake_serializers.NewReportSerializer,
-        inputs.TextSerializer,
+        TextSerializer,
         reporters_serializers.AnswerSerializer,
         reporters_serializers.ContestSerializer,
         NewProposalSerializer,
