@@ -16,7 +16,7 @@ class PublishFinding(Action):
 
     organisation: Any = forms.ModelChoiceField(None, label="About whom?", empty_label=None)
     incident = Number(label="Incident number (optional)", required=False)
-    headline = forms.CharField(label="Title", max_length=200)
+    headline = forms.CharField(label="Title", max_length=services.MAX_TITLE)
     text = Text(rows=10, label="What you found", help_text="Do not quote or identify a reporter.")
     signed_by = forms.CharField(label="Signed", help_text="Your name or your firm's.")
 

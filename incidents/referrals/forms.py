@@ -184,7 +184,7 @@ class Announce(Action):
         label="Version that carries the fix",
         help_text="As provider/name. One that is not in the registry is added, with no lineage.",
     )
-    name = forms.CharField(label="Title", max_length=200)
+    name = forms.CharField(label="Title", max_length=upstream.MAX_TITLE)
     description = Text(
         label="What was wrong, and what has changed?",
         help_text="Reporters read this when they are asked whether it worked.",

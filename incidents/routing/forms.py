@@ -6,12 +6,14 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
+from core.accounts.names import MAX_NAME
 from core.errors import Refused
 from core.web.actions import Action
 from incidents.reports import visible
 from incidents.routing import names, services
 from incidents.routing.names import place_label
 from supplychain.models import Deployment
+from supplychain.registry import deployments
 from supplychain.registry import places as registry
 from supplychain.registry import selectors as registry_selectors
 
@@ -32,9 +34,9 @@ class Route(Action):
         label="Name of the new product",
         help_text="Anyone can read it. Give the name alone, and nothing about the reporter.",
         required=False,
-        max_length=200,
+        max_length=deployments.MAX_NAME,
     )
-    deployer = forms.CharField(label="Who runs it", required=False, max_length=200)
+    deployer = forms.CharField(label="Who runs it", required=False, max_length=MAX_NAME)
 
     def prepare(self) -> None:
         report, reading = self.target, visible.read(self.actor, self.target)
@@ -76,7 +78,7 @@ class CheckRouting(Action):
         label="The product's public name",
         help_text="A new name also gives it a new slug, so links to the old one stop working.",
         required=False,
-        max_length=200,
+        max_length=deployments.MAX_NAME,
     )
 
     def prepare(self) -> None:

@@ -1,4 +1,4 @@
-"""Reading, correcting and withdrawing notes and remedies."""
+"""Reading, correcting and withdrawing notes and remedies, through the API."""
 
 import django_filters as filters
 from django.db.models import QuerySet

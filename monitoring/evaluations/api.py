@@ -19,8 +19,7 @@ from core.web.api import JSONParser
 from core.web.pages import ids_in
 from core.web.viewsets import Collection, operation
 from incidents.models import Incident
-from monitoring.evaluations import grid, selectors, services
-from monitoring.evaluations import serializers as shapes
+from monitoring.evaluations import grid, selectors, serializers, services
 from monitoring.evaluations.forms import arguments
 from monitoring.evaluations.retests import cases
 from monitoring.evaluations.retests import views as retest_views
@@ -32,7 +31,7 @@ from supplychain.models import Deployment, Release
 from supplychain.registry import selectors as registry_selectors
 from supplychain.versions import release_named
 
-Detail = shapes.EvaluationDetailSerializer
+Detail = serializers.EvaluationDetailSerializer
 _UNLISTED: dict[str, Any] = {"filterset_class": None, "pagination_class": None}
 
 
@@ -88,7 +87,7 @@ class Register(Collection):
 class Evaluations(Register):
     """Evaluations, newest first. Anyone can read those that are published."""
 
-    serializer_class, detail_serializer = shapes.EvaluationSerializer, Detail
+    serializer_class, detail_serializer = serializers.EvaluationSerializer, Detail
     filterset_class, queryset = EvaluationFilter, Evaluation.objects.none()
 
     def get_queryset(self) -> QuerySet[Evaluation]:
@@ -108,34 +107,36 @@ class Evaluations(Register):
                 raise Refused("There is no such protocol.", field="protocol")
         return {"actor": self.viewer, "subject": subject, **arguments(given)}
 
-    @extend_schema(request=shapes.NewEvaluationSerializer, responses={201: Detail})
+    @extend_schema(request=serializers.NewEvaluationSerializer, responses={201: Detail})
     def create(self, request: Request) -> Response:
         """Record an evaluation that was made elsewhere."""
         return self.show(
-            services.record(**self.entered(shapes.NewEvaluationSerializer)), status=201
+            services.record(**self.entered(serializers.NewEvaluationSerializer)), status=201
         )
 
-    @extend_schema(request=shapes.NewCardSerializer, responses={201: Detail})
+    @extend_schema(request=serializers.NewCardSerializer, responses={201: Detail})
     @action(["post"], False, **_UNLISTED)
     def cards(self, request: Request) -> Response:
         """Upload a Fairness Card, as YAML or JSON."""
-        return self.show(services.add_card(**self.entered(shapes.NewCardSerializer)), status=201)
+        return self.show(
+            services.add_card(**self.entered(serializers.NewCardSerializer)), status=201
+        )
 
-    @extend_schema(request=shapes.NewAuditSerializer, responses={201: Detail(many=True)})
+    @extend_schema(request=serializers.NewAuditSerializer, responses={201: Detail(many=True)})
     @action(["post"], False, **_UNLISTED)
     def audits(self, request: Request) -> Response:
         """Run an outcome audit on a table of cases. Gives one for each release that it names."""
-        audits = services.add_audit(**self.entered(shapes.NewAuditSerializer))
+        audits = services.add_audit(**self.entered(serializers.NewAuditSerializer))
         return self.show(audits, status=201, many=True)
 
-    @extend_schema(parameters=[shapes.SubjectSerializer], responses=shapes.GridSerializer)
+    @extend_schema(parameters=[serializers.SubjectSerializer], responses=serializers.GridSerializer)
     @action(["get"], False, **_UNLISTED)
     def grid(self, request: Request) -> Response:
         """The eight kinds of evaluation for a model or a release, with what is owed or stale."""
-        given = shapes.SubjectSerializer(data=request.query_params)
+        given = serializers.SubjectSerializer(data=request.query_params)
         given.is_valid(raise_exception=True)
         found = grid.grid(self.viewer, _subject(dict(given.validated_data)))
-        return self.show(found, shapes.GridSerializer)
+        return self.show(found, serializers.GridSerializer)
 
     @extend_schema(parameters=[OpenApiParameter("with", int, required=True)])
     @operation(None, dict, "get")
@@ -144,11 +145,11 @@ class Evaluations(Register):
         other = get_object_or_404(self.get_queryset(), pk=_id(request, "with"))
         return Response(asdict(weigh(self.viewer, self.get_object(), other)))
 
-    @operation(shapes.RetractionSerializer, Detail)
+    @operation(serializers.RetractionSerializer, Detail)
     def retract(self, request: Request, pk: str) -> Response:
         """Mark it as wrong. It stays on show, with the reason."""
         evaluation = self.get_object()
-        given = self.given(shapes.RetractionSerializer)
+        given = self.given(serializers.RetractionSerializer)
         services.retract(actor=self.viewer, evaluation=evaluation, **given)
         return self.show(self.get_object())
 
@@ -156,16 +157,16 @@ class Evaluations(Register):
 class Protocols(Register):
     """Plans that were logged before their results. Anyone can read those that are published."""
 
-    serializer_class, filterset_class = shapes.ProtocolSerializer, ScopeFilter
+    serializer_class, filterset_class = serializers.ProtocolSerializer, ScopeFilter
     queryset = Protocol.objects.none()
 
     def get_queryset(self) -> QuerySet[Protocol]:
         return selectors.protocols(self.viewer).prefetch_related("runs")
 
-    @extend_schema(request=shapes.NewProtocolSerializer, responses={201: serializer_class})
+    @extend_schema(request=serializers.NewProtocolSerializer, responses={201: serializer_class})
     def create(self, request: Request) -> Response:
         """Log a protocol. It cannot be changed."""
-        given = self.given(shapes.NewProtocolSerializer)
+        given = self.given(serializers.NewProtocolSerializer)
         scope = services.scope_of(_subject(given))
         protocol = services.log_protocol(actor=self.viewer, scope=scope, **arguments(given))
         return self.show(protocol, status=201)
@@ -183,16 +184,16 @@ class Retests(Collection):
     """Retests of incidents, newest first."""
 
     parser_classes = [JSONParser, MultiPartParser]
-    serializer_class, filterset_class = shapes.RetestSerializer, RetestFilter
+    serializer_class, filterset_class = serializers.RetestSerializer, RetestFilter
     queryset = Retest.objects.none()
 
     def get_queryset(self) -> QuerySet[Retest]:
         return cases.retests(self.viewer)
 
-    @extend_schema(request=shapes.NewRetestSerializer, responses={201: serializer_class})
+    @extend_schema(request=serializers.NewRetestSerializer, responses={201: serializer_class})
     def create(self, request: Request) -> Response:
         """Upload the results of an incident's cases on two releases."""
-        given = self.given(shapes.NewRetestSerializer)
+        given = self.given(serializers.NewRetestSerializer)
         given["incident"] = retest_views.incident_for(self.viewer, given["incident"])
         for side in ("before", "after"):
             given[side] = _release(given["incident"].deployment, given[side], side)

@@ -1,4 +1,4 @@
-"""The forms of the register. Their target is a model or a release, unless it is being changed."""
+"""Recording evaluations and protocols of a model or a release, and publishing or retracting."""
 
 from dataclasses import fields as fields_of
 from typing import Any
@@ -7,8 +7,10 @@ from django import forms
 
 from core.web.actions import Action
 from core.web.forms import Day, Options, Text
+from incidents.fields import MAX_NOTE
 from monitoring.evaluations import authors, selectors, services
 from monitoring.evaluations.outcomes.table import Layout
+from monitoring.evaluations.services import MAX_NAME, MAX_NAMES
 from monitoring.models.evaluations import Data, Level, Measure, Protocol, Stage
 
 
@@ -39,12 +41,16 @@ class Names(Text):
     """A few names, one to a line or parted by commas."""
 
     def __init__(self, label: str, help_text: str = "") -> None:
-        super().__init__(rows=2, label=label, help_text=help_text, required=False, max_length=2000)
+        super().__init__(rows=2, label=label, help_text=help_text, required=False)
 
     def clean(self, value: Any) -> list[str]:
         text = super().clean(value)
         names = text.split("\n" if "\n" in text else ",")
-        return [" ".join(name.split()) for name in names if name.strip()]
+        names = [" ".join(name.split()) for name in names if name.strip()]
+        if len(names) > MAX_NAMES or any(len(name) > MAX_NAME for name in names):
+            limits = f"Give at most {MAX_NAMES} names, of up to {MAX_NAME} characters each."
+            raise forms.ValidationError(limits)
+        return names
 
 
 class Recording(Action):
@@ -76,7 +82,7 @@ class Recording(Action):
 class Entering(Recording):
     done = "It is in the register."
 
-    title_given = forms.CharField(label="Title", max_length=200, required=False)
+    title_given = forms.CharField(label="Title", max_length=services.MAX_TITLE, required=False)
     stage = Options(label="When it was done", choices=Stage.choices)
     data = Options(  # type: ignore[assignment]
         label="What it was done on",
@@ -90,9 +96,12 @@ class Entering(Recording):
         required=False,
         empty_label="None",
     )
-    summary = Text(label="What was done and found", required=False, max_length=5000)
+    summary = Text(label="What was done and found", required=False, max_length=services.MAX_SUMMARY)
     link = forms.URLField(
-        label="Link to the full report", required=False, max_length=500, assume_scheme="https"
+        label="Link to the full report",
+        required=False,
+        max_length=services.MAX_LINK,
+        assume_scheme="https",
     )
 
     def prepare(self) -> None:
@@ -113,7 +122,7 @@ class Dated(Entering):
         help_text="The model alone; the system that people meet; or its effects on society.",
         choices=[(level.value, level.label.capitalize()) for level in Level],
         coerce=int,
-        initial=Level.SYSTEM,
+        initial=services.Entry.level,
     )
     performed_on = Day(label="The day it was done, if not today", required=False)
 
@@ -135,7 +144,7 @@ class Ruled(Recording):
         label="Reference group",
         help_text="Unless given, the one selected most often.",
         required=False,
-        max_length=100,
+        max_length=MAX_NAME,
     )
     expected = Names("Groups that should appear", "Any that is missing is named.")
 
@@ -146,7 +155,7 @@ class AddEvaluation(Dated):
 
     def prepare(self) -> None:
         super().prepare()
-        self.fields["title_given"].required = self.fields["summary"].required = True
+        self.fields["title_given"].required = True
 
     def perform(self) -> str:
         return services.record(**self.given()).get_absolute_url()
@@ -175,7 +184,7 @@ class AddAudit(Dated, Ruled):
 
     file = forms.FileField(label="The table of cases, as CSV or Excel")
     group_columns = Names("Group columns", "Several are crossed, as in “sex, age band”.")
-    outcome_column = forms.CharField(label="Outcome column", required=False, max_length=100)
+    outcome_column = forms.CharField(label="Outcome column", required=False, max_length=MAX_NAME)
     counted = Names("Outcomes that count as selected, or as harm", "Any other then does not.")
     condition_columns = Names("Condition columns")
 
@@ -195,14 +204,16 @@ class LogProtocol(Ruled):
     field_order = ["title_given", "plan", "planned_runs"]
     folds = {"The rule for outcome audits": ["measure", "threshold", "reference", "expected"]}
 
-    title_given = forms.CharField(label="Title", max_length=200)
+    title_given = forms.CharField(label="Title", max_length=services.MAX_TITLE)
     plan = Text(
         label="The plan",
         help_text="The question, the cases, the conditions, and what would count as failing.",
         rows=8,
-        max_length=10_000,
+        max_length=services.MAX_PLAN,
     )
-    planned_runs = forms.IntegerField(label="Runs planned", initial=1, min_value=1, max_value=1000)
+    planned_runs = forms.IntegerField(
+        label="Runs planned", initial=1, min_value=1, max_value=services.MAX_RUNS
+    )
 
     def perform(self) -> str:
         given = arguments(self.cleaned_data)
@@ -227,7 +238,7 @@ class Retract(Action):
     explanation = "It stays on show with your reason, and no longer fills its cell of the grid."
     is_grave = True
 
-    reason = Text(label="What was wrong with it", max_length=2000)
+    reason = Text(label="What was wrong with it", max_length=MAX_NOTE)
 
     def perform(self) -> None:
         services.retract(actor=self.actor, evaluation=self.target, **self.cleaned_data)

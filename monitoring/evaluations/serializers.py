@@ -10,6 +10,8 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
 from core.web.api import Id, viewer_of
+from incidents.fields import MAX_NOTE
+from monitoring.evaluations import services
 from monitoring.evaluations.cards.reading import cautions
 from monitoring.evaluations.outcomes.figures import figures
 from monitoring.models.evaluations import Data, Evaluation, Level, Measure, Protocol, Retest, Stage
@@ -31,13 +33,15 @@ class Upload(s.Field[Any, Any, Any, Any]):
         raise s.ValidationError("Give a file, or its text.")
 
 
-def _text(most: int, **options: Any) -> s.CharField:
-    return s.CharField(max_length=most, required=False, allow_blank=True, **options)
+def _text(limit: int, **options: Any) -> s.CharField:
+    return s.CharField(max_length=limit, required=False, allow_blank=True, **options)
 
 
 def _names(help_text: str) -> s.ListField:
-    child = s.CharField(max_length=100)
-    return s.ListField(child=child, max_length=50, required=False, help_text=help_text)
+    child = s.CharField(max_length=services.MAX_NAME)
+    return s.ListField(
+        child=child, max_length=services.MAX_NAMES, required=False, help_text=help_text
+    )
 
 
 class SubjectSerializer(s.Serializer[Any]):
@@ -49,30 +53,30 @@ class SubjectSerializer(s.Serializer[Any]):
 class RuleSerializer(s.Serializer[Any]):
     measure = s.ChoiceField(Measure.choices, default=Measure.RATIO)
     threshold = s.FloatField(required=False, help_text="0.8 for a ratio, 0.05 for harm.")
-    reference = _text(100, help_text="The group selected most often, unless given.")
+    reference = _text(services.MAX_NAME, help_text="The group selected most often, unless given.")
     expected = _names("Groups that should appear.")
 
 
 class NewProtocolSerializer(SubjectSerializer, RuleSerializer):
-    title = s.CharField(max_length=200)
-    plan = s.CharField(max_length=10_000)
-    planned_runs = s.IntegerField(min_value=1, max_value=1000, default=1)
+    title = s.CharField(max_length=services.MAX_TITLE)
+    plan = s.CharField(max_length=services.MAX_PLAN)
+    planned_runs = s.IntegerField(min_value=1, max_value=services.MAX_RUNS, default=1)
     is_public = s.BooleanField(default=False)
 
 
 class EntrySerializer(SubjectSerializer):
-    title = _text(200)
+    title = _text(services.MAX_TITLE)
     stage = s.ChoiceField(Stage.choices)
     data = s.ChoiceField(Data.choices)  # type: ignore[assignment]
     performed_on = s.DateField(required=False)
-    summary = _text(5000)
-    link = s.URLField(max_length=500, required=False, allow_blank=True)
+    summary = _text(services.MAX_SUMMARY)
+    link = s.URLField(max_length=services.MAX_LINK, required=False, allow_blank=True)
     protocol = Id(required=False)
     is_public = s.BooleanField(default=False)
 
 
 class NewEvaluationSerializer(EntrySerializer):
-    title = s.CharField(max_length=200)
+    title = s.CharField(max_length=services.MAX_TITLE)
     level = s.ChoiceField(Level.labels)
 
 
@@ -82,15 +86,15 @@ class NewCardSerializer(EntrySerializer):
 
 class NewAuditSerializer(EntrySerializer, RuleSerializer):
     file = Upload()
-    level = s.ChoiceField(Level.labels, default="system")
+    level = s.ChoiceField(Level.labels, default=Level(services.Entry.level).label)
     group_columns = _names("Crossed, if there are several.")
-    outcome_column = _text(100)
+    outcome_column = _text(services.MAX_NAME)
     counted = _names("The outcomes that count as selected, or as harm.")
     condition_columns = _names("In place of the usual names.")
 
 
 class RetractionSerializer(s.Serializer[Any]):
-    reason = s.CharField(max_length=2000)
+    reason = s.CharField(max_length=MAX_NOTE)
 
 
 class NewRetestSerializer(s.Serializer[Any]):
@@ -98,7 +102,7 @@ class NewRetestSerializer(s.Serializer[Any]):
     before = s.CharField(allow_blank=True, help_text="The earlier release's version.")
     after = s.CharField(help_text="The later release's version.")
     file = Upload()
-    summary = _text(5000)
+    summary = _text(services.MAX_SUMMARY)
 
 
 class StatementSerializer(s.ModelSerializer[Any]):

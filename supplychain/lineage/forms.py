@@ -1,4 +1,4 @@
-"""Asserting links, speaking on them, and saying how a release runs a model."""
+"""Adding to a model's lineage, and confirming, disputing or removing a link."""
 
 from typing import Any
 

@@ -9,15 +9,19 @@ from core.web.forms import Day, Text
 from supplychain.lineage.forms import ModelNames
 from supplychain.models import Deployment, Sector
 from supplychain.registry import deployments, releases
+from supplychain.registry.deployments import MAX_DESCRIPTION, MAX_NAME
 from supplychain.versions import release_named
 
 UNSTATED = [("", "Not stated")]
 
 
 class Profile(Action):
-    name = forms.CharField(label="Name", help_text="As people know it.", max_length=200)
+    name = forms.CharField(label="Name", help_text="As people know it.", max_length=MAX_NAME)
     description = Text(
-        label="What it does", help_text="Up to 300 characters.", max_length=300, required=False
+        label="What it does",
+        help_text=f"Up to {MAX_DESCRIPTION} characters.",
+        max_length=MAX_DESCRIPTION,
+        required=False,
     )
     sector = forms.ChoiceField(choices=UNSTATED + Sector.choices, required=False)
     stage = forms.ChoiceField(choices=UNSTATED + Deployment.Stage.choices, required=False)

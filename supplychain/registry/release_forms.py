@@ -1,8 +1,9 @@
-"""Correcting a release, and changing its models."""
+"""Correcting a release, changing its models, and saying how it runs each."""
 
 from django import forms
 
 from core import clock
+from core.accounts.names import MAX_NAME
 from core.errors import Conflict, Refused
 from core.web.actions import Action
 from core.web.forms import Day, Text
@@ -133,7 +134,7 @@ class DescribeUse(Action):
     host = forms.CharField(
         label="Who serves or hosts it?",
         help_text="Your own organisation, the provider or a cloud.",
-        max_length=200,
+        max_length=MAX_NAME,
         required=False,
     )
 
@@ -156,9 +157,8 @@ class DescribeUse(Action):
         self._tick("is_unmodified", "We changed none of these")
         self._tick("is_substantial", "The changes are substantial (fine-tuning always is)")
         self._tick("is_offered", "We offer the model to others")
-        self.fields[
-            "is_offered"
-        ].help_text = "Either of the last two gives you a provider's duties."
+        hint = "Either of the last two gives you a provider's duties."
+        self.fields["is_offered"].help_text = hint
 
     def _tick(self, name: str, label: str) -> None:
         self.fields[name] = forms.BooleanField(label=label, required=False)

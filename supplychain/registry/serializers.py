@@ -5,7 +5,9 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
+from core.accounts.names import MAX_NAME
 from core.web.api import Id
+from supplychain.lineage.ai_models import MAX_PARENTS
 from supplychain.lineage.selectors import AnyLink, notes
 from supplychain.models import (
     Amendment,
@@ -17,12 +19,13 @@ from supplychain.models import (
     Release,
     Sector,
 )
+from supplychain.registry import deployments
 from supplychain.registry.releases import MAX_DESCRIPTION
 
 
 class OrganisationSerializer(s.Serializer[Any]):
     slug = s.CharField(read_only=True)
-    name = s.CharField(max_length=200)
+    name = s.CharField(max_length=MAX_NAME)
     is_claimed = s.BooleanField(source="claimed", read_only=True)
     is_provider = s.BooleanField(source="provides", read_only=True)
 
@@ -38,8 +41,10 @@ class DoubtSerializer(s.Serializer[Any]):
 
 
 class DeploymentProfileSerializer(s.Serializer[Any]):
-    name = s.CharField(required=False, max_length=200)
-    description = s.CharField(required=False, allow_blank=True, max_length=300)
+    name = s.CharField(required=False, max_length=deployments.MAX_NAME)
+    description = s.CharField(
+        required=False, allow_blank=True, max_length=deployments.MAX_DESCRIPTION
+    )
     sector = s.ChoiceField(Sector.choices, required=False, allow_blank=True)
     stage = s.ChoiceField(Deployment.Stage.choices, required=False, allow_blank=True)
 
@@ -78,7 +83,7 @@ class AIModelSerializer(s.Serializer[Any]):
     name = s.CharField(help_text="provider/name")
     provider = s.CharField(read_only=True)
     parents: Any = s.ListSerializer(
-        child=ParentSerializer(), source="parent_links", required=False, max_length=50
+        child=ParentSerializer(), source="parent_links", required=False, max_length=MAX_PARENTS
     )
     withdrawn_at = s.DateTimeField(read_only=True, allow_null=True)
     amendments = AmendmentSerializer(many=True, read_only=True)
@@ -118,7 +123,7 @@ class ModificationSerializer(s.Serializer[Any]):
 
 class SetupSerializer(s.Serializer[Any]):
     host = s.CharField(
-        required=False, allow_null=True, max_length=200, help_text="Who serves the model."
+        required=False, allow_null=True, max_length=MAX_NAME, help_text="Who serves the model."
     )
     modifications = ModificationSerializer(
         many=True, required=False, allow_null=True, help_text="Null: not stated. Empty: none."
