@@ -22,6 +22,7 @@ class Form(forms.Form):
     use_required_attribute = False
     status = 200  # of the page that shows it
     is_edit = False  # it changes values that it shows, and adds nothing
+    field_for: dict[str, str] = {}  # where the service knows a field by another name
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -38,7 +39,8 @@ class Form(forms.Form):
             if (refusal := refusal_for(error)) is None:
                 raise
             self.status = refusal.status
-            self.add_error(refusal.field if refusal.field in self.fields else None, str(refusal))
+            name = self.field_for.get(refusal.field or "", refusal.field)
+            self.add_error(name if name in self.fields else None, str(refusal))
 
 
 def _holds_words(field: forms.BoundField) -> bool:

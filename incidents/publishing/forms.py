@@ -10,6 +10,7 @@ from incidents.publishing import services
 class Publish(Action):
     title, button, done = "Publish", "Publish it", "Published."
     explanation = "Anyone can read this, with the incident's state and count. Use your own words."
+    field_for = {"title": "heading"}
     heading = forms.CharField(label="Public title")
     summary = Text(label="Public summary", rows=5)
 

@@ -11,7 +11,7 @@ from core import mail
 from core.errors import Refused
 from core.web import submissions
 from core.web.actions import Action
-from core.web.forms import Form, Text, YesOrNo
+from core.web.forms import Form, Number, Text, YesOrNo
 from incidents.attachments import uploads
 from incidents.fixes import verdicts
 from incidents.reporters import services
@@ -88,7 +88,7 @@ class Answer(Action):
     button = _("Send my answer")
     done = _("Thank you. Your answer is recorded.")
     worked = YesOrNo(label=title, yes=_("Yes, it is fixed"), no=_("No, it is not fixed"))
-    fix = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    fix = Number(required=False, widget=forms.HiddenInput)
 
     def perform(self) -> None:
         given = self.cleaned_data

@@ -62,6 +62,7 @@ class Triage(Action):
 class Rename(Action):
     title, button = "Rename", "Save the title"
     is_edit = True
+    field_for = {"title": "name"}
     name = forms.CharField(
         label="Title", help_text="Empty: keep the working title.", required=False
     )

@@ -109,10 +109,11 @@ class EnterBaseRates(Action):
         if last := selectors.base_rates(self.actor, self.target):
             percents = {group: f"{100 * share:.6g}" for group, share in last.shares.items()}
             self.initial = {"basis": last.basis, **percents}
+        least = Decimal(f"{100 * services.LEAST_SHARE:g}")
         for name, (_, answers) in questions.groups.items():
             for value, label in answers.items():
                 self.fields[f"{name}={value}"] = forms.DecimalField(
-                    label=label, min_value=Decimal("0.01"), max_value=100, required=False
+                    label=label, min_value=least, max_value=100, required=False
                 )
 
     def by_attribute(self) -> list[tuple[str, list[forms.BoundField]]]:

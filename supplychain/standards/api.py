@@ -19,25 +19,24 @@ from supplychain.duties.api import PubliclyRead
 from supplychain.duties.views import deployment_at
 from supplychain.models.standards import Proposal, Standard
 from supplychain.registry.selectors import deployment_named
-from supplychain.standards import proposals, selectors, services
-from supplychain.standards import serializers as shapes
+from supplychain.standards import proposals, selectors, serializers, services
 
 
 class Standards(PubliclyRead, ListAPIView[Standard]):
     """Every version of the deployment's standard of harm. The first listed is in force."""
 
-    serializer_class, filter_backends = shapes.StandardSerializer, ()
+    serializer_class, filter_backends = serializers.StandardSerializer, ()
 
     def get_queryset(self) -> QuerySet[Standard]:
         return deployment_at(self.kwargs["slug"]).standards.reverse()
 
     def post(self, request: Request, slug: str) -> Response:
         """State a new version."""
-        given = parsed(shapes.StandardSerializer, request)
+        given = parsed(serializers.StandardSerializer, request)
         made = services.state_standard(
             actor=viewer_of(request), deployment=deployment_at(slug), **given
         )
-        return Response(shapes.StandardSerializer(made).data)
+        return Response(serializers.StandardSerializer(made).data)
 
 
 class ProposalFilter(filters.FilterSet):
@@ -47,7 +46,7 @@ class ProposalFilter(filters.FilterSet):
 class Proposals(Collection):
     """Proposals to change a standard. Their words are empty until the operator publishes them."""
 
-    serializer_class, filterset_class = shapes.ProposalSerializer, ProposalFilter
+    serializer_class, filterset_class = serializers.ProposalSerializer, ProposalFilter
     queryset = Proposal.objects.none()
 
     def get_permissions(self) -> Any:
@@ -61,38 +60,40 @@ class Proposals(Collection):
         service(proposal=self.get_object(), **self.given(serializer), **more)
         return self.show(self.get_object())
 
-    @extend_schema(request=shapes.NewProposalSerializer, responses={201: shapes.ProposedSerializer})
+    @extend_schema(
+        request=serializers.NewProposalSerializer, responses={201: serializers.ProposedSerializer}
+    )
     def create(self, request: Request) -> Response:
         """Propose a clause, or contest one. It needs no account, and records none."""
-        given = self.given(shapes.NewProposalSerializer)
+        given = self.given(serializers.NewProposalSerializer)
         given["deployment"] = deployment_named(given["deployment"])
         made, code = proposals.propose(client=rates.client_of(request), **given)
         return Response({"id": made.pk, "code": code}, status=201)
 
-    @operation(shapes.ProposalCodeSerializer, shapes.ProposalSerializer)
+    @operation(serializers.ProposalCodeSerializer, serializers.ProposalSerializer)
     def withdraw(self, request: Request, pk: str) -> Response:
         """Erase your words, with the code that you were given."""
-        return self.call(proposals.withdraw, shapes.ProposalCodeSerializer)
+        return self.call(proposals.withdraw, serializers.ProposalCodeSerializer)
 
-    @operation(shapes.ProposalWordsSerializer, shapes.ProposalSerializer)
+    @operation(serializers.ProposalWordsSerializer, serializers.ProposalSerializer)
     def publish(self, request: Request, pk: str) -> Response:
         """Make it public, with personal details taken out. For the operator."""
-        return self.call(proposals.publish, shapes.ProposalWordsSerializer, actor=self.viewer)
+        return self.call(proposals.publish, serializers.ProposalWordsSerializer, actor=self.viewer)
 
-    @operation(shapes.ProposalRemovalSerializer, shapes.ProposalSerializer)
+    @operation(serializers.ProposalRemovalSerializer, serializers.ProposalSerializer)
     def remove(self, request: Request, pk: str) -> Response:
         """Erase its words. For the operator."""
-        return self.call(proposals.remove, shapes.ProposalRemovalSerializer, actor=self.viewer)
+        return self.call(proposals.remove, serializers.ProposalRemovalSerializer, actor=self.viewer)
 
-    @operation(shapes.ProposalAnswerSerializer, shapes.ProposalSerializer)
+    @operation(serializers.ProposalAnswerSerializer, serializers.ProposalSerializer)
     def answer(self, request: Request, pk: str) -> Response:
         """Give the deployer's public answer. Accepting makes a new version."""
-        return self.call(proposals.answer, shapes.ProposalAnswerSerializer, actor=self.viewer)
+        return self.call(proposals.answer, serializers.ProposalAnswerSerializer, actor=self.viewer)
 
-    @operation(shapes.ProposalRulingSerializer, shapes.ProposalSerializer)
+    @operation(serializers.ProposalRulingSerializer, serializers.ProposalSerializer)
     def rule(self, request: Request, pk: str) -> Response:
         """Rule on it. Upholding makes a new version. For the operator."""
-        return self.call(proposals.rule, shapes.ProposalRulingSerializer, actor=self.viewer)
+        return self.call(proposals.rule, serializers.ProposalRulingSerializer, actor=self.viewer)
 
 
 router = SimpleRouter()
