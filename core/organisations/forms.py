@@ -57,7 +57,9 @@ class Decline(Action):
 
 class Invite(Action):
     title, button, done = "Invite someone", "Send the invitation", "Invitation sent."
-    email = forms.EmailField(label="Email address", help_text="Only this address can accept.")
+    email = forms.CharField(
+        label="Email address", help_text="Only this address can accept.", widget=forms.EmailInput
+    )
     role = Options(label="Role", choices=ROLES, initial=Membership.Role.TRIAGER)
 
     def perform(self) -> None:
@@ -171,13 +173,15 @@ class ChooseMail(Action):
     wanted = forms.MultipleChoiceField(
         label="Send me mail about",
         help_text="Owners and triagers get these. They never hold a reporter's words.",
-        choices=lambda: notices.kinds.items(),
+        choices=lambda: notices.labels().items(),
         widget=forms.CheckboxSelectMultiple,
         required=False,
     )
 
     def prepare(self) -> None:
-        self.initial = {"wanted": [kind for kind in notices.kinds if kind not in self.target.muted]}
+        self.initial = {
+            "wanted": [kind for kind in notices.labels() if kind not in self.target.muted]
+        }
 
     def perform(self) -> None:
         notices.choose_mail(actor=self.actor, **self.cleaned_data)
