@@ -26,7 +26,10 @@ class Outcome(models.TextChoices):
 
 @dataclass(frozen=True)
 class Journey:
-    """Its times are those recorded, never those claimed."""
+    """The way of one incident from its first report to its verdict.
+
+    Its times are those recorded, never those claimed.
+    """
 
     incident: int
     state: str
@@ -37,7 +40,7 @@ class Journey:
 
 
 def journeys(reports: QuerySet[Report]) -> list[Journey]:
-    """One for each incident of these reports, from the first of them."""
+    """Give a journey for each incident of these reports, starting at the first of them."""
     first = dict(
         reports.exclude(incident=None).values_list("incident").annotate(Min("received_at"))
     )
@@ -71,7 +74,7 @@ def days(start: datetime, end: datetime) -> float:
 
 
 def waits(spans: Iterable[tuple[datetime, datetime | None]]) -> Waits:
-    """From each start to its end, or else until now."""
+    """Measure the time from each start to its end, or until now if it has none."""
     found, now = Waits(), clock.now()
     for start, end in spans:
         (found.ended if end else found.running).append(days(start, end or now))
@@ -79,7 +82,10 @@ def waits(spans: Iterable[tuple[datetime, datetime | None]]) -> Waits:
 
 
 def times(travelled: list[Journey]) -> dict[str, Waits]:
-    """A dismissal is an answer, and ends the wait for a fix."""
+    """Measure how long the journeys waited at each step.
+
+    A dismissal is an answer, and ends the wait for a fix.
+    """
     standing = [item for item in travelled if item.state != State.DISMISSED]
     return {
         "answer": waits((item.reported_at, item.answered_at) for item in travelled),
@@ -96,7 +102,7 @@ def fixes_for(reports: QuerySet[Report]) -> QuerySet[Fix]:
 
 
 def outcomes(fixes: QuerySet[Fix]) -> dict[int, Outcome]:
-    """Of those that landed. One that failed stays failed when it is replaced or rolled back."""
+    """Count what became of landed fixes. A failure still counts once replaced or rolled back."""
     against = Q(worked=False) | Q(recurrence=Evidence.Recurrence.YES)
     current = Incident.objects.filter(fix=OuterRef("pk"), merged_into=None)
     rows = fixes.annotate(

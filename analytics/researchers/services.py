@@ -66,7 +66,7 @@ def set_access(*, actor: Actor, user: User, is_researcher: bool) -> None:
 
 @transaction.atomic
 def make_key(*, actor: Actor) -> str:
-    """A new secret, which cannot be read again. It ends the one before it."""
+    """Make a researcher's key, ending their earlier one. Its secret cannot be read again."""
     user = _locked(actor)
     if not may_research(actor):
         raise Forbidden("Only an approved researcher can have a research key.")

@@ -14,7 +14,7 @@ from incidents.fields import MAX_NOTE
 
 
 def may_reply(actor: Actor, organisation: Organisation) -> bool:
-    """Not the operator: the page says that a member wrote it."""
+    """Whether the actor may reply. The operator may not: the page says that a member wrote it."""
     return organisation.pk in actor.organisations(Right.MANAGE)
 
 

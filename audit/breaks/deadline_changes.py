@@ -29,7 +29,7 @@ class Deadline:
     met: datetime | None
 
     def is_near(self, moment: datetime) -> bool:
-        """Still owed, and in the last quarter of the time allowed: three days at most."""
+        """Whether an answer is owed and in the last quarter of its time: three days at most."""
         eve = min((self.due - self.start) / 4, LONGEST_EVE)
         is_owed = self.met is None or moment < self.met + MOMENT
         return is_owed and self.due - eve <= moment <= self.due
@@ -57,7 +57,7 @@ def _deadlines(history: History) -> dict[int, list[Deadline]]:
 
 
 def _downgrades(history: History) -> Iterator[tuple[Step, str]]:
-    """Below what a person had set, or if nobody had, below its gravest report at the time."""
+    """Find severities set below the last one, or if none, below the gravest report at the time."""
     reports = Report.objects.filter(incident__in=history.query).values("incident", "gravity")
     arrivals = defaultdict(list)
     for row in reports.annotate(first=Min("received_at")):
@@ -75,7 +75,8 @@ def _downgrades(history: History) -> Iterator[tuple[Step, str]]:
                 yield step, "Downgraded from {} to {}".format(*labels)
 
 
-def eves(history: History) -> Iterator[Break]:
+def just_before_deadlines(history: History) -> Iterator[Break]:
+    """Find merges, downgrades, dismissals and stopped clocks shortly before a deadline."""
     own = _deadlines(history)
     # A merged incident's deadlines run on in its heir.
     inherited: dict[int, list[Deadline]] = defaultdict(list)

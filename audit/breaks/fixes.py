@@ -63,7 +63,10 @@ def overdue(history: History) -> Iterator[Break]:
 
 
 def _postponed(history: History, covered: dict[int, set[int]]) -> Iterator[Break]:
-    """Correcting a due date that has passed does not excuse the delay."""
+    """Find fixes whose due date was put back.
+
+    Correcting a due date that has passed does not excuse the delay.
+    """
     landed = dict(_fixes(history).values_list("pk", "landed_at"))
     for step in steps(_fixes(history), FIX_CORRECTED):
         was, now = step.data["was"]["due_on"], step.data["due_on"]

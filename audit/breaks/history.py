@@ -61,6 +61,9 @@ class History:
         return self.heir(incident.merged_into_id) if incident.merged_into_id else incident
 
     def answer_due(self, deployment_id: int, filed: datetime) -> datetime:
-        """By the tier in force at the time, so that lowering it later excuses nothing."""
+        """When the first answer to an incident was due.
+
+        By the tier in force at the time, so that lowering it later excuses nothing.
+        """
         later = (c.tier_before for c in self._changes[deployment_id] if c.recorded_at > filed)
         return filed + timedelta(days=tiers.days(next(later, self._tiers[deployment_id])))

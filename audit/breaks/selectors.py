@@ -25,7 +25,7 @@ RULES = (
     answers.ignored_referrals,
     answers.dismissed_signals,
     answers.missed_deadlines,
-    deadline_changes.eves,
+    deadline_changes.just_before_deadlines,
 )
 
 

@@ -50,7 +50,10 @@ def publish_finding(
     signed_by: str,
     incident_id: int | None = None,
 ) -> Finding:
-    """Needs nobody's approval. Writing up may outlast the access, but not a revocation."""
+    """Publish an auditor's finding.
+
+    Needs nobody's approval. Writing up may outlast the access, but not a revocation.
+    """
     grant = Grant.objects.select_for_update().get(pk=grant.pk)
     if actor.user != grant.auditor:
         raise Forbidden("Only the auditor of this grant can publish a finding under it.")
@@ -84,7 +87,10 @@ def _standing(finding: Finding) -> Finding:
 
 @transaction.atomic
 def reply_to_finding(*, actor: Actor, finding: Finding, reply: str, replied_by: str) -> Finding:
-    """A later reply replaces an earlier one, under its own date."""
+    """Give the audited organisation's reply.
+
+    A later reply replaces an earlier one, under its own date.
+    """
     if not selectors.may_reply(actor, finding):
         raise Forbidden(f"Only the trust team of {finding.organisation} can reply.")
     finding = _standing(finding)

@@ -46,7 +46,10 @@ def claim_organisation(*, actor: Actor, name: str, proof: str) -> Claim:
 
 @transaction.atomic
 def rule_on_claim(*, actor: Actor, claim: Claim, approved: bool, answer: str = "") -> Claim:
-    """Approval makes the claimant an owner. Either way they are mailed, with the answer."""
+    """Approve or decline a claim to an organisation.
+
+    Approval makes the claimant an owner. Either way they are mailed, with the answer.
+    """
     actor.require_operator()
     claim = Claim.objects.select_for_update().get(pk=claim.pk)
     if claim.approved is not None:

@@ -24,7 +24,7 @@ MAX_IN_LIFETIME = 100  # revoked ones count too: each sent a mail
 
 @transaction.atomic
 def invite(*, actor: Actor, organisation: Organisation, email: str, role: str) -> Invitation:
-    """Takes the place of an earlier invitation to the same address."""
+    """Invite an address to join, in place of any earlier invitation to it."""
     actor.require(Right.MANAGE, organisation.pk)
     email = accounts.checked_email(email)
     if role not in Membership.Role.values:
@@ -51,7 +51,10 @@ def invite(*, actor: Actor, organisation: Organisation, email: str, role: str) -
 
 
 def _close(actor: Actor, kind: EventKind, invitation: Invitation) -> None:
-    """By a conditional update, so that of an acceptance and a revocation only one succeeds."""
+    """End an open invitation.
+
+    By a conditional update, so that of an acceptance and a revocation only one succeeds.
+    """
     invitation.closed_at = clock.now()
     still_open = selectors.open_invitations().filter(pk=invitation.pk)
     if not still_open.update(closed_at=invitation.closed_at):

@@ -46,7 +46,10 @@ def doubts(viewer: Actor) -> list[Doubt]:
 
 @transaction.atomic
 def add_alias(*, actor: Actor, organisation: Organisation, name: str) -> None:
-    """Only the operator can, since a name brings the reports and models filed under it."""
+    """Give an organisation another name.
+
+    Only the operator can, since a name brings the reports and models filed under it.
+    """
     key = checked_key(name)
     alias = Alias.objects.filter(key=key).first()
     if alias and alias.organisation == organisation:
@@ -60,7 +63,10 @@ def add_alias(*, actor: Actor, organisation: Organisation, name: str) -> None:
 
 @transaction.atomic
 def rename(*, actor: Actor, organisation: Organisation, name: str) -> Organisation:
-    """An owner may respell a name that the organisation has. The old one still finds it."""
+    """Change an organisation's name.
+
+    An owner may respell a name that the organisation has. The old one still finds it.
+    """
     actor.require(Right.MANAGE, organisation.pk)
     if not actor.is_operator and not organisation.aliases.filter(key=name_key(name)).exists():
         raise Refused("You can respell its name. For a new name, ask the operator.", field="name")
@@ -101,7 +107,10 @@ def merge(*, actor: Actor, organisation: Organisation, other: Organisation) -> N
 
 
 def _unite_members(actor: Actor, organisation: Organisation, other: Organisation) -> None:
-    """Someone who is in both keeps the stronger of their two roles."""
+    """Join two organisations' members.
+
+    Someone who is in both keeps the stronger of their two roles.
+    """
     for double in other.memberships.filter(user__memberships__organisation=organisation):
         pair = double, organisation.memberships.get(user=double.user_id)
         weaker = min(pair, key=lambda member: len(Membership.RIGHTS[member.role]))

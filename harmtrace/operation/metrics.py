@@ -50,7 +50,10 @@ registry.register(Site())
 
 
 def _times_to_group() -> list[float]:
-    """A report that still waits counts with its wait so far, or a stall would not show."""
+    """Measure how long reports waited to be grouped.
+
+    A report that still waits counts with its wait so far, or a stall would not show.
+    """
     newest = list(Report.objects.order_by("-pk").values_list("pk", flat=True)[:NEWEST])
     reports = Report.objects.filter(pk__in=newest, deployment__isnull=False, erased_at=None)
     reports = reports.exclude(channel=Report.Channel.IMPORTED)

@@ -24,7 +24,10 @@ notices.kinds["digest"] = "A daily digest, on days with news"
 
 
 def send_if_due() -> None:
-    """Covers all since the last digest, so that a day when the site was down is not skipped."""
+    """Send the digest, if it is time.
+
+    Covers all since the last digest, so that a day when the site was down is not skipped.
+    """
     now, last = clock.now(), Digest.objects.order_by("day").last()
     if now.hour < settings.DIGEST_HOUR or (last and last.day >= now.date()):
         return

@@ -36,7 +36,10 @@ def _fresh_fix(actor: Actor, fix: Fix) -> Fix:
 
 
 def _covered(fix: Fix) -> list[Incident]:
-    """Also those that have another fix by now, so that their timelines tell of the correction."""
+    """List the incidents that a fix was meant for.
+
+    Also those that have another fix by now, so that their timelines tell of the correction.
+    """
     return list({row.incident.current() for row in fix.coverage.all()})
 
 
@@ -83,7 +86,10 @@ def _check_own(fix: Fix) -> None:
 def _correct_landing(
     actor: Actor, fix: Fix, release: Release | None, landed_at: datetime | None
 ) -> None:
-    """What told against the fix still does, and a new date is recorded as of today."""
+    """Change the release or the date in which a fix landed.
+
+    What told against the fix still does, and a new date is recorded as of today.
+    """
     if fix.landed_at is None or landed_at is None:
         raise Conflict(f"Fix {fix.pk} has not landed.", field="landed_at")
     _check_own(fix)

@@ -63,7 +63,10 @@ class Carriers:
 
 
 def recurrence(report: Report, fix: Fix, carriers: Carriers | None = None) -> str:
-    """Goes by when and on which version the harm occurred. No harm follows its own report."""
+    """Decide whether a report shows that the harm recurred after the fix.
+
+    Goes by when and on which version the harm occurred. No harm follows its own report.
+    """
     if fix.landed_at is None or report.received_at <= fix.landed_at:
         return ""
     landed_on = fix.landed_at.date()

@@ -172,7 +172,7 @@ def _shift(
 
 @transaction.atomic
 def roll_back_fix(*, actor: Actor, fix: Fix) -> Fix:
-    """The fix is planned again. Its confirmations lapse; what told against it still does."""
+    """Make a landed fix planned again. Its confirmations lapse; evidence against it stays."""
     _for_landing(actor, fix.deployment)
     fix = Fix.objects.get(pk=fix.pk)
     if fix.landed_at is None:

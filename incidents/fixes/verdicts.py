@@ -78,7 +78,7 @@ def against(incident: Incident) -> QuerySet[Evidence]:
 
 
 def _corroborations(incident: Incident) -> QuerySet[Corroboration]:
-    """Those of the present landing of the present fix: a rollback lets them lapse."""
+    """The outside evidence for the fix as it last landed. A rollback lets the earlier lapse."""
     return Corroboration.objects.filter(
         incident__in=incident.family(),
         fix=incident.fix_id,
@@ -230,7 +230,7 @@ def answer_fix(*, actor: Actor, worked: bool, fix_id: int | None = None) -> None
 
 
 def _evidence(actor: Actor, incident: Incident, report_id: int) -> Evidence:
-    """On its present fix, unless only that on an earlier one says anything."""
+    """Find a report's evidence on its present fix, or on an earlier one if only that says any."""
     incident = for_triage(actor, incident)
     own = Evidence.objects.filter(incident__in=incident.family()) | evidence_on(incident)
     rows = list(own.filter(report=report_id).order_by("-fix_id"))
@@ -245,7 +245,7 @@ def _evidence(actor: Actor, incident: Incident, report_id: int) -> Evidence:
 
 
 def was_judged(row: Evidence) -> bool:
-    """By a person. `is_judged` is also set to keep a recurrence when a landing changes."""
+    """Whether a person judged it. `is_judged` is also set when a landing changes."""
     entries = Entry.objects.filter(model="incidents.evidence", record_id=row.pk)
     return row.is_judged and entries.filter(kind=RECURRENCE_JUDGED).exists()
 

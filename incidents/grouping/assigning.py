@@ -114,7 +114,10 @@ def _regroup(deployment_id: int, found: Voices, basis: grouping.Basis) -> None:
 
 
 def _heirs(found: Voices, labels: Mapping[Member, int]) -> dict[int, int]:
-    """An id goes where most of its reports go. Where two meet, the one that brings more stays."""
+    """Choose which cluster keeps each incident's id.
+
+    An id goes where most of its reports go. Where two meet, the one that brings more stays.
+    """
     incident_of = {int(pk): int(pk) for pk in found.held if pk >= 0}
     spread: dict[int, Counter[int]] = defaultdict(Counter)
     for member, label in labels.items():
@@ -151,7 +154,10 @@ def _apply(deployment_id: int, plan: Plan, kind: EventKind) -> None:
 
 
 def _still_free(members: Iterable[Member]) -> set[Member]:
-    """The plan was made without the lock. Whatever a person has done since then stands."""
+    """Find which of these reports may still be moved.
+
+    The plan was made without the lock. Whatever a person has done since then stands.
+    """
     free = set()
     for batch in batches(members):
         living = Report.objects.filter(pk__in=[m.report_id for m in batch], erased_at=None)

@@ -20,7 +20,10 @@ MAX_INCIDENTS = 20_000  # those with the latest reports; older ones keep their p
 
 
 def find_patterns() -> None:
-    """A pattern's id stays with most of its incidents. If nothing changes, nothing is logged."""
+    """Group incidents of different deployments into patterns.
+
+    A pattern's id stays with most of its incidents. If nothing changes, nothing is logged.
+    """
     latest = with_centres().order_by("-last_report_at", "pk")[:MAX_INCIDENTS]
     rows = sorted(latest.values_list("pk", "deployment", "centroid"))
     groups = defaultdict(list)

@@ -17,7 +17,10 @@ from incidents.reports.locking import fresh_report
 
 
 def summarise_next() -> None:
-    """One report a job. Those that the model has failed on go last, and so block no other."""
+    """Have the language model summarise the next report.
+
+    One report a job. Those that the model has failed on go last, and so block no other.
+    """
     report = unsummarised().order_by("summary_attempts", "-pk").first()
     if report is None:
         return

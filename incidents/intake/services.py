@@ -109,7 +109,10 @@ def _start_of(day: date | None) -> datetime | None:
 
 
 def fingerprint_of(draft: Draft) -> str:
-    """Covers only what is filled in, so that it outlasts new optional fields."""
+    """Digest a draft, to know it if it is sent again.
+
+    Covers only what is filled in, so that it outlasts new optional fields.
+    """
     values = {field.name: getattr(draft, field.name) for field in fields(draft)}
     given = {
         name: value.pk if isinstance(value, models.Model) else _ordered(value)

@@ -75,7 +75,10 @@ def unpublish(*, actor: Actor, incident: Incident) -> Incident:
 
 @transaction.atomic
 def answer_publicly(*, actor: Actor, incident: Incident, answer: str, answered_by: str) -> Incident:
-    """Only the deployer's own members and keys can answer, which is what makes it verified."""
+    """Put the deployer's answer on an incident's public page.
+
+    Only the deployer's own members and keys can answer, which is what makes it verified.
+    """
     incident = for_triage(actor, incident)
     if incident.deployment.deployer_id not in actor.organisations(Right.TRIAGE):
         raise Forbidden("Only the deployer can give the deployer's answer.")

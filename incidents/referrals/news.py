@@ -33,7 +33,7 @@ def _payload(referral: Referral) -> dict[str, Any]:
 
 
 def referred(referrals: Sequence[Referral], kind: EventKind = REFERRAL_MADE) -> None:
-    """One mail for all of them, which are about one model."""
+    """Tell a provider of referrals about one of its models, in one mail."""
     model = referrals[0].ai_model
     context = {"model": model, "referrals": referrals, "is_overdue": kind == REFERRAL_OVERDUE}
     notices.send(triagers(model.provider), "referral", context)
@@ -50,7 +50,7 @@ def decided(referral: Referral, kind: EventKind, parties: Iterable[Organisation]
 
 
 def exposed(fix: UpstreamFix, deployments: Sequence[Deployment]) -> None:
-    """One mail a person, however many of the deployments they answer for."""
+    """Tell deployers of a provider's fix, in one mail a person however many their deployments."""
     theirs = defaultdict(list)
     for deployment in deployments:
         payload = {

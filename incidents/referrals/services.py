@@ -80,7 +80,10 @@ def _refer(
 def refer(
     *, actor: Actor, incident: Incident, model: AIModel, note: str = "", due_on: date | None = None
 ) -> Referral:
-    """The incident keeps its state and its place in the deployer's queue."""
+    """Refer an incident to the provider of one of its models.
+
+    The incident keeps its state and its place in the deployer's queue.
+    """
     referral = _refer(actor, incident, model, note, due_on)
     news.referred([referral])
     return referral
@@ -136,7 +139,10 @@ def _check_cause(cause: str) -> None:
 def answer_referrals(
     *, actor: Actor, referrals: Sequence[Referral], answer: str, cause: str, reason: str = ""
 ) -> None:
-    """A dispute can later become an acceptance. An acceptance is final."""
+    """Record a provider's answer to referrals.
+
+    A dispute can later become an acceptance. An acceptance is final.
+    """
     for referral in referrals:
         require_provider(actor, referral.ai_model.provider)
     if answer not in Referral.Answer.values:

@@ -49,7 +49,10 @@ def announce(
     description: str,
     referrals: Sequence[Referral] = (),
 ) -> UpstreamFix:
-    """`fixed_model` is a name. A version that the registry lacks is added to it."""
+    """Announce a provider's fix.
+
+    `fixed_model` is a name. A version that the registry lacks is added to it.
+    """
     if len(providers := {model.provider for model in affected}) != 1:
         raise Refused("Name one or more affected versions, all of one provider.", field="affected")
     [provider] = providers

@@ -19,7 +19,10 @@ class Standing:
 
 
 def standing(report: Report, incident: Incident) -> Standing:
-    """A failed fix is told to everyone. A judgement that ends the matter is not inherited."""
+    """Work out the state that a reporter is shown for their incident.
+
+    A failed fix is told to everyone. A judgement that ends the matter is not inherited.
+    """
     is_seen, state = ReportReview.objects.filter(report=report).exists(), incident.state
     if state in (State.TRIAGED, State.DISMISSED) and not is_seen:
         state = State.NEW

@@ -24,7 +24,10 @@ RECOVER_SECONDS = 3600
 
 
 def lookup(email: str) -> str:
-    """Not by `casefold`, to which fußweg.example and fussweg.example are one domain."""
+    """Make the keyed hash by which an address is found.
+
+    Not by `casefold`, to which fußweg.example and fussweg.example are one domain.
+    """
     return keys.fingerprint("contact", email.lower())
 
 

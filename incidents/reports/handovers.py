@@ -27,7 +27,10 @@ class Stay:
 
 
 def former_stays(report: Report) -> list[Stay]:
-    """Oldest first. Time spent with the operator, or with the present company, is left out."""
+    """List the report's stays with other companies.
+
+    Oldest first. Time spent with the operator, or with the present company, is left out.
+    """
     entries = Entry.objects.filter(model="incidents.report", record_id=report.pk).order_by("event")
     routings = [entry.event for entry in entries.filter(kind=REPORT_ROUTED).select_related("event")]
     if not routings:

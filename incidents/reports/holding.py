@@ -69,7 +69,10 @@ def untied(hold: Standing, reports: QuerySet[Report]) -> list[int]:
 
 
 def tie(hold: Standing, report_ids: Iterable[int]) -> None:
-    """The event is about no incident, so that no timeline gives the hold away."""
+    """Record which reports a hold covers, so that it follows them.
+
+    The event is about no incident, so that no timeline gives the hold away.
+    """
     for ids in batches(report_ids):
         rows = HeldReport.objects.bulk_create(HeldReport(hold=hold.name, report_id=i) for i in ids)
         events.record(SYSTEM, HOLD_FOLLOWED, created=rows)

@@ -59,7 +59,10 @@ def _remove_prompts(report: Report) -> None:
 
 
 def _is_forged(report: Report) -> bool:
-    """Then logging its masking again would bless that, and `verify_log` would pass."""
+    """Whether the report no longer agrees with the log.
+
+    Then logging its masking again would bless that, and `verify_log` would pass.
+    """
     is_unvouched = Report.with_unvouched_masking().filter(pk=report.pk).exists()
     return is_unvouched or "masking" not in blanking.intact(report)
 

@@ -27,7 +27,10 @@ _TEXTS = (models.CharField, models.TextField, models.JSONField, models.BinaryFie
 
 
 def erase(actor: Actor, reports: Sequence[Report], cause: str) -> None:
-    """The caller has locked the reports and their deployment, and looked for holds."""
+    """Erase reports.
+
+    The caller has locked the reports and their deployment, and looked for holds.
+    """
     copies.owe_search(reports, _deployments(reports))
     for report in reports:
         _clear(actor, report, cause)
@@ -40,7 +43,7 @@ def erase(actor: Actor, reports: Sequence[Report], cause: str) -> None:
 
 
 def _deployments(reports: Sequence[Report]) -> set[int]:
-    """Where they are, and where they were before being routed elsewhere."""
+    """Find the reports' deployments, with those that they were routed away from."""
     left = Event.objects.filter(
         kind=REPORT_WITHDRAWN,
         data__report__in=[report.pk for report in reports],

@@ -32,7 +32,10 @@ def enforce() -> None:
 
 @transaction.atomic
 def _void_warnings() -> None:
-    """So that after new evidence, or a hold, there is a whole new warning."""
+    """Drop the warnings of expiry that no longer apply.
+
+    So that after new evidence, or a hold, there is a whole new warning.
+    """
     void = ExpiryWarning.objects.exclude(report__in=selectors.warned().values("pk"))
     for batch in batches(list(void)):
         events.record(SYSTEM, EXPIRY_PUT_OFF, deleted=batch)

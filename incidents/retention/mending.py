@@ -23,7 +23,7 @@ INCIDENT, REPORT = "incidents.incident", "incidents.report"
 
 
 class Span(NamedTuple):
-    """From one event of the log until another, by their ids."""
+    """A stretch of the log, from one event until another, by their ids."""
 
     start: float
     end: float = math.inf

@@ -91,7 +91,10 @@ def erase_as_operator(
 
 
 def erase_each(which: Callable[[], QuerySet[Report]], cause: str, actor: Actor = SYSTEM) -> int:
-    """In short transactions. `which` is asked again under the lock, so that late news counts."""
+    """Erase the reports that are due.
+
+    In short transactions. `which` is asked again under the lock, so that late news counts.
+    """
     count = 0
     rows = list(which().order_by("deployment_id", "pk").values_list("deployment", "pk"))
     for deployment_id, own in groupby(rows, lambda row: row[0]):

@@ -121,7 +121,10 @@ def _store(deployment_id: int, report_ids: Iterable[int], *, log_unchanged: bool
 
 
 def _untampered(reports: list[Report]) -> list[Report]:
-    """Logging an aspect again that no longer agrees with the log would hide the tampering."""
+    """Keep only what still agrees with the log.
+
+    Logging an aspect again that no longer agrees with the log would hide the tampering.
+    """
     entries = Entry.objects.filter(
         model=Report._meta.label_lower, record_id__in=[report.pk for report in reports]
     )

@@ -70,7 +70,10 @@ def _withdraw(actor: Actor, report: Report, deployment_id: int) -> None:
 
 @transaction.atomic
 def set_quarantine(*, actor: Actor, report: Report, is_held: bool) -> Report:
-    """Only the operator can: a deployer must not be able to take a report out of the counts."""
+    """Put a report in quarantine, or release it.
+
+    Only the operator can: a deployer must not be able to take a report out of the counts.
+    """
     actor.require_operator()
     report = fresh_report(report.pk)
     if is_held == (report.status == Status.QUARANTINED):

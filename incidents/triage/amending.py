@@ -21,7 +21,10 @@ from incidents.triage.events import (
 
 
 def may_amend(actor: Actor, note: Note) -> bool:
-    """Among those who may triage. A dismissal, which can be contested, is reopened instead."""
+    """Whether the actor may correct or withdraw a note.
+
+    Among those who may triage. A dismissal, which can be contested, is reopened instead.
+    """
     if note.kind == Note.Kind.INTERNAL:
         return note.author_id in (None, actor.user and actor.user.pk)
     return note.kind == Note.Kind.OUTREACH and actor.is_operator

@@ -86,7 +86,10 @@ def gravest(incident: Incident, levels: Sequence[int | None] = ()) -> int | None
 
 
 def _state(target: Incident, whole: Sequence[Incident], partly: Sequence[Incident]) -> list[Any]:
-    """Of several fixes it takes one that failed, else one that is owed, else the newest."""
+    """Choose the state, dismissal and fix that the target takes.
+
+    Of several fixes it takes one that failed, else one that is owed, else the newest.
+    """
     everyone = [target, *whole]
     state, dismissal, fix_id = values_of(target)["state"]
     if with_fix := [item for item in everyone if item.fix_id]:

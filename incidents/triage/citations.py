@@ -15,7 +15,7 @@ class Decision:
 
 
 def last_decision(incident: Incident) -> Decision | None:
-    """Its dismissal while that stands, and otherwise its last triage. The log holds both."""
+    """Find in the log an incident's dismissal while that stands, or else its last triage."""
     is_dismissal = incident.state == State.DISMISSED
     event = Event.objects.filter(
         entries__kind=INCIDENT_DISMISSED if is_dismissal else INCIDENT_TRIAGED,

@@ -45,7 +45,7 @@ def _fresh(actor: Actor, contest: Contest) -> Contest:
 
 @transaction.atomic
 def rule_on_contest(*, actor: Actor, contest: Contest, upheld: bool, ruling: str) -> Contest:
-    """Upholding a contest puts the incident back in the deployer's queue.
+    """Rule on a contested dismissal. Upholding puts the incident back in the deployer's queue.
 
     The ruling settles the other contests of the dismissal too. One that is made later is heard
     anew, and if it is upheld, so are those before it.

@@ -104,7 +104,10 @@ def _correct(actor: Actor, kind: str, moves: Moves, target: Incident, ids: set[i
 
 
 def _touch_all(moves: Moves) -> None:
-    """Both sides of a correction are a person's decision, which settling must keep."""
+    """Mark each incident of a correction as worked on by a person.
+
+    Both sides of a correction are a person's decision, which settling must keep.
+    """
     ids = {*moves.joined, *filter(None, moves.origins.values())}
     moves.load(ids)
     for pk in ids:

@@ -88,7 +88,7 @@ def reply(*, actor: Actor, report: Report, text: str) -> int:
 
 @transaction.atomic
 def reply_to_all(*, actor: Actor, incident: Incident, text: str) -> int:
-    """Gives how many reporters can read it."""
+    """Write to all of an incident's reporters. Gives how many can read it."""
     incident = for_triage(actor, incident)
     return _write(actor, list(incident.reports.only("receipt_hash", "incident")), incident, text)
 

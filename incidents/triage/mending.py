@@ -156,7 +156,7 @@ def _was_published_by_undoing(incident: Incident) -> bool:
 
 
 def _mend_looks() -> None:
-    """A reporter who has had a reply or a remedy has been seen."""
+    """Mark as seen each report whose reporter has had a reply or a remedy."""
     answered = Q(messages__from_reporter=False) | Q(remedies__isnull=False)
     found = Report.objects.filter(answered, review=None).exclude(deployment=None).distinct()
     for pk, deployment_id in list(found.values_list("pk", "deployment")):

@@ -82,7 +82,10 @@ def by_priority(incidents: QuerySet[Incident]) -> QuerySet[Any]:
 
 
 def view_counts(incidents: QuerySet[Incident], *, is_search: bool) -> dict[str, Counted]:
-    """A search is costly, so it is run once and counted in full."""
+    """Count the incidents in each view of the queue.
+
+    A search is costly, so it is run once and counted in full.
+    """
     if is_search:
         filtered = {f"n_{name}": Count("pk", filter=which) for name, (_, which) in VIEWS.items()}
         counts = list(map(Counted, incidents.aggregate(**filtered).values()))

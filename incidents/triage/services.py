@@ -59,13 +59,16 @@ def triage(*, actor: Actor, incident: Incident, **decisions: Any) -> Incident:
 
 
 def _changes_level(incident: Incident, severity: int | None) -> bool:
-    """Giving the same severity again is a decision where later reports have outweighed it."""
+    """Whether setting this severity counts as a decision.
+
+    Giving the same severity again is a decision where later reports have outweighed it.
+    """
     return incident.level != (severity or incident.gravity)
 
 
 @transaction.atomic
 def dismiss(*, actor: Actor, incident: Incident, reason: str, note: str = "") -> Incident:
-    """Reporters read the reason and the note, and may contest them."""
+    """Dismiss an incident. Reporters read the reason and the note, and may contest them."""
     incident = for_triage(actor, incident)
     if reason not in Dismissal.values:
         raise Refused("A dismissal needs a reason.", field="reason")

@@ -116,7 +116,10 @@ def _rewind_state(
 
 
 def _keep_open(incident: Incident) -> None:
-    """A dismissal does not come back over a failed fix, or over the operator's ruling."""
+    """Keep an incident open where the undoing would dismiss it wrongly.
+
+    A dismissal does not come back over a failed fix, or over the operator's ruling.
+    """
     if incident.state == State.DISMISSED and (
         verdicts.against(incident).exists() or contests.is_overturned(incident)
     ):

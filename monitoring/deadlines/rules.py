@@ -48,12 +48,18 @@ class Rule:
     is_active: bool = True
 
     def applies(self, stated: Collection[str]) -> bool:
-        """In each group of facts that the rule names, at least one must be stated."""
+        """Whether a rule applies to the facts stated.
+
+        In each group of facts that the rule names, at least one must be stated.
+        """
         groups = filter(None, facts.by_group(self.needs).values())
         return self.is_active and all(any(fact in stated for fact in group) for group in groups)
 
     def start_for(self, stated: Collection[str]) -> date:
-        """A party that states both a fact that puts it off and an alternative gets the earlier."""
+        """When a rule's clock starts.
+
+        A party that states both a fact that puts it off and an alternative gets the earlier.
+        """
         if self.later_start and any(fact in stated for fact in self.later_for):
             others = set(stated) - set(self.later_for)
             if not (set(self.later_for) & set(self.needs) and self.applies(others)):

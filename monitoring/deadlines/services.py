@@ -144,7 +144,10 @@ def mark_serious(
     organisation: Organisation | None = None,
     tell: Iterable[Organisation] = (),
 ) -> SeriousMark:
-    """For the deployer, unless a provider to which the incident was referred names itself."""
+    """Mark an incident as serious, which starts legal clocks.
+
+    For the deployer, unless a provider to which the incident was referred names itself.
+    """
     lock(incident.deployment_id)
     incident = Incident.objects.get(pk=incident.pk).current()
     organisation = organisation or incident.deployment.deployer

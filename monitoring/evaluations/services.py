@@ -75,7 +75,7 @@ def make_rule(
 
 
 def _lock(protocol: Protocol) -> Protocol:
-    """So that a run cannot slip in unpublished while its protocol is being published."""
+    """Lock a protocol, so that no run slips in unpublished while it is being published."""
     return Protocol.objects.select_for_update(no_key=True).get(pk=protocol.pk)
 
 
@@ -147,7 +147,10 @@ def record(*, actor: Actor, subject: Subject, entry: Entry, **results: Any) -> E
 
 
 def add_card(*, actor: Actor, subject: Subject, entry: Entry, file: IO[bytes]) -> Evaluation:
-    """The card itself says when it was made, and which level it reaches."""
+    """Record an evaluation from a card.
+
+    The card itself says when it was made, and which level it reaches.
+    """
     authors.require_standing(actor, scope_of(subject))
     sha256, card = uploads.fingerprint(file), reading.read(file)
     entry = replace(
@@ -213,7 +216,10 @@ def _require_manager(actor: Actor, item: Statement) -> None:
 
 @transaction.atomic
 def publish(*, actor: Actor, item: Evaluation | Protocol) -> None:
-    """For good. A protocol and its runs go together, so that the best cannot be shown alone."""
+    """Make an evaluation or a protocol public.
+
+    For good. A protocol and its runs go together, so that the best cannot be shown alone.
+    """
     _require_manager(actor, item)
     protocol = item if isinstance(item, Protocol) else item.protocol
     for each in [_lock(protocol), *protocol.runs.all()] if protocol else [item]:
@@ -225,7 +231,7 @@ def publish(*, actor: Actor, item: Evaluation | Protocol) -> None:
 
 @transaction.atomic
 def retract(*, actor: Actor, evaluation: Evaluation, reason: str) -> None:
-    """It stays on show with the reason, and stops filling its cell."""
+    """Retract an evaluation. It stays on show with the reason, and stops filling its cell."""
     _require_manager(actor, evaluation)
     evaluation = Evaluation.objects.select_for_update(no_key=True).get(pk=evaluation.pk)
     if evaluation.retracted_at:

@@ -105,7 +105,10 @@ def _count(voices: QuerySet[Report]) -> tuple[int, Counter[str]]:
 
 
 def _weigh(batches: Sequence[Batch], voices: QuerySet[Report], present: BaseRates) -> list[Group]:
-    """From the start each time, so that a report since erased or quarantined drops out."""
+    """Weigh each group's evidence.
+
+    From the start each time, so that a report since erased or quarantined drops out.
+    """
     groups: dict[str, Group] = {}
     begins = 0
     for batch in batches:
@@ -137,7 +140,10 @@ def _close(batch: Batch, earlier: Sequence[Batch], groups: Sequence[Group]) -> N
 
 
 def _signal(batch: Batch, group: Group, tested: int) -> Signal:
-    """It holds no count, and only rounded evidence: the exact figure would give the count away."""
+    """Build the signal for a group.
+
+    It holds no count, and only rounded evidence: the exact figure would give the count away.
+    """
     threshold = subgroup.log_threshold(tested)
 
     def rounded(evidence: float) -> int:

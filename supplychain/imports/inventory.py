@@ -172,7 +172,10 @@ def _store(actor: Actor, agency: Organisation, cases: list[UseCase], tally: Tall
 
 
 def _name(case: UseCase, number: int) -> str:
-    """Namesakes are numbered, so that a reporter can tell them apart."""
+    """Name a use case's deployment.
+
+    Namesakes are numbered, so that a reporter can tell them apart.
+    """
     if number == 1:
         return _cut(case.name, 200)
     return f"{_cut(case.name, 150)} ({_cut(case.bureau, 30) or 'entry'}, {number})"

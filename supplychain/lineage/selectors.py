@@ -97,7 +97,10 @@ class Dating:
 
 
 def datings(release: Release) -> list[Dating]:
-    """Read from the log, so that no correction goes unseen. The first is how it was recorded."""
+    """List the dates that a release has been given.
+
+    Read from the log, so that no correction goes unseen. The first is how it was recorded.
+    """
     found = Event.objects.filter(
         entries__model=Release._meta.label_lower,
         entries__record_id=release.pk,
@@ -120,7 +123,7 @@ def ai_models() -> QuerySet[AIModel]:
 
 
 def model_named(name: str, *, or_formerly: bool = True) -> AIModel | None:
-    """Whatever its letter case, and whichever of its provider's names it begins with."""
+    """Find a model by name, in any letter case and under any of its provider's names."""
     prefix, _, own = name.partition("/")
     siblings = ai_models().filter(provider__aliases__key=name_key(prefix), name__iendswith=own)
     same = (item for item in siblings if item.name.partition("/")[2].lower() == own.lower())

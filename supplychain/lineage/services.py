@@ -87,7 +87,7 @@ def _take_stance(actor: Actor, link: AnyLink, kind: str, reason: str) -> AnyLink
 
 @transaction.atomic
 def confirm_link(*, actor: Actor, link: AnyLink, reason: str = "") -> AnyLink:
-    """This lifts the speaker's own dispute, and nobody else's."""
+    """Confirm a link. This lifts the speaker's own dispute, and nobody else's."""
     return _take_stance(actor, link, Kind.CONFIRMED, reason)
 
 
@@ -98,7 +98,10 @@ def dispute_link(*, actor: Actor, link: AnyLink, reason: str) -> AnyLink:
 
 @transaction.atomic
 def remove_link(*, actor: Actor, link: AnyLink, reason: str) -> None:
-    """The upstream provider cannot: it could shed the harm that is traced to it."""
+    """Remove a link, as its downstream side.
+
+    The upstream provider cannot: it could shed the harm that is traced to it.
+    """
     own = link.sides[0]
     actor.require(Right.RELEASE, own.pk)
     link = fresh(link)

@@ -20,7 +20,7 @@ MAX_CLAUSES = 50
 
 
 def clause(text: str, field: str, *, required: bool = False) -> str:
-    """On one line, so that the form can hold one clause a line."""
+    """Tidy a clause of a standard. On one line, so that the form can hold one clause a line."""
     return " ".join(checked(text, field, MAX_CLAUSE, required=required).split())
 
 

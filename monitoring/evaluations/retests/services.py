@@ -82,7 +82,10 @@ def record_retest(
     file: IO[bytes],
     summary: str = "",
 ) -> Retest:
-    """It is judged on all of the incident's cases, whichever of them the file holds."""
+    """Record a retest of an incident's fix.
+
+    It is judged on all of the incident's cases, whichever of them the file holds.
+    """
     deployment = incident.deployment
     if not may_retest(actor, deployment):
         raise Forbidden("Only the deployer's team, an auditor with a grant or the operator can.")
