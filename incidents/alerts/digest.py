@@ -20,8 +20,6 @@ from incidents.reports import access
 from incidents.triage import queues
 from supplychain.models import Deployment
 
-notices.kinds["digest"] = "A daily digest, on days with news"
-
 
 def send_if_due() -> None:
     """Send the digest, if it is time.

@@ -19,12 +19,7 @@ from incidents import states
 from incidents.choices import Severity
 from incidents.fixes.events import (
     BY_STATE,
-    FIX_ACCEPTED,
-    FIX_LANDED,
-    FIX_RECORDED,
-    FIX_ROLLED_BACK,
     INCIDENT_REOPENED,
-    INCIDENT_STATE_CARRIED,
     INCIDENT_TRIAGED,
     StateChange,
 )
@@ -54,20 +49,6 @@ STIRRING = (
     CORRECTION_MOVE,
     CORRECTION_UNDONE,
 )
-# Kinds of event that change an incident's state, and the state that they leave it in.
-STATE_AFTER: dict[str, State | None] = {
-    **{f"incident.{state}": state for state in State if state != State.NEW},
-    INCIDENT_REOPENED: State.TRIAGED,
-    FIX_RECORDED: State.FIX_PLANNED,
-    FIX_LANDED: State.FIX_LANDED,
-    FIX_ROLLED_BACK: State.FIX_PLANNED,
-    # These say in their data which.
-    FIX_ACCEPTED: None,
-    INCIDENT_STATE_CARRIED: None,
-}
-
-notices.kinds["grave_incidents"] = "An incident that becomes critical"
-notices.kinds["failed_fix"] = "A fix that regresses, or that a reporter disputes"
 
 
 def announce_new() -> None:

@@ -16,10 +16,6 @@ from incidents.models.referrals import Referral, UpstreamFix
 from incidents.referrals.events import REFERRAL_MADE, REFERRAL_OVERDUE, REFERRAL_RULED
 from supplychain.models import Deployment
 
-notices.kinds["referral"] = "A referral to you as a provider, and one that becomes overdue"
-notices.kinds["referral_decided"] = "An answer to a referral, or a ruling on one"
-notices.kinds["upstream_fix"] = "A provider's fix for a model that you run"
-
 
 def _payload(referral: Referral) -> dict[str, Any]:
     return {

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from core import erasure
 from core.actors import SYSTEM
 from core.db.batches import batches
+from core.extensions import members
 from core.log import events
 from core.models import Audited
 from incidents.models import Incident, Report
@@ -35,7 +36,8 @@ def operators_holds() -> list[Standing]:
 
 
 def all_holds() -> list[Standing]:
-    needs = (need for source in erasure.holds for need in source().select_related("incident"))
+    sources = members(erasure.HoldSource)
+    needs = (need for source in sources for need in source.records().select_related("incident"))
     return [*operators_holds(), *(Standing(need, need.incident) for need in needs)]
 
 

@@ -6,25 +6,6 @@ from incidents.models import Report
 from incidents.reports import contacts
 from incidents.states import State
 
-# Kinds of event: whom they concern, and the mail that they get.
-KINDS = {
-    "fix.recorded": ("incident", "report_update"),
-    "fix.landed": ("incident", "fix_question"),
-    "fix.rolled_back": ("incident", "report_update"),
-    "fix.withdrawn": ("incident", "report_update"),
-    "incident.dismissed": ("incident", "report_update"),
-    "incident.verified": ("incident", "report_update"),
-    "incident.regressed": ("incident", "report_update"),
-    "report.routed": ("report", "report_update"),
-    "reporters.answered": ("report", "report_update"),
-    "remedy.recorded": ("report", "report_update"),
-    "remedy.corrected": ("report", "report_update"),
-    "remedy.withdrawn": ("report", "report_update"),
-    "contest.ruled": ("report", "report_update"),
-    "correction.merge": ("report", "report_update"),
-    "correction.move": ("report", "report_update"),
-}
-
 
 def is_news(kind: str) -> bool:
     return kinds.named(kind).mail is not None

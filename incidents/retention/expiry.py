@@ -18,8 +18,6 @@ from incidents.retention import selectors, services
 from incidents.retention.events import EXPIRY_PUT_OFF, EXPIRY_WARNED
 from supplychain.models import Deployment
 
-notices.kinds["reports_expiring"] = "Reports that will soon be erased for their age"
-
 
 def enforce() -> None:
     _void_warnings()

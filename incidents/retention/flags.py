@@ -21,8 +21,6 @@ from incidents.retention import quotes, shredding
 from incidents.retention.events import QUOTE_FLAGGED, QUOTE_KEPT, QUOTE_UNFLAGGED
 from incidents.retention.quotes import Span
 
-notices.kinds["quote_flagged"] = "Public text of ours that repeats an erased report"
-
 
 @dataclass(frozen=True)
 class Flagged:

@@ -17,8 +17,6 @@ from incidents.triage.events import CONTEST_RULED, CORRECTION_UNDONE
 
 MAX_RUNS = 200
 _ACTORS = {"system": "HarmTrace", "command": "The operator", "reporter": "A reporter"}
-inside_only: set[str] = set()
-sentences: dict[str, object] = {}
 
 
 @dataclass

@@ -20,9 +20,6 @@ from supplychain.locking import lock
 SHARES = (0.5, 0.85)  # of a clock's time, after which it is recalled
 NO_NUMBER = timedelta(days=1)  # after which a duty with no number is
 
-notices.kinds["serious_incident"] = "An incident that is marked as serious for you"
-notices.kinds["legal_clock"] = "A legal clock that is running out, or has"
-
 
 def announce(mark: SeriousMark) -> None:
     context = {"mark": mark, "clocks": mark.clocks.filter(applies_from=None)}

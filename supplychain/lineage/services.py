@@ -17,8 +17,6 @@ from supplychain.models import Link, LinkNote, ModelUse, Party
 MAX_REASON = 2000  # characters
 Kind = LinkNote.Kind
 
-notices.kinds["link_challenged"] = "A link in the registry that the other side disputes or removes"
-
 
 def sign(actor: Actor, link: AnyLink, party: Party) -> None:
     """Say on a new link who asserts it: its own side in that role, or else the operator."""

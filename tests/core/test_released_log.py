@@ -14,6 +14,7 @@ from core.actors import COMMAND
 from core.log import events, tree, verify
 from core.models import Audited
 from incidents.models import Incident, Report
+from incidents.triage.events import CORRECTION_MENDED
 from tests import build
 
 RELEASED = Path(__file__).with_name("released")
@@ -68,7 +69,7 @@ def test_a_later_release_can_add_and_retire_aspects(deployment, monkeypatch):
     opened = bundles.of_incident(COMMAND, incident)["openings"]
     assert {"state", "redirect"} & {item["aspect"] for item in opened} == {"state"}
 
-    events.save(COMMAND, "incident.upgraded", incident, "redirect")
+    events.save(COMMAND, CORRECTION_MENDED, incident, "redirect")
     other = build.incident(build.report(deployment))
     Incident.objects.filter(pk=incident.pk).update(merged_into=other)
     with pytest.raises(verify.Broken, match="its redirect differs"):

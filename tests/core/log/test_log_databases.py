@@ -29,6 +29,7 @@ import django, threading
 django.setup()
 from django.core.management import call_command
 from django.db import IntegrityError, connection, transaction
+from core.accounts.events import USER_ADDED, USER_CHANGED
 from core.actors import COMMAND
 from core.log import events, guards, notes, proofs, merkle, tree, verify
 from core.models import Checkpoint, Event, Node
@@ -37,7 +38,7 @@ MIGRATE = """
 from django.db.migrations.executor import MigrationExecutor
 call_command("migrate", "core", "{last}", verbosity=0)
 with transaction.atomic():
-    events.record(COMMAND, "test")
+    events.record(COMMAND, USER_ADDED)
 executor = MigrationExecutor(connection)
 executor.migrate([("core", "9999_rebuild")])  # the bare migration, as if it had then crashed
 assert guards.unguarded() == ["core_event"]
@@ -65,14 +66,14 @@ written, release, done = threading.Event(), threading.Event(), threading.Event()
 
 def slow():
     with transaction.atomic():
-        events.record(COMMAND, "slow")
+        events.record(COMMAND, USER_CHANGED)
         written.set()
         release.wait()
 
 def quick():
     for n in range(25):
         with transaction.atomic():
-            events.record(COMMAND, "quick")
+            events.record(COMMAND, USER_ADDED)
             transaction.set_rollback(n % 5 == 0)
 
 def sealer():
@@ -97,7 +98,7 @@ assert not faults, faults
 
 leaves = list(Node.objects.filter(level=0).order_by("index").values_list("event", flat=True))
 assert sorted(leaves) == list(Event.objects.values_list("pk", flat=True))
-assert leaves[-1] == min(leaves) == Event.objects.get(kind="slow").pk
+assert leaves[-1] == min(leaves) == Event.objects.get(kind=USER_CHANGED).pk
 heads = [notes.read_checkpoint(c.note, tree.verifier_key()) for c in Checkpoint.objects.all()]
 size, root = max(heads)
 for old, old_root in heads:

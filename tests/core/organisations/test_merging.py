@@ -10,6 +10,7 @@ from core.errors import Conflict, Refused
 from core.log import events
 from core.models import Organisation
 from core.organisations import merging
+from incidents.catalogue.events import CATALOGUE_IMPORTED
 from incidents.models.catalogue import CatalogueEntry
 from supplychain.lineage import ai_models
 from supplychain.models.duties import Disclosure
@@ -93,7 +94,7 @@ def test_what_both_have_does_not_stop_a_merge(site):
             Disclosure.objects.create(provider=provider, version=version, **said)
             for provider, version in ((kept, 1), (gone, 1), (gone, 2))
         ]
-        events.record(COMMAND, "test.arranged", created=[*entries, *versions])
+        events.record(COMMAND, CATALOGUE_IMPORTED, created=[*entries, *versions])
     entries[0].deployers.set([kept, gone])
     entries[1].deployers.set([gone])
     merging.merge(actor=COMMAND, organisation=kept, other=gone)

@@ -23,7 +23,7 @@ from core.models import Event
 from incidents.fixes import amending, verdicts
 from incidents.fixes import services as fixes
 from incidents.grouping import assigning
-from incidents.grouping.events import REPORTS_GROUPED
+from incidents.grouping.events import REPORTS_GROUPED, REPORTS_SETTLED
 from incidents.grouping.placement import Moves
 from incidents.grouping.voices import Member
 from incidents.models import Correction, Evidence, Fix, Incident, Report
@@ -116,7 +116,7 @@ class Decisions(RuleBasedStateMachine):
             plan = assigning.Plan({member: member.report_id for member in members})
         else:
             plan = assigning.Plan(dict.fromkeys(members, 0), {0: self.incident(into).pk})
-        assigning._apply(self.deployment.pk, plan, "reports.settled")
+        assigning._apply(self.deployment.pk, plan, REPORTS_SETTLED)
 
     @step(which=pick, severity=st.sampled_from([1, 2, 4, None]))
     def rate(self, which, severity):
