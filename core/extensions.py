@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from importlib import import_module
+from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
@@ -75,25 +76,29 @@ def connect() -> None:
 
 
 def check(**kwargs: Any) -> Iterator[Error]:
-    """Find declarations that `connect` missed, even in a module that nothing imports."""
-    connected = {id(item) for found in _members.values() for item in found}
-    makers = "|".join([*(point.__name__ for point in _members), *DECORATORS])
-    call = re.compile(rf"\b({makers})\(")
+    """Find declarations that `connect` missed, and names that are declared twice."""
     hint = f"Give it a name at the top level of a module called {' or '.join(MODULES)}."
     for module, path in _sources():
-        source = path.read_text(encoding="utf-8")
-        declares = any(f"{name}(" in source for name in makers.split("|")) and call.search(source)
-        missed = [f"Line {line}" for line in _dropped(source, makers)] if declares else []
-        if declares or module in sys.modules:
-            found = _declared(module, tuple(_members))
-            missed += [name for name, item in found if id(item) not in connected]
-        for place in dict.fromkeys(missed):
+        for place in dict.fromkeys(_unconnected(module, path.read_text(encoding="utf-8"))):
             yield Error(f"{place} is declared, but not connected.", hint, module, "core.E001")
     for point, declared in _members.items():
         names = [item if isinstance(item, str) else getattr(item, "name", "") for item in declared]
         for name, count in Counter(filter(None, names)).items():
             if count > 1:
                 yield Error(f"The {point.__name__} “{name}” is declared twice.", id="core.E002")
+
+
+def _unconnected(module: str, source: str) -> Iterator[str]:
+    """Reads the source too, since a module that nothing imports would otherwise go unseen."""
+    makers = [*(point.__name__ for point in _members), *DECORATORS]
+    declares = any(f"{name}(" in source and re.search(rf"\b{name}\(", source) for name in makers)
+    if declares or module in sys.modules:
+        for name, item in _declared(module, tuple(_members)):
+            if not any(item is member for member in chain(*_members.values())):
+                yield name
+    for node in ast.walk(ast.parse(source)) if declares else ():
+        if isinstance(node, ast.Expr) and ast.unparse(node).split("(")[0].split(".")[-1] in makers:
+            yield f"Line {node.lineno}"  # it makes a member, and gives it no name
 
 
 def _sources() -> Iterator[tuple[str, Path]]:
@@ -111,10 +116,3 @@ def _declared(module: str, points: tuple[type, ...]) -> Iterator[tuple[str, Any]
         for item in value if type(value) in (list, tuple) else [value]:
             if issubclass(type(item), points):
                 yield name, item
-
-
-def _dropped(source: str, makers: str) -> Iterator[int]:
-    """The lines that make a member and give it no name."""
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Expr) and re.match(rf"(\w+\.)?({makers})\(", ast.unparse(node)):
-            yield node.lineno

@@ -1,7 +1,7 @@
 """Checking that the log is intact and that the stored records agree with it."""
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
@@ -33,14 +33,9 @@ class Verified:
     records: int
 
 
-checks: list[Callable[[], str]] = []
-"""Higher apps add here checks of what lies outside the database. Each names a fault, or none."""
-
-
 def verify() -> Verified:
     result = _check_database()
-    if fault := next(filter(None, (check() for check in checks)), ""):
-        raise Broken(fault)
+    _raise_first(model.first_file_fault() for model in _audited_models())
     return result
 
 
@@ -53,6 +48,15 @@ def first_fault() -> str:
     return ""
 
 
+def _audited_models() -> list[type[Audited]]:
+    return [model for model in apps.get_models() if issubclass(model, Audited)]
+
+
+def _raise_first(faults: Iterable[str]) -> None:
+    if fault := next(filter(None, faults), ""):
+        raise Broken(fault)
+
+
 def _check_database() -> Verified:
     # Read before the snapshot is taken, so that the file can only be the older of the two.
     exported = tree.exported_checkpoint()
@@ -61,10 +65,8 @@ def _check_database() -> Verified:
             sealed = _check_tree(exported)
             count = sealed + _check_waiting()
             _check_strays()
-            models = [model for model in apps.get_models() if issubclass(model, Audited)]
-            records = sum(_check_records(model) for model in models)
-            if fault := next(filter(None, (model.first_fault() for model in models)), ""):
-                raise Broken(fault)
+            records = sum(_check_records(model) for model in _audited_models())
+            _raise_first(model.first_fault() for model in _audited_models())
             return Verified(count, sealed, records)
         except Broken as error:
             fault = str(error)  # dropping its traceback closes the cursors that are still open
