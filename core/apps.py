@@ -12,6 +12,7 @@ class CoreConfig(AppConfig):
         from core import extensions
         from core.db import folding
         from core.log import guards
+        from core.web import panels
 
         CharField.register_lookup(folding.Folded)
         TextField.register_lookup(folding.Folded)
@@ -19,3 +20,4 @@ class CoreConfig(AppConfig):
         post_migrate.connect(guards.install, sender=self)
         extensions.connect()
         checks.register(extensions.check, "extensions")
+        checks.register(panels.check, "extensions")

@@ -22,7 +22,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def start(request: Request) -> HttpResponse:
-    """Where each role's day begins."""
+    """Redirect a person to the first page for their role."""
     viewer = request.viewer
     if viewer.is_operator:
         return redirect("inbox")

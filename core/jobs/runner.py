@@ -99,9 +99,11 @@ def _claim(queues: Collection[str]) -> Job | None:
                     lease_until=timezone.now() + LEASE,
                     attempts=job.attempts,
                 ):
-                    # Its twins are committed, so this run sees all that they were owed for.
-                    twins = Job.objects.filter(kind=job.kind, key=job.key).exclude(state=RUNNING)
-                    free = twins.select_for_update(skip_locked=True).values("pk")
+                    # Its duplicates are committed, so this run sees the changes behind them.
+                    duplicates = Job.objects.filter(kind=job.kind, key=job.key).exclude(
+                        state=RUNNING
+                    )
+                    free = duplicates.select_for_update(skip_locked=True).values("pk")
                     Job.objects.filter(pk__in=free).delete()
                     return job
         except IntegrityError:

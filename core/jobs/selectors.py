@@ -13,7 +13,7 @@ from core.models import Job
 
 @dataclass
 class Load:
-    """One queue's jobs. Twins count once, since they run once."""
+    """One queue's jobs. Jobs of the same kind and key count once, since they run once."""
 
     due: int = 0
     running: int = 0
@@ -45,6 +45,6 @@ def loads(viewer: Actor) -> dict[str, Load]:
 
 
 def failing(viewer: Actor) -> QuerySet[Job]:
-    """Those that gave up come first."""
+    """The jobs whose last attempt failed. Those that gave up come first."""
     viewer.require_operator()
     return runner.troubled().order_by("state", "pk")

@@ -1,4 +1,4 @@
-"""Seeing jobs through from a command, with or without workers."""
+"""Lets a command wait for jobs to finish, and run them itself if no worker does."""
 
 import time
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from core.errors import Refused
 from core.jobs import queue, runner
 from core.models import Job
 
-PATIENCE = 5  # seconds that due work may lie unclaimed before the command does it itself
+MAX_UNCLAIMED = 5  # seconds that due work may lie unclaimed before the command does it itself
 PAUSE = 0.3
 
 
@@ -23,7 +23,7 @@ def finish(which: Q, tick: Callable[[], None] = lambda: None) -> None:
     for name in queues:
         queue.wake(name)
     last_claim = time.monotonic()
-    # A newer twin that took one of them over counts too, for as long as it runs.
+    # A newer duplicate that took one of them over counts too, for as long as it runs.
     jobs = owed | Job.objects.filter(which, state=Job.State.RUNNING)
     # In one query, or a job that ended between two would look like one that failed.
     while left := list(jobs.values_list("state", "error").distinct()):
@@ -32,7 +32,7 @@ def finish(which: Q, tick: Callable[[], None] = lambda: None) -> None:
         runner.sweep()
         if Job.objects.filter(state=Job.State.RUNNING).exists():
             last_claim = time.monotonic()
-        is_alone = not settings.REDIS_URL or time.monotonic() - last_claim > PATIENCE
+        is_alone = not settings.REDIS_URL or time.monotonic() - last_claim > MAX_UNCLAIMED
         if not (is_alone and runner.run_next(queues)):
             time.sleep(PAUSE)
         tick()

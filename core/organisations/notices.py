@@ -12,6 +12,7 @@ from core.errors import Forbidden
 from core.extensions import members
 from core.log import events
 from core.models import User
+from core.organisations.events import USER_CHOSE_MAIL
 
 kinds: dict[str, str] = {}
 
@@ -40,4 +41,4 @@ def choose_mail(*, actor: Actor, wanted: Collection[str]) -> None:
         raise Forbidden("Only a person gets mail.")
     if (muted := sorted(set(labels()) - set(wanted))) != actor.user.muted:
         actor.user.muted = muted
-        events.save(actor, "user.chose_mail", actor.user, "mail")
+        events.save(actor, USER_CHOSE_MAIL, actor.user, "mail")

@@ -110,7 +110,7 @@ def rule(request: Request, pk: int, action: str) -> HttpResponse:
 
 
 def invitation(request: Request, token: str) -> HttpResponse:
-    """Opening the link changes nothing, since mail scanners open links too."""
+    """Show an invitation. Only a POST accepts it, since mail scanners open links too."""
     found = selectors.invitation_of(token)
     if found and request.method == "POST":
         invitations.accept_invitation(actor=request.viewer, token=token)

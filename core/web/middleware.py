@@ -48,13 +48,13 @@ def headers(get_response: Next) -> Next:
 
 
 class Slashes(CommonMiddleware):
-    """After a 301, a POST that lacks its last slash would come back as a GET."""
+    """Adds a missing last slash by a 308, since after a 301 a POST would come back as a GET."""
 
     class response_redirect_class(HttpResponsePermanentRedirect):
         status_code = 308
 
     def process_request(self, request: HttpRequest) -> HttpResponsePermanentRedirect | None:
-        """This checks the host name. Probes call a process by any name, and get no link back."""
+        """Skip the check of the host name for health probes, which call a process by any name."""
         return (
             None
             if re.match(settings.PROBES, request.path[1:])
@@ -63,7 +63,7 @@ class Slashes(CommonMiddleware):
 
 
 def max_request_bytes(path: str) -> int:
-    """Well past the limits on files, so that the form can be handed back with its text."""
+    """The largest body that is read: well past the limits on files, so a form keeps its text."""
     usual = 4 * settings.MAX_FILES * settings.MAX_FILE_BYTES
     return int(usual + settings.MAX_IMPORT_BYTES if path.startswith(TAKES_IMPORTS) else usual)
 

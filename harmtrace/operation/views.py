@@ -1,3 +1,5 @@
+"""The operator's status pages, and the probes that monitoring calls."""
+
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -14,7 +16,7 @@ from harmtrace.operation import metrics, readiness, services
 
 
 def health(request: HttpRequest) -> HttpResponse:
-    """The process answers. Restarting it would not mend a database, so none is asked."""
+    """Say that the process is alive. It asks no database, which a restart would not mend."""
     return HttpResponse("ok\n", content_type="text/plain")
 
 

@@ -10,7 +10,7 @@ from incidents.alerts import services as alerts
 
 @job("announce_new", every=timedelta(minutes=5), on=alerts.STIRRING)
 def announce_new(key: str) -> None:
-    """Also on a schedule, since an encoder can raise gravity with no event."""
+    """Tell teams of new and grave incidents. Also scheduled: gravity can rise with no event."""
     alerts.announce_new()
 
 

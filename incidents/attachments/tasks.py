@@ -16,7 +16,7 @@ from incidents.reports.locking import fresh_report
 
 @queue.job("mend_pdfs")
 def mend_pdfs(key: str) -> None:
-    """A job for each, so that one that cannot be read holds up no other."""
+    """Queue a job for each PDF, so that one that cannot be read holds up no other."""
     for pk in Attachment.objects.filter(media_type="application/pdf").values_list("pk", flat=True):
         mend_pdf.enqueue(pk)
 

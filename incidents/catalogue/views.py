@@ -1,4 +1,4 @@
-"""The catalogues' public pages, and their panels on the pages of incidents and organisations."""
+"""The catalogues' public pages."""
 
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render

@@ -13,7 +13,7 @@ from incidents.reports import backlog
 
 @job("warm_up", queue="grouping", attempts=1)
 def warm_up(key: str) -> None:
-    """Load the encoder before the first report needs it. Its own job names any fault."""
+    """Load the encoder before the first report needs it. A fault is left for `embed` to report."""
     from incidents.grouping import encoding
 
     with suppress(OSError, ValueError):

@@ -1,4 +1,4 @@
-"""The page of retention and holds, and what reporters and teams are told on theirs."""
+"""The pages of retention, legal holds and erasure."""
 
 from django.contrib.auth.decorators import login_required
 from django.db.models import F

@@ -19,7 +19,7 @@ def replace_erased_names(key: str) -> None:
 
 @job("attribute", on=attribution.CAUSES, key=lambda event: event.data.get("deployment", ""))
 def attribute(deployment: str) -> None:
-    """With no deployment, the registry's models have changed."""
+    """Tie a deployment's reports to releases again; with no key, all that name unlisted models."""
     for pk in [int(deployment)] if deployment else attribution.with_unlisted_models():
         attribution.attribute_again(pk)
 

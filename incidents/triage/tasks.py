@@ -16,7 +16,7 @@ def rate_details(report: str) -> None:
 
 @job("find_unrated_details", every=timedelta(hours=1))
 def find_unrated_details(key: str) -> None:
-    """An encoder can be down for longer than a job's attempts last."""
+    """Queue again what is unrated: an encoder can be down for longer than a job's attempts."""
     for pk in added_details.unrated().order_by().values_list("report", flat=True).distinct():
         rate_details.enqueue(pk)
 

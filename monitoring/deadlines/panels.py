@@ -32,7 +32,7 @@ def in_menu(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
 
 @panel("incident.aside", "monitoring/deadlines/_prompt.html")
 def prompt(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
-    """A severity is a place in the queue. It must not be taken to have started any clock."""
+    """Remind the team that a high severity starts no legal clock: marking it as serious does."""
     return in_menu.context(viewer, incident) if incident.level >= Severity.SERIOUS else None
 
 

@@ -1,4 +1,4 @@
-"""The pages of legal clocks, and their panels on other pages."""
+"""The pages of legal clocks."""
 
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpResponse

@@ -26,7 +26,7 @@ def of_subject(viewer: Actor, subject: AIModel | Release) -> Context:
 
 @panel("incident.aside", "monitoring/evaluations/_retest_panel.html")
 def of_incident(viewer: Actor, incident: Incident) -> Context:
-    """The team always has the link in its menu; others have no menu."""
+    """The latest retests, or a way to them for outsiders, who lack the team's menu."""
     retests = list(cases.retests_of(viewer, incident)[:3])
     is_outside = not access.is_insider(viewer, incident.deployment)
     if retests or (

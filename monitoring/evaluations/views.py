@@ -113,7 +113,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
 
 
 def weigh(viewer: Actor, first: Evaluation, second: Evaluation) -> Any:
-    """Two cards' methods, or the ranking of two audits."""
+    """Compare two evaluations: two cards' methods, or the ranking of two audits."""
     if first.method != second.method or not first.content:
         raise Refused("Only two Fairness Cards, or two outcome audits, can be compared.")
     if first.method == Method.CARD:

@@ -1,4 +1,4 @@
-"""The schedule of the four tests. Each run does what is owed, so a second run adds nothing."""
+"""The jobs that look for signals. Each does only what is new, so a second run adds nothing."""
 
 from datetime import timedelta
 
