@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import QuerySet
-from django.utils.functional import SimpleLazyObject
 
-from core.extensions import members
 from core.models import Audited, User
 
 
@@ -40,6 +38,3 @@ class HoldSource:
 
     records: Callable[[], QuerySet[Any]]
     ended_by: Collection[str]  # the kinds of event after which a waiting erasure may go ahead
-
-
-holds: Any = SimpleLazyObject(lambda: [source.records for source in members(HoldSource)])

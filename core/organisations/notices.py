@@ -14,8 +14,6 @@ from core.log import events
 from core.models import User
 from core.organisations.events import USER_CHOSE_MAIL
 
-kinds: dict[str, str] = {}
-
 
 @dataclass(frozen=True)
 class Notice:
