@@ -2,10 +2,8 @@
 
 const KEY = "harmtrace-draft";
 // Never the email address or the group attributes: a phone is often shared.
-const KEPT = [
-  "text", "summary", "product", "occurred_on", "version", "domain", "severity", "affected",
-  "reach", "wish", "transcript",
-];
+const details = [...document.querySelectorAll("[data-kept] [name]")].map((field) => field.name);
+const KEPT = ["text", "summary", "product", ...new Set(details)];
 const form = document.querySelector("[data-draft]");
 const notice = document.querySelector("[data-draft-notice]");
 
