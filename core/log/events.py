@@ -15,6 +15,7 @@ from core import clock, keys
 from core.actors import Actor
 from core.db.inserts import insert
 from core.jobs import queue
+from core.log import kinds
 from core.log.kinds import EventKind
 from core.models import Audited, Entry, Event, Unsealed
 from core.models.audited import plain
@@ -42,11 +43,13 @@ def compose(
     data: Mapping[str, Any] | None = None,
     claimed_at: datetime | None = None,
 ) -> tuple[Event, list[Entry]]:
-    """An event that is not yet stored.
+    """Build an event and its entries, for `store`.
 
     `changed` pairs a record with the aspect that changed. Records in `about` did not change, but
     show the event in their timelines. Call this before deleting the records in `deleted`.
     """
+    if kinds.declared().get(kind) is not kind:
+        raise TypeError(f"“{kind}” is not a declared kind. Import it from its topic's events.py.")
     said: dict[tuple[str, int], Digests] = {_name(item): {} for item in about}
     new = [(item, aspect) for item in created for aspect in item.aspects]
     for item, aspect in [*new, *changed]:
