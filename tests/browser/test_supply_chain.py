@@ -10,7 +10,9 @@ PASSWORD = "correct horse battery"
 SCENE = f"""
 from core.accounts import services as accounts
 from core.actors import COMMAND
-from supplychain import services as registry
+from supplychain.lineage.ai_models import add_model
+from supplychain.registry.deployments import add_deployment
+from supplychain.registry.releases import record_release
 
 for name, sector in ("Alder", "education"), ("Birch", "hiring"), ("Cedar", ""):
     key = name.lower()
@@ -19,9 +21,9 @@ for name, sector in ("Alder", "education"), ("Birch", "hiring"), ("Cedar", ""):
     accounts.set_member(actor=COMMAND, organisation=company, user=user, role="owner")
     if sector:
         model = key + "/tuned"
-        registry.add_model(actor=COMMAND, name=model, parents=[("cedar/base-1", "finetune")])
-        made = registry.add_deployment(actor=COMMAND, slug=key, deployer=company, sector=sector)
-        registry.record_release(actor=COMMAND, deployment=made, version="1", models=[model])
+        add_model(actor=COMMAND, name=model, parents=[("cedar/base-1", "finetune")])
+        made = add_deployment(actor=COMMAND, slug=key, deployer=company, sector=sector)
+        record_release(actor=COMMAND, deployment=made, version="1", models=[model])
 """
 HURRY = "from core.jobs import queue; queue.enqueue('patterns')"  # or it waits for a quiet minute
 REPORTS = {

@@ -24,7 +24,7 @@ READ_ALONE = """
 import resource, sys
 from pathlib import Path
 resource.setrlimit(resource.RLIMIT_DATA, (300 * 2**20,) * 2)
-from core.tables import Column, open_table
+from core.files.tables import Column, open_table
 print(sum(1 for _ in open_table(Path(sys.argv[1]), [Column("text")], max_bytes=2**30)))
 """
 
@@ -112,8 +112,8 @@ def test_pictures_of_50_megapixels_at_the_same_time(capped):
         return file.getvalue()
 
     with ThreadPoolExecutor() as pool:
-        assert all(map(is_sent, pool.map(form, [capped] * 3, [[blank(5000)]] * 3)))
-    status, page = form(capped, [blank(5001)])
+        assert all(map(is_sent, pool.map(form, [capped] * 3, [[blank(5100)]] * 3)))
+    status, page = form(capped, [blank(5101)])
     assert status == 400 and "50 megapixels" in page
 
 
