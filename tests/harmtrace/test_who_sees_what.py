@@ -36,6 +36,7 @@ NAMES = NAMES or [module.name for module in pkgutil.iter_modules(routes.__path__
 TOPICS = [import_module(f"{routes.__name__}.{name}") for name in NAMES]
 TABLE = [route for topic in TOPICS for route in topic.TABLE]
 INSIDE = {"deployer", "viewer", "auditor", "operator", "key"}
+OUTSIDERS = {"public", "rival"}  # not signed in, and signed in for another organisation
 # Words that are planted in the site, and the only roles that may ever be shown them.
 SECRETS = {
     "Privatewords": INSIDE | {"reporter"},
@@ -169,11 +170,18 @@ def is_refusal(response):
     return response.status_code in (401, 403, 404)
 
 
+def test_an_outsider_gets_nothing_from_any_route(deployment, team):
+    check_every_route(World(deployment, team), OUTSIDERS)
+
+
 @pytest.mark.slow
-def test_every_route_shows_each_role_what_is_theirs_and_no_more(deployment, team):
-    world = World(deployment, team)
+def test_every_route_shows_each_other_role_what_is_theirs_and_no_more(deployment, team):
+    check_every_route(World(deployment, team), set(routes.EVERYONE) - OUTSIDERS)
+
+
+def check_every_route(world, roles):
     faults, shown = [], Counter()
-    for role in routes.EVERYONE:
+    for role in sorted(roles):
         reader = world.client(role)
         for route in TABLE:
             url = world.url(route)
@@ -204,6 +212,7 @@ def test_every_route_shows_each_role_what_is_theirs_and_no_more(deployment, team
                     transaction.set_rollback(method != "get")
     assert not faults, "\n".join(faults)
     # The planted words must be findable, or their absence above would prove nothing.
-    unseen = [(s, r) for s, readers in SECRETS.items() for r in readers if not shown[s, r]]
+    others = set(routes.EVERYONE) - roles
+    unseen = [(s, r) for s, readers in SECRETS.items() for r in readers - others if not shown[s, r]]
     assert not unseen or "loop" not in NAMES
     assert Incident.objects.get(pk=world.incident.pk).state == "fix_landed"
