@@ -1,6 +1,12 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
+# Narrows `test` and `test-slow` by pytest's markers: make test MARKED='not database'
+AND_MARKED = $(if $(MARKED), and ($(MARKED)))
+
+# The tests start hundreds of processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo run test test-slow test-postgres lint bench
 
@@ -20,14 +26,14 @@ run: install
 	$(BIN)/harmtrace serve --port $(PORT)
 
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup -m 'not slow'
+	$(PYTEST) -m 'not slow$(AND_MARKED)'
 
 test-slow: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup -m slow
+	$(PYTEST) -m 'slow$(AND_MARKED)'
 
 test-postgres: install
 	scripts/with-services sh -c 'HARMTRACE_TEST_DATABASE_URL=$$HARMTRACE_TEST_POSTGRES \
-	  OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadgroup -m database'
+	  $(PYTEST) -q -m database'
 
 bench: install
 	scripts/with-services $(BIN)/python -m benchmarks.speed $(ONLY)
@@ -37,3 +43,5 @@ lint: install
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/djlint templates --check
+	$(BIN)/djlint templates --lint

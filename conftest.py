@@ -7,4 +7,5 @@ pytest_plugins = [
     "tests.receiver",
     "tests.servers",
     "tests.smtp",
+    "tests.databases",  # after tests.servers, which it imports
 ]

@@ -1,6 +1,7 @@
 """Fixtures that most tests share. All records are made through the services."""
 
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,16 @@ from rest_framework.test import APIClient
 from core import rates
 from core.log import tree, verify
 from tests import build
+
+# Groups of tests that take long, though they are few.
+LONGEST = {
+    "demo",
+    "production",
+    "test_api_fuzz",
+    "test_planted_secrets",
+    "test_processes",
+    "test_who_sees_what",
+}
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.load_profile("seeded")
@@ -81,12 +92,16 @@ def public_data():
     return Path(folder)
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        # Tests that share something slow to start go to one worker, which starts it once.
+def pytest_itemcollected(item):
+    """Send a file's tests to one worker, and likewise those that share something slow to start."""
+    if not item.get_closest_marker("xdist_group"):
         shared = {"demo", "production", "language_model", "repository"} & set(item.fixturenames)
-        if not item.get_closest_marker("xdist_group"):
-            item.add_marker(pytest.mark.xdist_group(min(shared, default=item.path.stem)))
-        if "db" in item.fixturenames:
-            item.add_marker("database")
+        item.add_marker(pytest.mark.xdist_group(min(shared, default=item.path.stem)))
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Start the longest groups first, so that no worker is left alone with one at the end."""
+    groups = {item: item.get_closest_marker("xdist_group").args[0] for item in items}
+    sizes = Counter(groups.values())
+    items.sort(key=lambda item: (groups[item] not in LONGEST, -sizes[groups[item]], groups[item]))

@@ -51,6 +51,11 @@ class Site:
             **environment,
         }
 
+    def copy_database(self, file):
+        """Start from an SQLite file, such as `migrated_sqlite`. Migrating takes ten seconds."""
+        (self.folder / "data").mkdir(mode=0o700)
+        shutil.copy(file, self.folder / "data/db.sqlite3")
+
     def run(self, *arguments, check=True):
         done = subprocess.run(
             [self.program, *map(str, arguments)],
@@ -144,15 +149,16 @@ def running(site):
 
 
 @pytest.fixture
-def embedded(tmp_path):
+def embedded(tmp_path, migrated_sqlite):
     with running(Site(tmp_path)) as site:
-        site.run("migrate")
+        site.copy_database(migrated_sqlite)
         yield site
 
 
 @pytest.fixture(scope="session")
-def served(tmp_path_factory):
+def served(tmp_path_factory, migrated_sqlite):
     with running(Site(tmp_path_factory.mktemp("served"))) as site:
+        site.copy_database(migrated_sqlite)
         site.serve()
         yield site
 

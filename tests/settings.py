@@ -21,4 +21,5 @@ from harmtrace.settings import DATA_DIR, DATABASES  # noqa: E402
 if "DATABASE_URL" not in os.environ:
     DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # or each new test client would index every static file
 SETTLE_SECONDS = 3600  # tests settle when they mean to

@@ -12,8 +12,9 @@ SHARE = "Share the masked text with approved researchers"
 
 
 @pytest.fixture(scope="module")
-def phones_site(tmp_path_factory):
+def phones_site(tmp_path_factory, migrated_sqlite):
     with running(Site(tmp_path_factory.mktemp("reporter"))) as site:
+        site.copy_database(migrated_sqlite)
         site.serve()
         site.run("add_deployment", "helper", "--deployer", "Acme")
         yield site

@@ -17,7 +17,7 @@ DISCLOSE = "/products/helper/disclosures/edit/"
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
-def server(request, tmp_path_factory):
+def server(request, tmp_path_factory, migrated_sqlite):
     with ExitStack() as stack:
         url = (
             {"DATABASE_URL": stack.enter_context(new_database())}
@@ -25,7 +25,10 @@ def server(request, tmp_path_factory):
             else {}
         )
         site = stack.enter_context(running(Site(tmp_path_factory.mktemp("twice"), **url)))
-        site.run("migrate")
+        if url:
+            site.run("migrate")
+        else:
+            site.copy_database(migrated_sqlite)
         site.run("add_deployment", "helper", "--deployer", "Acme", "--model", "acme/one")
         site.password = site.add_user("ada@example.org", "--operator")
         site.serve()

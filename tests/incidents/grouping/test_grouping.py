@@ -266,6 +266,7 @@ def test_suggestions_learn_from_confirmed_labels(deployment, team):
     assert (build.fresh(fresh).suggested_domain, build.fresh(fresh).domain) == (wanted, None)
 
 
+@pytest.mark.slow
 def test_changing_the_encoder_resumes_never_mixes_and_keeps_decisions(deployment, settings):
     from huggingface_hub import snapshot_download
 
@@ -293,6 +294,7 @@ def test_changing_the_encoder_resumes_never_mixes_and_keeps_decisions(deployment
     assert homes([reports[0], reports[3]]) == {odd_couple.pk}
 
 
+@pytest.mark.slow
 def test_a_real_language_model_writes_a_marked_summary(deployment, settings, language_model):
     settings.LLM_URL, settings.LLM_MODEL = language_model
     settings.LLM_SECONDS = 200
