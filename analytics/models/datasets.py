@@ -11,6 +11,8 @@ from core.models import Audited
 
 
 class Dataset(Audited):
+    """One numbered, frozen edition of the research data."""
+
     number = models.PositiveIntegerField(unique=True)
     frozen_at = models.DateTimeField(default=clock.now)
     descriptor = models.TextField()  # datapackage.json, which holds each file's hash
@@ -26,7 +28,10 @@ class Dataset(Audited):
 
 
 class DatasetFile(Audited):
-    """Kept in the database, so that a backup holds it and every web server finds it."""
+    """One compressed file of a dataset.
+
+    It is kept in the database, so that a backup holds it and every web server finds it.
+    """
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="files")
     path = models.CharField(max_length=40)

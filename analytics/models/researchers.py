@@ -7,6 +7,8 @@ from core.models import Audited, User
 
 
 class Application(Audited):
+    """A user's request for research access, and the operator's ruling on it."""
+
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
     affiliation = models.CharField(max_length=200)
     purpose = models.TextField()
@@ -29,7 +31,7 @@ class Application(Audited):
 
 
 class ResearchKey(Audited):
-    """Reads as a researcher does, for as long as its holder is one."""
+    """A researcher's API key. It works only while its holder is an approved researcher."""
 
     user = models.OneToOneField(User, models.PROTECT, related_name="+")
     secret_hash = models.CharField(max_length=64, unique=True)

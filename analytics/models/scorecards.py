@@ -7,7 +7,7 @@ from core.models import Audited, Organisation
 
 
 class ScorecardReply(Audited):
-    """The newest is shown. Earlier ones are kept."""
+    """An organisation's reply to its scorecard. The newest is shown; earlier ones are kept."""
 
     organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="+")
     text = models.TextField()

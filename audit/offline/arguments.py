@@ -1,4 +1,4 @@
-"""What the offline commands take alike."""
+"""Argument types that the offline commands share."""
 
 from argparse import ArgumentTypeError
 from contextlib import suppress
@@ -8,7 +8,7 @@ from core.log import notes
 
 
 def verifier_key(given: str) -> str:
-    """The key itself, or the name of a file that holds it."""
+    """Read the log's public key, given directly or as the name of a file."""
     with suppress(OSError, ValueError):
         given = Path(given).read_text(encoding="utf-8-sig")
     try:

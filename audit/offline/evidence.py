@@ -31,6 +31,7 @@ def load(path: Path, key: str) -> Evidence:
 
 
 def check(data: bytes, key: str) -> Evidence:
+    """Verify a bundle or proof against the log's key and return its content, or raise `Invalid`."""
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if is_wide else "utf-8-sig").replace("\r\n", "\n")
@@ -60,7 +61,7 @@ def _checked(body: Json, key: str) -> Evidence:
 
 
 def _opened(openings: list[Json], events: list[Json]) -> dict[str, Json]:
-    """Each opening must be what the last event on that aspect of its record vouches for."""
+    """Check each record's disclosed fields against their last logged digest, and return them."""
     latest: dict[str, dict[str, str]] = {}
     for event in events:
         for record, said in event["records"].items():

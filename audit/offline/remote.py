@@ -1,4 +1,4 @@
-"""Asking a site for its log. Nothing that it says is believed here."""
+"""Fetching a site's checkpoints and proofs. The caller verifies them."""
 
 import json
 from http.client import HTTPException
@@ -8,7 +8,7 @@ from urllib.request import urlopen
 
 from core.log import notes
 
-LARGEST = 100_000
+MAX_BYTES = 100_000
 
 
 class Unreachable(Exception):
@@ -33,7 +33,7 @@ def site_of(url: str) -> str:
 def fetch(url: str) -> str:
     try:
         with urlopen(url, timeout=30) as response:
-            return str(response.read(LARGEST).decode(errors="replace"))
+            return str(response.read(MAX_BYTES).decode(errors="replace"))
     except HTTPError as error:
         with error:
             kind = Refusal if error.code < 500 and error.code != 429 else Unreachable

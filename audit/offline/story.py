@@ -1,4 +1,4 @@
-"""Telling the story in checked evidence. Every word comes from a leaf or an opened record."""
+"""Printing verified evidence as a timeline, using only what the log vouches for."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -43,8 +43,8 @@ def _named(event: Json, model: str) -> list[int]:
     ]
 
 
-def _line(text: object) -> str:
-    """Users wrote it, so it must not move the cursor or forge a line of the story."""
+def _one_line(text: object) -> str:
+    """Reduce users' text to one printable line, so it cannot move the cursor or forge a line."""
     return " ".join("".join(c if c.isprintable() else " " for c in str(text)).split())
 
 
@@ -65,20 +65,20 @@ def _note(event: Json) -> str:
     if event["kind"] == "report.erased":
         by_job = "its reporter" if data["cause"] == "reporter" else "the site"
         who = {"reporter": "its reporter", "system": by_job}.get(event["actor"], "the operator")
-        return f"by {who} (cause: {_line(data['cause'])})"
+        return f"by {who} (cause: {_one_line(data['cause'])})"
     claimed, recorded = (date.fromisoformat(event[at][:10]) for at in ("claimed_at", "recorded_at"))
     days = (recorded - claimed).days
     return f"BACKDATED by {days} day{'s' * (days > 1)}" if days > 0 else ""
 
 
 def _arrival(step: str, event: Json) -> str:
-    """A report claims the day of its harm, if it names one."""
+    """Format the row for a report's arrival. Its claimed time is the day of the harm, if any."""
     is_dated = event["claimed_at"] != event["recorded_at"]
     claimed = event["claimed_at"][:10] if is_dated else "-"
     return _row(step, event, claimed, "imported" if event["kind"] == "reports.imported" else "")
 
 
-class _Cast:
+class _IncidentIndex:
     """Which events and reports belong to which incident, through merges."""
 
     def __init__(self, evidence: Evidence) -> None:
@@ -88,7 +88,7 @@ class _Cast:
         homes = {pk: fields.get("incident_id") for pk, fields in _all(evidence, REPORT).items()}
         covered: dict[int, set[int]] = defaultdict(set)  # by fix
         for event in evidence.events:
-            own = {self.heir(pk) for pk in _named(event, INCIDENT) if pk in self.incidents}
+            own = {self.merge_target(pk) for pk in _named(event, INCIDENT) if pk in self.incidents}
             for fix in _named(event, FIX):  # it can land after another has taken its place
                 covered[fix] |= own
                 own = own | covered[fix]
@@ -101,7 +101,8 @@ class _Cast:
                 if home := homes.get(report):
                     self.arrivals[home].append(event)
 
-    def heir(self, pk: int) -> int:
+    def merge_target(self, pk: int) -> int:
+        """Follow merges to the incident that remains."""
         for _ in self.incidents:  # bounded, in case the site signed a circle
             if (onward := self.incidents[pk].get("merged_into_id")) not in self.incidents:
                 break
@@ -110,7 +111,10 @@ class _Cast:
 
 
 def _answer(pk: int, events: list[Json]) -> Json | None:
-    """The event that gave `answered_at` its value. Blanking changes the digest, but by its salt."""
+    """Find the event that set an incident's `answered_at`.
+
+    It is the last to change the "touch" digest, apart from blanking, which changes only the salt.
+    """
     found = last = None
     for event in events:
         digest = (event["records"].get(f"{INCIDENT}:{pk}") or {}).get("touch", last)
@@ -120,21 +124,21 @@ def _answer(pk: int, events: list[Json]) -> Json | None:
     return found
 
 
-def _steps(pk: int, cast: _Cast) -> Iterator[str]:
+def _steps(pk: int, index: _IncidentIndex) -> Iterator[str]:
     rows: list[tuple[int, str]] = []
-    if arrivals := cast.arrivals[pk]:
+    if arrivals := index.arrivals[pk]:
         rows.append((arrivals[0]["id"], _arrival("Reported", arrivals[0])))
         if arrivals[-1] is not arrivals[0]:
             rows.append((arrivals[-1]["id"], _arrival("Last reported", arrivals[-1])))
-    answered = cast.incidents[pk].get("answered_at")
-    if answered and (answer := _answer(pk, cast.events[pk])):
+    answered = index.incidents[pk].get("answered_at")
+    if answered and (answer := _answer(pk, index.events[pk])):
         rows.append((answer["id"], _row("Acknowledged", answer)))
-    for event in cast.events[pk]:
+    for event in index.events[pk]:
         if step := _STEPS.get(event["kind"]):
             rows.append((event["id"], _row(step.format(**event["data"]), event, note=_note(event))))
     yield f"  {'':<26}{'Claimed (UTC)':<18}{'Recorded (UTC)':<18}{'Event':>7}"
     yield from (row for _, row in sorted(rows, key=lambda pair: pair[0]))
-    kinds = {event["kind"] for event in cast.events[pk]}
+    kinds = {event["kind"] for event in index.events[pk]}
     reached = {
         "acknowledged": answered,
         "fixed": "fix.landed" in kinds,
@@ -148,25 +152,26 @@ def _fix(evidence: Evidence, pk: int) -> str:
     fix = evidence.records[f"{FIX}:{pk}"]
     release = evidence.records.get(f"supplychain.release:{fix['release_id']}", {}).get("version")
     facts = [fix["kind"], fix["due_on"] and f"due {fix['due_on']}", release and f"in {release}"]
-    return f"  Fix {pk} ({_line(', '.join(filter(None, facts)))}): {_line(fix['description'])}"
+    summary = _one_line(", ".join(filter(None, facts)))
+    return f"  Fix {pk} ({summary}): {_one_line(fix['description'])}"
 
 
 def tell(evidence: Evidence) -> Iterator[str]:
-    cast = _Cast(evidence)
-    for pk, incident in sorted(cast.incidents.items()):
-        if cast.heir(pk) != pk:
+    index = _IncidentIndex(evidence)
+    for pk, incident in sorted(index.incidents.items()):
+        if index.merge_target(pk) != pk:
             continue
         deployment = evidence.records[f"supplychain.deployment:{incident['deployment_id']}"]
-        count = len(cast.arrivals[pk])
+        count = len(index.arrivals[pk])
         yield ""
         yield (
-            f"Incident {pk} of {_line(deployment['name'])}: {_line(incident['state'])}, "
+            f"Incident {pk} of {_one_line(deployment['name'])}: {_one_line(incident['state'])}, "
             f"{count} report{'s' * (count != 1)}"
         )
         if title := incident.get("title"):
-            yield f"  {_line(title)}"
-        yield from _steps(pk, cast)
-        fixes = {fix for event in cast.events[pk] for fix in _named(event, FIX)}
+            yield f"  {_one_line(title)}"
+        yield from _steps(pk, index)
+        fixes = {fix for event in index.events[pk] for fix in _named(event, FIX)}
         yield from (
             _fix(evidence, fix) for fix in sorted(fixes) if f"{FIX}:{fix}" in evidence.records
         )
@@ -174,4 +179,4 @@ def tell(evidence: Evidence) -> Iterator[str]:
         if "text" in report:
             yield ""
             yield f"Report {pk}, received {_time(report['received_at'])} UTC:"
-            yield f"  {_line(report['text'])}"
+            yield f"  {_one_line(report['text'])}"

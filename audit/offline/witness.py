@@ -18,10 +18,14 @@ GRACE = timedelta(days=1)  # for a site to seal an event, even if its jobs are d
 
 
 class Alarm(Exception):
+    """The site's history was rewritten, cut short or backdated."""
+
     pass
 
 
 class Unusable(Exception):
+    """The saved state or the key does not allow a check."""
+
     pass
 
 
@@ -38,7 +42,10 @@ def _default_path(site: str) -> Path:
 
 
 def _read(path: Path) -> State | None:
-    """A damaged state is no reason to start afresh, which would accept any history."""
+    """Load the saved state, if there is one.
+
+    A damaged file is an error, since starting afresh would accept any history.
+    """
     if not path.exists():
         return None
     try:
@@ -66,7 +73,7 @@ def _head(note: str, key: str) -> tuple[int, bytes]:
         raise Alarm(f"Its checkpoint does not fit the key {key}: {error}.") from None
 
 
-def _extends(site: str, old: tuple[int, bytes], new: tuple[int, bytes]) -> None:
+def _check_extends(site: str, old: tuple[int, bytes], new: tuple[int, bytes]) -> None:
     if new[0] < old[0]:
         raise Alarm(f"The log was cut short: it held {old[0]} events, and now holds {new[0]}.")
     if old == new or old[0] == 0:
@@ -80,7 +87,7 @@ def _extends(site: str, old: tuple[int, bytes], new: tuple[int, bytes]) -> None:
 
 
 def _check_times(found: evidence.Evidence, seen: dict[str, str]) -> None:
-    """An event cannot have been recorded long before a time when the log still lacked it."""
+    """Raise `Alarm` for an event dated long before a visit at which the log still lacked it."""
     sightings = [(int(size), datetime.fromisoformat(at)) for size, at in seen.items()]
     for event in found.events:
         recorded = datetime.fromisoformat(event["recorded_at"])
@@ -108,9 +115,9 @@ def _witness(options: Namespace, path: Path) -> None:
     try:
         new = _head(note, state.key)
         old = _head(state.checkpoint, state.key) if state.checkpoint else None
-        _extends(site, old or new, new)
+        _check_extends(site, old or new, new)
         for found in files:
-            _extends(site, (found.size, found.root), new)
+            _check_extends(site, (found.size, found.root), new)
             _check_times(found, state.seen)
     except Alarm as alarm:
         kept = path.with_name(f"{path.stem}-alarm-{now:%Y%m%dT%H%M%S}.json")

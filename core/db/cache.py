@@ -34,7 +34,7 @@ class SignedCache(DatabaseCache):
         return {key: pickle.loads(pickled) for key, pickled in found.items() if pickled}
 
 
-class _NoCode(pickle.Unpickler):
+class _DataOnlyUnpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> NoReturn:
         raise pickle.UnpicklingError
 
@@ -46,7 +46,7 @@ def _read(key: str) -> bytes | None:
         )
         row = cursor.fetchone()
     try:
-        signed = _NoCode(io.BytesIO(base64.b64decode(row[0]))).load()
+        signed = _DataOnlyUnpickler(io.BytesIO(base64.b64decode(row[0]))).load()
         mac, pickled = signed[:MAC_BYTES], signed[MAC_BYTES:]
         return pickled if hmac.compare_digest(mac, _mac(key, pickled)) else None
     except Exception:  # no row, or a damaged one, for which pickle may raise anything

@@ -1,4 +1,4 @@
-"""Inserting records with statements that are written once, where the ORM's cost would show."""
+"""A faster `bulk_create` for hot paths, which builds each model's SQL only once."""
 
 # This pays: on PostgreSQL, `bulk_create` takes 2.2 times the CPU time for one report's records,
 # which makes its whole intake 1.2 times as costly.
@@ -12,7 +12,7 @@ from django.db import connections, models
 
 from core.db.batches import batches
 
-_AS_THEY_ARE = (str, int, bool)
+_PLAIN_TYPES = (str, int, bool)
 _ENCODER = json.JSONEncoder(default=lambda moment: moment.isoformat())
 
 
@@ -31,7 +31,7 @@ def insert(records: Sequence[models.Model]) -> None:
             source = "VALUES " + ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(batch))
             values = [
                 value
-                if type(value) in _AS_THEY_ARE and not isinstance(field, models.JSONField)
+                if type(value) in _PLAIN_TYPES and not isinstance(field, models.JSONField)
                 else field.get_db_prep_save(value, connection)
                 for row in rows
                 for field, value in zip(fields, row.values(), strict=True)

@@ -35,7 +35,10 @@ class Unmerged(models.Manager["Organisation"]):
 
 
 class Organisation(Audited):
-    """One that was merged into another stays, so that its old addresses lead on."""
+    """A company or body that deploys or provides AI.
+
+    One that was merged into another keeps its row, so that its old URLs can redirect.
+    """
 
     name = models.CharField(max_length=200)
     slug = models.SlugField(max_length=80, unique=True)
@@ -78,6 +81,8 @@ class Distinction(Audited):
 
 
 class Membership(Audited):
+    """A user's role in an organisation."""
+
     class Role(models.TextChoices):
         OWNER = "owner"
         TRIAGER = "triager"

@@ -14,7 +14,7 @@ def new_salt() -> str:
 
 
 def plain(value: Any) -> Any:
-    """A value as the log spells it, the same from either database."""
+    """Convert a value to the JSON form that is digested, the same from either database."""
     if value is None or type(value) in (str, int, bool):
         return value
     if isinstance(value, datetime):
@@ -43,7 +43,10 @@ class Audited(models.Model):
         abstract = True
 
     def opening(self, aspect: str) -> dict[str, Any]:
-        """What an outsider needs to compute the digest. Only for those who may read the fields."""
+        """Return the salt and field values from which an outsider can compute an aspect's digest.
+
+        Give it only to those who may read the fields.
+        """
         fields = {name: plain(getattr(self, name)) for name in self.aspects[aspect]}
         return {"salt": digests.aspect_salt(self.salt, aspect), "aspect": aspect, "fields": fields}
 
@@ -51,7 +54,7 @@ class Audited(models.Model):
         return digests.digest(**self.opening(aspect))
 
     def agrees_with(self, aspect: str, digest: str) -> bool:
-        """An aspect that this release does not have was retired, and has nothing to compare."""
+        """Whether an aspect still has the logged digest. A retired aspect always agrees."""
         try:
             return aspect not in self.aspects or self.digest(aspect) == digest
         except (ValueError, AttributeError):  # SQLite stores any type in any column
@@ -59,12 +62,18 @@ class Audited(models.Model):
 
     @classmethod
     def first_fault(cls) -> str:
-        """What else `verify_log` should find wrong, in what follows from the audited fields."""
+        """Describe the first stored value that contradicts the audited fields, or return "".
+
+        `verify_log` calls this, so that a model can check what digests miss, such as counts.
+        """
         return ""
 
     @classmethod
     def first_file_fault(cls) -> str:
-        """The same for files on disk. It runs outside the database's snapshot, as they change."""
+        """Describe the first missing or altered file on disk, or return "".
+
+        `verify_log` calls this outside its database snapshot, since files change meanwhile.
+        """
         return ""
 
     def store(self, *aspects: str) -> None:

@@ -16,7 +16,10 @@ def new_token() -> str:
 
 
 class Upload(Audited):
-    """Its rows may be reporters' words, so they stay in files that are soon deleted."""
+    """A file uploaded for import, and how the import went.
+
+    Its rows may be reporters' words, so they stay in files that are soon deleted.
+    """
 
     class State(models.TextChoices):
         DRAFT = "draft", "Not started"

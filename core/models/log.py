@@ -4,6 +4,8 @@ from django.db import models
 
 
 class Event(models.Model):
+    """One logged action: who did what, and when."""
+
     kind = models.CharField(max_length=60)
     actor = models.CharField(max_length=40)
     claimed_at = models.DateTimeField()
@@ -16,7 +18,7 @@ class Event(models.Model):
 
 
 class Entry(models.Model):
-    """What one event says of one record."""
+    """Links an event to one record, with the digests of the aspects that it changed."""
 
     event = models.ForeignKey(Event, models.PROTECT, related_name="entries")
     model = models.CharField(max_length=60)
@@ -35,7 +37,7 @@ class Unsealed(models.Model):
 
 
 class Node(models.Model):
-    """The root of a complete subtree of 2**level leaves. Level 0 holds the events."""
+    """A Merkle tree node: the root of 2**level leaves. Level 0 holds the events."""
 
     level = models.PositiveSmallIntegerField()
     index = models.BigIntegerField()
@@ -47,5 +49,7 @@ class Node(models.Model):
 
 
 class Checkpoint(models.Model):
+    """The signed size and root hash of the log at one moment."""
+
     size = models.BigIntegerField(unique=True)
     note = models.TextField()  # a C2SP signed note

@@ -1,4 +1,4 @@
-"""The record of forms that were sent, by which a second copy is known."""
+"""The table of submitted forms, used to recognise one that is sent twice."""
 
 from django.db import models
 from django.utils import timezone

@@ -8,7 +8,10 @@ from core.models.audited import Audited
 
 
 class Claim(Audited):
-    """Names the organisation in words: one that is not listed is made only on approval."""
+    """A user's request to own an organisation, for the operator to rule on.
+
+    It holds a name, not a foreign key: an unlisted organisation is created only on approval.
+    """
 
     user = models.ForeignKey(User, models.PROTECT, related_name="claims")
     name = models.CharField(max_length=200)

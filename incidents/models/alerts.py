@@ -6,6 +6,8 @@ from incidents.models.incidents import Incident
 
 
 class Announcement(models.Model):
+    """Records that a team was alerted to one piece of news about an incident."""
+
     incident = models.ForeignKey(Incident, models.PROTECT, related_name="announcements")
     news = models.CharField(max_length=30)  # "opened", "grave", or the id of an event
 

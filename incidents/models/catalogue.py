@@ -18,6 +18,8 @@ class Catalogue(models.TextChoices):
 
 
 class CatalogueEntry(Audited):
+    """An incident as an outside catalogue describes it."""
+
     class Basis(models.TextChoices):
         REFERENCE = "reference", "one cites the other"
         LINK = "link", "both cite the same page"
@@ -92,7 +94,10 @@ class CatalogueEntry(Audited):
 
 
 class CatalogueRuling(Audited):
-    """What AIID's editors say of an incident in another file, which may come before it."""
+    """An AIID editor's classification of an entry, or note that it is a duplicate.
+
+    These come in separate files, which may be imported before the entry itself.
+    """
 
     source_id = models.CharField(max_length=60, unique=True)
     domain = models.PositiveSmallIntegerField(choices=Domain, null=True)
@@ -103,7 +108,10 @@ class CatalogueRuling(Audited):
 
 
 class PublicationVector(models.Model):
-    """What a published title and summary mean. An incident's own centre is not for the public."""
+    """The embedding of a published title and summary, for matching catalogue entries.
+
+    The incident's own centroid comes from reporters' words, so public pages cannot use it.
+    """
 
     publication = models.OneToOneField(
         "Publication", models.CASCADE, primary_key=True, related_name="meaning"

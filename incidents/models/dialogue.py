@@ -9,7 +9,7 @@ from supplychain.models import Deployment
 
 
 class Message(Audited):
-    """One turn of the talk between a reporter and the team. Added evidence is one too."""
+    """A message between a reporter and the team. Details added to a report are messages too."""
 
     report = models.ForeignKey("Report", models.PROTECT, related_name="messages")
     from_reporter = models.BooleanField()
@@ -26,6 +26,8 @@ class Message(Audited):
 
 
 class Note(Audited):
+    """A note on an incident. Its kind decides how much of it reporters see."""
+
     class Kind(models.TextChoices):
         INTERNAL = "internal"
         DISMISSAL = "dismissal"  # reporters read this
@@ -63,7 +65,7 @@ class Contest(Audited):
 
 
 class Remedy(Audited):
-    """What was done for the person harmed. A fix is no remedy."""
+    """What was done for the person harmed, such as a refund. A `Fix` changes the product."""
 
     report = models.ForeignKey("Report", models.PROTECT, related_name="remedies")
     kind = models.CharField(max_length=10, choices=RemedyKind)

@@ -9,6 +9,8 @@ from supplychain.models import Deployment, Release
 
 
 class Fix(Audited):
+    """A change to a deployment, planned or landed, that is meant to end incidents."""
+
     deployment = models.ForeignKey(Deployment, models.PROTECT, related_name="fixes")
     kind = models.CharField(max_length=12, choices=FixKind)
     description = models.TextField()  # reporters read this
@@ -48,7 +50,7 @@ class Fix(Audited):
 
 
 class Coverage(Audited):
-    """A fix that was meant to end an incident. `Incident.fix` is the latest of them."""
+    """Links a fix to an incident that it was meant to end. `Incident.fix` is the latest."""
 
     fix = models.ForeignKey(Fix, models.PROTECT, related_name="coverage")
     incident = models.ForeignKey("Incident", models.PROTECT, related_name="coverage")
@@ -60,7 +62,10 @@ class Coverage(Audited):
 
 
 class Evidence(Audited):
-    """What one report says about one fix. It stays when the report is moved out."""
+    """What one report says about whether a fix worked.
+
+    It is kept if the report later moves to another incident.
+    """
 
     class Recurrence(models.TextChoices):
         POSSIBLE = "possible"

@@ -26,7 +26,7 @@ class Embedding(models.Model):
 
 
 class Settled(models.Model):
-    """How far a deployment is settled: the id of the last embedding that settling has seen."""
+    """The last embedding that the full regrouping ("settling") of a deployment has seen."""
 
     deployment = models.OneToOneField(Deployment, models.PROTECT, related_name="+")
     through = models.BigIntegerField(default=0)

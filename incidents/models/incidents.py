@@ -13,6 +13,8 @@ from supplychain.models import Deployment
 
 
 class Incident(Audited):
+    """A group of one deployment's reports that describe the same problem."""
+
     class Attention(models.TextChoices):
         GRAVER = "graver", "a graver report has arrived"
         RECURRENCE = "recurrence", "a possible recurrence needs judging"
@@ -102,9 +104,9 @@ class Incident(Audited):
 
     @classmethod
     def first_fault(cls) -> str:
-        """Lists leave out an incident with no reports, so a false count would hide one.
+        """Check each incident's stored report count and first date against its reports.
 
-        And a false first date would hide that it was answered late.
+        A false count could hide an incident from lists, and a false date could hide a late answer.
         """
         counted = cls.objects.alias(actual=Count("reports"), first=Min("reports__received_at"))
         for what, wrong in {
@@ -116,14 +118,14 @@ class Incident(Audited):
         return ""
 
     def current(self) -> "Incident":
-        """The incident that this one leads to: itself, unless it was merged."""
+        """Return the incident that this one was finally merged into, or itself."""
         incident = self
         while incident.merged_into_id:
             incident = Incident.objects.get(pk=incident.merged_into_id)
         return incident
 
     def family(self) -> list[int]:
-        """The ids of this incident and of all that lead to it."""
+        """Return the ids of this incident and of all those merged into it."""
         ids = step = [self.pk]
         while step := list(
             Incident.objects.filter(merged_into__in=step).values_list("pk", flat=True)
@@ -154,6 +156,7 @@ class Incident(Audited):
         return Severity(max(self.severity or 0, self.reported_level))
 
     def rank(self) -> int:
+        """Compute `priority`: by severity, then urgency, then the number of distinct reports."""
         urgency = 2 if self.state in states.FAILED else 1 if self.attention else 0
         return self.level * self.LEVEL_STEP + urgency * 1_000_000 + min(self.voice_count, 999_999)
 
@@ -211,7 +214,7 @@ class SecondLink(Audited):
 
 
 class Pattern(Audited):
-    """Incidents of different deployments about one problem. An emptied one leads on."""
+    """Incidents of different deployments about one problem. A merged pattern redirects."""
 
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
 

@@ -19,7 +19,7 @@ _FIRST_MASKED = ("text", "summary", "transcript", "wish")
 
 
 def rewrite(name: str, value: Any, change: Callable[[str, str], str]) -> Any:
-    """A field's value with each text changed. `change` also gets its key, as `transcript.3`."""
+    """Apply `change(key, text)` to each text in a field's value. A key is like `transcript.3`."""
     if isinstance(value, str):
         return change(name, value)
     if isinstance(value, dict):
@@ -28,17 +28,23 @@ def rewrite(name: str, value: Any, change: Callable[[str, str], str]) -> Any:
 
 
 def first_column(name: str) -> str:
-    """The column that a field's entries in `remasked` stand in for."""
+    """Name the column to read for a field that has no entry in `Report.remasked`."""
     return f"masked_{name}" if name in _FIRST_MASKED else name
 
 
 def newest(name: str) -> Coalesce:
-    """`report.masked.text` or `.summary` in a query. PostgreSQL's trigram indexes are on this."""
+    """Build the SQL expression for `report.masked.text` or `.summary`.
+
+    PostgreSQL's trigram indexes are on this expression.
+    """
     return Coalesce(KT(f"remasked__{name}"), first_column(name), output_field=TextField())
 
 
 class Masked:
-    """Has each of `fields.MASKED` as an attribute. Nothing else reads the `masked_` columns."""
+    """A report's newest masked texts, with an attribute for each of `fields.MASKED`.
+
+    Nothing else reads the `masked_` columns.
+    """
 
     def __init__(self, report: "Report") -> None:
         self._report = report

@@ -95,7 +95,7 @@ class Referral(Audited):
 
 
 class UpstreamFix(Audited):
-    """A provider's public word that one model version mends what others had."""
+    """A provider's announcement that one model version fixes a problem in others."""
 
     title = models.CharField(max_length=200)
     description = models.TextField()

@@ -19,6 +19,8 @@ from supplychain.registry.attribution import Attribution, Basis, Claim, History,
 
 
 class Report(Audited):
+    """One account of harm from an AI product."""
+
     class Channel(models.TextChoices):
         FIRST_HAND = "first_hand", "First-hand"
         RELAYED = "relayed", "Relayed by the deployer"
@@ -165,7 +167,10 @@ class Report(Audited):
 
     @classmethod
     def with_unvouched_masking(cls) -> QuerySet["Report"]:
-        """One from 0.1.0 has no digest of its masking at first, so those fields must be empty."""
+        """Find reports whose masking fields are set although no event logged them.
+
+        Reports from 0.1.0 start with no digest of that aspect, so the fields must be empty.
+        """
         own = Entry.objects.filter(model=cls._meta.label_lower, record_id=OuterRef("pk"))
         vouched = Exists(own.filter(digests__has_key="masking"))
         return cls.objects.filter(~vouched).exclude(masking_version=0, remasked={})
@@ -176,7 +181,7 @@ class Report(Audited):
         return f"Report {pk}: no event vouches for its masking." if pk else ""
 
     def spoken(self, turns: list[Turn]) -> list[Turn]:
-        """A form of its transcript, without the prompts that 0.1.0 stored."""
+        """Remove from a transcript, masked or not, the system prompts that 0.1.0 stored."""
         if self.channel == self.Channel.RELAYED and not self.masking_version:
             turns = turns[transcripts.count_unlabelled_prompts(turns) :]
         return transcripts.without_prompts(turns)
@@ -240,7 +245,7 @@ class Attachment(Audited):
 
 
 class Contact(models.Model):
-    """A reporter's encrypted email address. Only `services.contacts` reads it."""
+    """A reporter's encrypted email address. Only `incidents.reports.contacts` reads it."""
 
     report = models.OneToOneField(Report, models.PROTECT, related_name="+")
     sealed = models.TextField()

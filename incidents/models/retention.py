@@ -1,4 +1,4 @@
-"""Tables of what keeps a report from erasure, what is about to erase it, and what it leaves."""
+"""Tables of legal holds, pending erasures, and quotations of erased reports."""
 
 from django.db import models
 from django.db.models import Q

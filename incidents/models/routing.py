@@ -6,7 +6,10 @@ from supplychain.models import Deployment
 
 
 class RoutingDoubt(models.Model):
-    """Found by `routing.mending`, and deleted when the operator has looked."""
+    """A past routing that may be wrong or may reveal a reporter's words.
+
+    `routing.mending` creates it, and it is deleted once the operator has reviewed it.
+    """
 
     class Reason(models.TextChoices):
         COPIED = "copied", "Its public name is what the reporter typed."

@@ -40,7 +40,7 @@ def log_evidence(
     multiples: Sequence[float],
     dispersion: ArrayLike = 1,
 ) -> Floats:
-    """For the rate after being `multiples` of `ratio` times that before, against `ratio` times.
+    """Return the log evidence that after/before is `multiples` times `ratio`, and not `ratio`.
 
     Each period is its count and its exposure. With no exposure in either, there is no evidence.
     """
@@ -56,7 +56,10 @@ def _share(part: Floats, whole: Floats) -> Floats:
 
 
 def weigh(counts: Floats, exposure: Floats) -> Weighing:
-    """The last axis holds the 56 days before the fix, then the whole weeks since."""
+    """Weigh the evidence that daily reports fell after a fix.
+
+    The last axis holds the 56 days before the fix, then the whole weeks since.
+    """
     x = counts.reshape(*counts.shape[:-1], -1, 7)
     u = exposure.reshape(-1, 7)
     k, total = x.sum(-1), u.sum(-1)

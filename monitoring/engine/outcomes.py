@@ -10,11 +10,16 @@ from monitoring.engine.proportions import Estimate
 
 RATIO, HARM = "ratio", "harm"
 BREACH, WITHIN, UNCLEAR = "breach", "within", "unclear"
-STEADY = 30  # a smaller group tops the table by luck too often to be the reference unasked
+MIN_REFERENCE_CASES = (
+    30  # a smaller group tops the table by luck too often to be the reference unasked
+)
 
 
 class Cell(NamedTuple):
-    """A *hit* is the outcome counted: being selected, or under `HARM` being harmed."""
+    """The counts for one group under one combination of conditions.
+
+    A *hit* is the outcome counted: being selected, or under `HARM` being harmed.
+    """
 
     group: str
     conditions: Sequence[str]  # a value for each factor
@@ -24,6 +29,8 @@ class Cell(NamedTuple):
 
 
 class Pairs(NamedTuple):
+    """For matched cases of two groups, how often both, one or neither had the outcome."""
+
     first: str
     second: str
     both: int
@@ -34,7 +41,7 @@ class Pairs(NamedTuple):
 
 @dataclass(frozen=True)
 class Tally:
-    """All that is kept of a table."""
+    """The counts drawn from an uploaded table of outcomes. The rows themselves are not kept."""
 
     factors: list[str]
     cells: list[Cell]
@@ -58,7 +65,7 @@ class Rule:
     expected: Sequence[str] = ()
 
     def badness(self, value: float) -> float:
-        """Above zero on the wrong side of the threshold."""
+        """Return how far a value is past the threshold: positive if it breaches it."""
         return self.threshold - value if self.measure == RATIO else value - self.threshold
 
     def finding(self, estimate: Estimate) -> str:
@@ -110,13 +117,14 @@ def _reference(totals: list[Cell], rule: Rule) -> Cell | None:
         return None
     if rule.reference:
         return next((c for c in totals if c.group.casefold() == rule.reference.casefold()), None)
-    steady = [cell for cell in totals if cell.cases >= STEADY and cell.hits]
+    steady = [cell for cell in totals if cell.cases >= MIN_REFERENCE_CASES and cell.hits]
     # Compared with a lone large group alone, small ones could do far better and go unremarked.
     candidates = steady if len(steady) > 1 else totals
     return max(candidates, key=lambda cell: (cell.hits / cell.cases, cell.cases), default=None)
 
 
 def judge(cells: Iterable[Cell], rule: Rule) -> Result:
+    """Compare each group with the rule's threshold, and find the worst group."""
     totals = [cell for cell in pooled(cells) if cell.cases]
     base, groups = _reference(totals, rule), []
     for cell in totals:
@@ -142,7 +150,10 @@ def judge(cells: Iterable[Cell], rule: Rule) -> Result:
 
 
 def differences(pairs: Iterable[Pairs], reference: str) -> list[Difference]:
-    """The surest first, with the reference group second in its pairs."""
+    """Test each pair of groups for a difference, and sort by p-value.
+
+    The reference group comes second in its pairs.
+    """
     found = []
     for first, second, both, ahead, behind, neither in pairs:
         if first == reference:

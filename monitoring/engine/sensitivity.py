@@ -28,7 +28,7 @@ class Sensitivity:
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
     factor: str
     value: str
     first: Estimate
@@ -39,7 +39,7 @@ class Contest:
 
 @dataclass(frozen=True)
 class Ranking:
-    contests: list[Contest]
+    contests: list[Comparison]
     flip: str
 
 
@@ -67,6 +67,7 @@ def _measured(result: Result) -> Estimate | None:
 
 
 def examine(tally: Tally, rule: Rule) -> Sensitivity:
+    """Judge an audit under each condition, and say whether its finding flips."""
     conditions = [Condition(*key, judge(cells, rule)) for key, cells in _slices(tally).items()]
     scored = [(rule.badness(found.value), c) for c in conditions if (found := _measured(c.result))]
     findings = {condition.result.finding for _, condition in scored}
@@ -85,7 +86,7 @@ def rank(first: Tally, second: Tally, rule: Rule) -> Ranking:
         if a and b:
             lead = round(rule.badness(b.value) - rule.badness(a.value), 12)
             ahead = "first" if lead > 0 else "second" if lead < 0 else ""
-            contests.append(Contest(*key, a, b, ahead, a.high < b.low or b.high < a.low))
+            contests.append(Comparison(*key, a, b, ahead, a.high < b.low or b.high < a.low))
     both = {"first", "second"}
     if both <= {contest.ahead for contest in contests if contest.is_clear}:
         return Ranking(contests, CLEAR)

@@ -49,6 +49,7 @@ def log_evidence(in_pattern: ArrayLike, reports: ArrayLike, on_model: ArrayLike)
 
 
 def can_run(in_pattern: ArrayLike, reports: ArrayLike, on_model: ArrayLike) -> Floats:
+    """Whether there are enough affected deployers, and enough peers, for the test."""
     is_user = np.asarray(on_model, bool)
     affected = (np.asarray(in_pattern)[..., is_user] > 0).sum(-1)
     peers = (np.asarray(reports)[..., ~is_user] > 0).sum(-1)

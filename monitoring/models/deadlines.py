@@ -56,7 +56,10 @@ class SeriousMark(Audited):
 
 
 class Clock(Audited):
-    """One report that a party owes. Its terms are copied from the rule, and never change."""
+    """The deadline of one legal filing that a party owes.
+
+    Its terms are copied from the rule, and never change.
+    """
 
     class State(models.TextChoices):
         RUNNING = "running"

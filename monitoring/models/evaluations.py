@@ -36,7 +36,7 @@ class Level(models.IntegerChoices):
 
 
 class Standing(models.TextChoices):
-    """Who someone was to the thing evaluated, when they recorded it."""
+    """The author's relation to the evaluated system, when they recorded the evaluation."""
 
     OWNER = "owner", "its owner"
     AUDITOR = "auditor", "an outside auditor"
@@ -62,7 +62,7 @@ def name_of(subject: AIModel | Release) -> str:
 
 
 class Statement(Audited):
-    """What a protocol and an evaluation share."""
+    """The abstract base of `Protocol` and `Evaluation`."""
 
     ai_model = models.ForeignKey(AIModel, models.PROTECT, null=True, related_name="+")
     deployment = models.ForeignKey(Deployment, models.PROTECT, null=True, related_name="+")

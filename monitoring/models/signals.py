@@ -105,7 +105,7 @@ class Usage(Audited):
 
 
 class Batch(Audited):
-    """Reports that entered the subgroup test together, and the base rates that they met."""
+    """Reports that entered the subgroup test at once, and the base rates then in force."""
 
     deployment = models.ForeignKey(Deployment, models.PROTECT, related_name="batches")
     domain = models.PositiveSmallIntegerField(choices=Domain)  # as the reporters chose

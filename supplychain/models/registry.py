@@ -56,7 +56,10 @@ class Party(models.TextChoices):
 
 
 class Link(Audited):
-    """Someone's word that a model or a release rests on a model. A disputed one still traces."""
+    """A claim that a model or a release is built on a model.
+
+    Reports are traced through a link even while it is disputed.
+    """
 
     class Standing(models.TextChoices):
         ASSERTED = "asserted"
@@ -82,6 +85,8 @@ class Link(Audited):
 
 
 class Lineage(Link):
+    """A claim that one model derives from another."""
+
     class Relation(models.TextChoices):
         FINETUNE = "finetune", "fine-tune"
         ADAPTER = "adapter", "adapter"
@@ -120,6 +125,8 @@ class Lineage(Link):
 
 
 class Deployment(Audited):
+    """A product or service in which an organisation uses AI."""
+
     class Stage(models.TextChoices):
         IN_USE = "in_use", "In use"
         PLANNED = "planned", "Not yet in use"
@@ -156,7 +163,10 @@ class StandingReleases(models.Manager["Release"]):
 
 
 class Release(Audited):
-    """Live from its first day until its last, or until a later release starts."""
+    """One version of a deployment.
+
+    It is live from its first day until its last, or until a later release starts.
+    """
 
     deployment = models.ForeignKey(Deployment, models.PROTECT, related_name="releases")
     version = models.CharField(max_length=100, blank=True)
@@ -205,7 +215,7 @@ class Release(Audited):
         return f"{self.deployment} {self.version}".strip()
 
     def precedes(self, other: "Release") -> bool:
-        """By version. Where versions have no order, by first day, and then as recorded."""
+        """Whether this release is earlier: by version, else first day, else order of recording."""
         if order := versions.compare(self.version, other.version):
             return order < 0
         if self.starts_on and other.starts_on and self.starts_on != other.starts_on:
@@ -242,6 +252,8 @@ class Modification(models.TextChoices):
 
 
 class ModelUse(Link):
+    """A claim that a release runs on a model, and how the deployer modified that model."""
+
     release = models.ForeignKey(Release, models.PROTECT, related_name="uses")
     ai_model = models.ForeignKey(AIModel, models.PROTECT, related_name="uses")
     host = models.ForeignKey(Organisation, models.PROTECT, null=True, related_name="hosted")
@@ -307,7 +319,10 @@ class ModelUse(Link):
 
 
 class LinkNote(Audited):
-    """A link's public history. It names the link by its ends, so as to outlast its removal."""
+    """One entry in a link's public history.
+
+    It names the link by its two ends, so that it outlasts the link's removal.
+    """
 
     class Kind(models.TextChoices):
         CONFIRMED = "confirmed"

@@ -12,7 +12,10 @@ from supplychain.models.registry import Deployment
 
 
 class Standard(Audited):
-    """One version, in force from when it was recorded until the next. Never edited."""
+    """One version of a deployment's definition of harm.
+
+    It is in force from when it was recorded until the next version, and is never edited.
+    """
 
     deployment = models.ForeignKey(Deployment, models.PROTECT, related_name="standards")
     version = models.PositiveIntegerField()

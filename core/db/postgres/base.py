@@ -7,16 +7,17 @@ from django.db.backends.postgresql import base
 
 class DatabaseWrapper(base.DatabaseWrapper):
     def chunked_cursor(self) -> Any:
-        """A server-side cursor keeps a long read out of memory, but needs one server throughout.
+        """Use a server-side cursor for long reads, except behind a pooler outside a transaction.
 
-        A pooler promises that only within a transaction.
+        Such a cursor needs one server connection throughout, which a pooler promises only within a
+        transaction.
         """
         if self.in_atomic_block or not self._is_pooled():
             return super().chunked_cursor()
         return self.cursor()
 
     def _is_pooled(self) -> bool:
-        """A pooler makes up the process id that it tells its client."""
+        """Detect a pooler, by the made-up process id that it gives its client."""
         self.ensure_connection()
         with self.wrap_database_errors:
             [(serving,)] = self.connection.execute("SELECT pg_backend_pid()")

@@ -12,46 +12,46 @@ from typing import Any
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
-_turn = threading.Lock()
+_write_lock = threading.Lock()
 _WRITES = ("INSERT", "UPDATE", "DELETE", "BEGIN IMMEDIATE", "VACUUM", "PRAGMA wal_checkpoint")
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    _has_turn = False
+    _has_lock = False
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.execute_wrappers.append(self._in_turn)
+        self.execute_wrappers.append(self._execute_locked)
 
-    def _in_turn(self, execute: Callable[..., Any], sql: str, *more: Any) -> Any:
-        if self._has_turn or not sql.startswith(_WRITES):
+    def _execute_locked(self, execute: Callable[..., Any], sql: str, *more: Any) -> Any:
+        if self._has_lock or not sql.startswith(_WRITES):
             return execute(sql, *more)
-        if not _turn.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"]):
+        if not _write_lock.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"]):
             raise OperationalError("database is locked")
-        self._has_turn = True
-        with self._passing_on():
+        self._has_lock = True
+        with self._releasing_lock():
             return execute(sql, *more)
 
     @contextmanager
-    def _passing_on(self) -> Iterator[None]:
-        """Afterwards give up the turn, unless a transaction is still open."""
+    def _releasing_lock(self) -> Iterator[None]:
+        """Release the write lock afterwards, unless a transaction is still open."""
         try:
             yield
         finally:
-            if self._has_turn and not (self.connection and self.connection.in_transaction):
-                self._has_turn = False
-                _turn.release()
+            if self._has_lock and not (self.connection and self.connection.in_transaction):
+                self._has_lock = False
+                _write_lock.release()
 
     def commit(self) -> None:
-        with self._passing_on():
+        with self._releasing_lock():
             super().commit()
 
     def rollback(self) -> None:
-        with self._passing_on():
+        with self._releasing_lock():
             super().rollback()
 
     def close(self) -> None:
-        if self._has_turn:  # a closed connection could no longer say that its transaction is over
-            with self._passing_on():
+        if self._has_lock:  # a closed connection could no longer say that its transaction is over
+            with self._releasing_lock():
                 self.connection.rollback()
         super().close()

@@ -111,12 +111,12 @@ def _code_page(sample: bytes) -> str:
     guesses = chardet.detect_all(
         text, ignore_threshold=True, include_encodings=_CODE_PAGES, compat_names=False
     )
-    readings: dict[str, tuple[str, float]] = {}
+    decodings: dict[str, tuple[str, float]] = {}
     for guess in guesses:
         name = guess["encoding"] or "cp1252"
-        readings.setdefault(text.decode(name, "replace"), (name, guess["confidence"]))
-    (best, score), (runner_up, second), *_ = *readings.values(), ("cp1252", 0.0)
-    _, western = readings.get(text.decode("cp1252", "replace"), ("", -1.0))
+        decodings.setdefault(text.decode(name, "replace"), (name, guess["confidence"]))
+    (best, score), (runner_up, second), *_ = *decodings.values(), ("cp1252", 0.0)
+    _, western = decodings.get(text.decode("cp1252", "replace"), ("", -1.0))
     is_close = western >= score / 2 or (len(words) <= 2 and score - western < _NOISE)
     if is_close and not is_garbled:
         return "cp1252"  # by far the commonest, so it wins a close call

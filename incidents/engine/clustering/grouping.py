@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from incidents.engine.clustering import mishaps
 from incidents.engine.clustering.corpus import Corpus
 from incidents.engine.clustering.linkage import cluster, members_of
-from incidents.engine.clustering.neighbourhood import Vicinity
+from incidents.engine.clustering.neighbourhood import Neighbourhood
 from incidents.engine.clustering.reference import Reference
 from incidents.engine.clustering.similarity import Space, sample_of
 from incidents.engine.clustering.smoothing import Matrix, unit
@@ -19,9 +19,9 @@ Basis = Reference | Space
 
 FREE = -1
 # The share of a cluster, or of a held group, that the two must have in common to be one problem.
-CLAIM = 0.25
+MIN_CLAIM_SHARE = 0.25
 # Between groups that could both take a report, this many nearest members of each decide.
-JURY = 3
+VOTING_MEMBERS = 3
 ROWS_AT_ONCE = 250
 PATTERN_CUT = 0.75
 # The background counts as this many incidents in the centre of all deployments.
@@ -76,12 +76,12 @@ def place(corpus: Corpus, labels: Labels, basis: Basis) -> Labels:
     meanings = space.meanings(corpus)
     for start in range(0, len(arrivals), ROWS_AT_ONCE):
         batch = arrivals[start : start + ROWS_AT_ONCE]
-        vicinity = Vicinity.around(batch, corpus, space, meanings)
+        neighbourhood = Neighbourhood.around(batch, corpus, space, meanings)
         for row in batch:
-            affinities = vicinity.affinities(row, labels)
+            affinities = neighbourhood.affinities(row, labels)
             fitting = [label for label, affinity in affinities.items() if affinity >= space.cut]
             if fitting:
-                members = vicinity.rows[np.isin(labels[vicinity.rows], fitting)]
+                members = neighbourhood.rows[np.isin(labels[neighbourhood.rows], fitting)]
                 labels[row] = _choose(meanings[[row]], meanings[members], labels[members])[0]
             else:
                 labels[row] = max(labels.max(), FREE) + 1
@@ -91,16 +91,18 @@ def place(corpus: Corpus, labels: Labels, basis: Basis) -> Labels:
 def neighbours(corpus: Corpus, row: int, basis: Basis, count: int) -> list[tuple[int, float]]:
     """Return the other rows most like this one, best first, each with a similarity up to 1."""
     space = _space(corpus, basis)
-    vicinity = Vicinity.around(np.array([row]), corpus, space, space.meanings(corpus))
-    return vicinity.nearest(row, count)
+    neighbourhood = Neighbourhood.around(np.array([row]), corpus, space, space.meanings(corpus))
+    return neighbourhood.nearest(row, count)
 
 
 def closeness(corpus: Corpus, labels: Labels, row: int, basis: Basis) -> Closeness:
     """Say how close the call was, by the measure with which `place` admits a report."""
     space = _space(corpus, basis)
     fellows = np.flatnonzero(labels == labels[row])
-    vicinity = Vicinity.around(np.array([row]), corpus, space, space.meanings(corpus), fellows)
-    affinities = vicinity.affinities(row, labels)
+    neighbourhood = Neighbourhood.around(
+        np.array([row]), corpus, space, space.meanings(corpus), fellows
+    )
+    affinities = neighbourhood.affinities(row, labels)
     own = affinities.pop(int(labels[row]), None)
     if not affinities:
         return Closeness(own, None, None, space.cut)
@@ -142,7 +144,7 @@ def _claim(clusters: Labels, held: Labels, meanings: Matrix) -> Labels:
         claimants = [
             label
             for label, shared in zip(*np.unique(held[kept], return_counts=True), strict=True)
-            if shared >= CLAIM * min(sizes[label], len(rows))
+            if shared >= MIN_CLAIM_SHARE * min(sizes[label], len(rows))
         ]
         if claimants:
             members = kept[np.isin(held[kept], claimants)]
@@ -163,6 +165,6 @@ def _choose(rows: Matrix, members: Matrix, labels: Labels) -> Labels:
     chosen = []
     for start in range(0, len(rows), ROWS_AT_ONCE):
         matrix = rows[start : start + ROWS_AT_ONCE] @ members.T
-        votes = [np.sort(matrix[:, group])[:, -JURY:].mean(axis=1) for group in groups]
+        votes = [np.sort(matrix[:, group])[:, -VOTING_MEMBERS:].mean(axis=1) for group in groups]
         chosen.append(names[np.argmax(votes, axis=0)])
     return np.concatenate(chosen)

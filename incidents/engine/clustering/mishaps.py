@@ -1,6 +1,7 @@
 """Keeps apart reports in which plainly different things happened to the same subject.
 
-An encoder finds "it got my X wrong" and "it leaked my X" nearly equal, because X fills both.
+A *mishap* is the kind of thing that happened, such as a mistake or a leak. An encoder finds "it got
+my X wrong" and "it leaked my X" nearly equal, because X fills both.
 """
 
 import numpy as np

@@ -14,11 +14,11 @@ from incidents.engine.clustering.smoothing import Matrix, unit
 SHORTLIST = 1000
 SHORTLIST_FOR_EACH = 10
 # A group is judged by this many of its members, the nearest.
-WITNESSES = 20
+NEAREST_MEMBERS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Vicinity:
+class Neighbourhood:
     """A shortlist of a corpus's rows, in ascending order, with their points and mishaps."""
 
     rows: Indices
@@ -33,14 +33,14 @@ class Vicinity:
         space: Space,
         meanings: Matrix,
         including: Indices | None = None,
-    ) -> "Vicinity":
+    ) -> "Neighbourhood":
         """Shortlist the targets, the rows nearest in meaning, and the nearest of `including`."""
         count = min(max(SHORTLIST // len(targets), SHORTLIST_FOR_EACH), len(corpus))
         chosen = [targets, np.arange(len(corpus) if len(corpus) <= SHORTLIST else 0)]
         for similarities in meanings[targets] @ meanings.T:
             chosen.append(np.argpartition(similarities, -count)[-count:].copy())
             if including is not None:
-                chosen.append(including[np.argsort(similarities[including])[-WITNESSES:]])
+                chosen.append(including[np.argsort(similarities[including])[-NEAREST_MEMBERS:]])
         rows = np.unique(np.concatenate(chosen))
         shortlist = corpus.take(rows)
         return cls(rows, space.points(shortlist), space.mishaps(shortlist))
@@ -62,10 +62,10 @@ class Vicinity:
         order = np.lexsort((-similarities[others], groups))
         others = others[order]
         names, starts, group = np.unique(groups[order], return_index=True, return_inverse=True)
-        witness = np.arange(len(others)) - starts[group] < WITNESSES
+        is_near = np.arange(len(others)) - starts[group] < NEAREST_MEMBERS
         # Weighted by similarity, so that a group that a person merged from unlike parts still
         # takes in reports of each part.
-        weights = witness * similarities[others].clip(min=1e-6)
+        weights = is_near * similarities[others].clip(min=1e-6)
         means = np.bincount(group, weights * similarities[others]) / np.bincount(group, weights)
         against = np.bincount(group, mishaps.conflicts(self.stated[[at]], self.stated[others])[0])
         agreeing = np.bincount(group, self.stated[others] == self.stated[at])

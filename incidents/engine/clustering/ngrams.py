@@ -33,14 +33,14 @@ _HASHER = HashingVectorizer(
 
 
 @dataclass(frozen=True, eq=False)
-class Spelling:
+class NgramWeights:
     """The weight of each n-gram in one deployment, and the language most of it is in."""
 
     weights: NDArray[np.float32]
     language: str
 
     @classmethod
-    def fit(cls, texts: Sequence[str]) -> "Spelling":
+    def fit(cls, texts: Sequence[str]) -> "NgramWeights":
         counts = np.zeros(GRAMS)
         for start in range(0, len(texts), TEXTS_AT_ONCE):
             words = [_words(text) for text in texts[start : start + TEXTS_AT_ONCE]]
@@ -53,7 +53,7 @@ class Spelling:
     def rows(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Return a row for each text, not scaled; zeros for a text in another language.
 
-        Its spelling could only tie it to others in that language, whatever they are about.
+        Its n-grams could only tie it to others in that language, whatever they are about.
         """
         rows = np.zeros((len(texts), WIDTH), dtype=np.float32)
         for start in range(0, len(texts), TEXTS_AT_ONCE):

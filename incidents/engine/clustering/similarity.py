@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from incidents.engine.clustering import mishaps
 from incidents.engine.clustering.corpus import Corpus
-from incidents.engine.clustering.ngrams import Spelling
+from incidents.engine.clustering.ngrams import NgramWeights
 from incidents.engine.clustering.reference import Reference
 from incidents.engine.clustering.smoothing import Matrix, nearest, smooth, unit
 
 SUMMARY_SHARE_OF_MEANING = 0.45
-SUMMARY_SHARE_OF_SPELLING = 0.6
+SUMMARY_SHARE_OF_NGRAMS = 0.6
 
 # The background counts as this many reports in the centre. Centring on a deployment's own mean
 # alone would erase the one problem that a small or one-sided deployment is about.
@@ -28,7 +28,7 @@ CROWD = 6
 VENTING = (0.2, 0.27)
 CHARACTERS = (80, 150)
 OWN_MEAN_SHARE = (1.0, 0.75)
-SPELLING_SHARE = (0.38, 0.33)
+NGRAM_SHARE = (0.38, 0.33)
 NEIGHBOURS = (16, 20)
 HIGHEST_FLOOR = (0.25, 0.45)
 CEILING = (1.0, 0.78)
@@ -54,8 +54,8 @@ class Space:
     reference: Reference
     text_centre: NDArray[np.float32]
     summary_centre: NDArray[np.float32]
-    text_spelling: Spelling
-    summary_spelling: Spelling
+    text_ngrams: NgramWeights
+    summary_ngrams: NgramWeights
     rambling: float
     cut: float
 
@@ -78,8 +78,8 @@ class Space:
             reference,
             centre(sample.vectors),
             centre(summarised.summary_vectors),
-            Spelling.fit(sample.texts),
-            Spelling.fit(summarised.summaries),
+            NgramWeights.fit(sample.texts),
+            NgramWeights.fit(summarised.summaries),
             rambling,
             cut,
         )
@@ -117,14 +117,14 @@ class Space:
         return np.where((found == mishaps.NONE) & corpus.summarised, in_summary, found)
 
     def _blend(self, corpus: Corpus) -> Matrix:
-        """Return unit rows of meaning and spelling, side by side."""
-        spellings = unit(self.text_spelling.rows(corpus.texts))
+        """Return unit rows of meaning and n-grams, side by side."""
+        ngrams = unit(self.text_ngrams.rows(corpus.texts))
         has = np.flatnonzero(corpus.summarised).tolist()
-        summaries = unit(self.summary_spelling.rows([corpus.summaries[row] for row in has]))
-        spellings[has] = _mix(spellings[has], summaries, SUMMARY_SHARE_OF_SPELLING)
-        share = _between(SPELLING_SHARE, self.rambling)
-        spellings *= share**0.5
-        return unit(np.hstack([self.meanings(corpus) * (1 - share) ** 0.5, spellings]))
+        summaries = unit(self.summary_ngrams.rows([corpus.summaries[row] for row in has]))
+        ngrams[has] = _mix(ngrams[has], summaries, SUMMARY_SHARE_OF_NGRAMS)
+        share = _between(NGRAM_SHARE, self.rambling)
+        ngrams *= share**0.5
+        return unit(np.hstack([self.meanings(corpus) * (1 - share) ** 0.5, ngrams]))
 
 
 def sample_of(rows: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -1,4 +1,4 @@
-"""Sketches: 384 bits for each report, which are enough to shortlist its nearest."""
+"""384-bit hashes ("sketches") of reports' vectors, for a fast shortlist of near neighbours."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ AT_ONCE = 8192  # which fit the processor's cache
 
 
 def of(vectors: Matrix, reference: Reference, summaries: Matrix | None = None) -> Sketches:
-    """The signs of the projected vectors. A missing summary is a row of zeros."""
+    """Sketch each vector, by the signs of its projection. A missing summary is a row of zeros."""
     rows = unit((vectors - reference.mean) @ reference.projection)
     if summaries is not None:
         told = unit((summaries - reference.mean) @ reference.projection)
@@ -33,7 +33,7 @@ def to_bytes(sketches: Sketches) -> list[bytes]:
 
 
 def distances(sketches: Sketches, asked: Sketches) -> NDArray[np.uint16]:
-    """How many bits of each differ from those of the one that is asked for."""
+    """Return the Hamming distance from each sketch to `asked`."""
     found = np.zeros(sketches.shape[1], dtype=np.uint16)
     for start in range(0, len(found), AT_ONCE):
         part = slice(start, start + AT_ONCE)
@@ -42,7 +42,7 @@ def distances(sketches: Sketches, asked: Sketches) -> NDArray[np.uint16]:
 
 
 def least(distances: NDArray[np.uint16], count: int) -> NDArray[np.int64]:
-    """The places of the smallest, in no order."""
+    """Return the indices of the `count` smallest distances, in no order."""
     if len(distances) <= count:
         return np.arange(len(distances))
     sample = np.sort(distances[::32])  # enough to guess a limit that lets about twice as many by
