@@ -20,7 +20,7 @@ class Share:
 
     @cached_property
     def interval(self) -> tuple[float | None, float | None]:
-        """Wilson's."""
+        """Wilson's 95% interval."""
         if not self.whole:
             return None, None
         estimate = proportions.rate(self.part, self.whole)

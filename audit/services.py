@@ -10,5 +10,5 @@ from supplychain.models import Deployment
 
 
 def grant_access(*, actor: Actor, auditor: User, deployment: Deployment, until: date) -> Grant:
-    """One deployment, on the standard terms."""
+    """Give an auditor access to one deployment, on the standard terms."""
     return give_grant(actor=actor, auditor=auditor, deployments=[deployment], until=until)

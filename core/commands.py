@@ -14,7 +14,10 @@ from core.errors import Refused
 
 
 def program() -> str:
-    """How to type this program's name: it is on the PATH only in an activated environment."""
+    """The command that runs this program, for use in messages.
+
+    `harmtrace` is on the PATH only in an activated environment.
+    """
     return "harmtrace" if shutil.which("harmtrace") else str(Path(sys.argv[0]))
 
 

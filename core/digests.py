@@ -10,7 +10,10 @@ VERSION = "v1"
 
 
 def aspect_salt(record_salt: str, aspect: str) -> str:
-    """Each aspect has a salt of its own, so that opening one lets nobody guess at another."""
+    """Derive one aspect's salt from its record's.
+
+    Each aspect has its own, so that disclosing one lets nobody guess at another.
+    """
     return hmac.new(record_salt.encode(), aspect.encode(), "sha256").digest()[:16].hex()
 
 

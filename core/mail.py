@@ -1,4 +1,4 @@
-"""Mail that is owed with a change, and sent by a job."""
+"""The outbox for email: a message is stored with the change that causes it, and a job sends it."""
 
 import json
 import unicodedata
@@ -42,13 +42,16 @@ def clean_address(text: str, field: str = "email") -> str:
 
 
 def _for_smtp(address: str) -> str:
-    """Django encodes a domain by IDNA 2003, which turns fußweg into fussweg, someone else's."""
+    """Encode an address's domain for SMTP.
+
+    Django encodes a domain by IDNA 2003, which turns fußweg into fussweg, someone else's.
+    """
     name, _at, domain = clean_address(address).rpartition("@")
     return f"{name}@{idna.encode(domain).decode()}"
 
 
 def send(to: str, template: str, context: Mapping[str, Any], *, topic: str = "") -> None:
-    """Owe the message in `templates/mail/<template>.txt`, whose first line is its subject."""
+    """Queue the message in `templates/mail/<template>.txt`, whose first line is its subject."""
     site = {"site_name": settings.SITE_NAME, "site_url": settings.SITE_URL}
     text = render_to_string(f"mail/{template}.txt", {**site, **context})
     subject, _break, body = text.strip().partition("\n")
@@ -62,7 +65,7 @@ def owe(to: str, subject: str, body: str, *, topic: str = "") -> None:
 
 
 def withdraw(topic: str) -> None:
-    """Drop what is still owed on a topic, and what was written to the data folder."""
+    """Delete a topic's unsent mail, and any that was written to the data folder."""
     Mail.objects.filter(topic=topic).delete()
     for path in _folder().glob(f"*-{slugify(topic)}.log"):
         path.unlink(missing_ok=True)
@@ -87,7 +90,10 @@ def deliver(mail_id: int) -> None:
 
 @transaction.atomic
 def _write(mail_id: int) -> None:
-    """Unlike Django's files, these are plain text and named by topic, so erasure finds them."""
+    """Write a message to a file in the data folder.
+
+    Unlike Django's files, these are plain text and named by topic, so erasure finds them.
+    """
     if mail := Mail.objects.select_for_update().filter(pk=mail_id).first():
         to, subject, body = json.loads(keys.decrypt("mail", mail.sealed) or "")
         name = f"{timezone.now():%Y%m%d-%H%M%S}-{mail.pk}-{slugify(mail.topic) or 'team'}.log"

@@ -46,7 +46,10 @@ def site_secret(folder: Path) -> str:
 
 
 def require_unmoved(folder: Path) -> None:
-    """Reports taken into the database that was left behind would never reach the real one."""
+    """Refuse to use SQLite once the site has moved to PostgreSQL.
+
+    Reports taken into the database that was left behind would never reach the real one.
+    """
     if (folder / MOVED_MARK).exists():
         raise ImproperlyConfigured(f"The site in {folder} moved to PostgreSQL. Set DATABASE_URL.")
 
@@ -87,7 +90,10 @@ def address(name: str, default: str) -> str:
 
 
 def _unreadable(name: str, example: str) -> ImproperlyConfigured:
-    """It quotes nothing, since a mistyped address can have its password in any place."""
+    """Build the error for a URL that cannot be parsed.
+
+    It quotes nothing, since a mistyped address can have its password in any place.
+    """
     return ImproperlyConfigured(
         f"{name} cannot be read. Write {example}, with any of / ? # @ [ ] in the password "
         "percent-encoded, such as %23 for #."

@@ -65,7 +65,10 @@ def _sole_use(file: Path) -> Iterator[None]:
 
 
 def _require_empty() -> None:
-    """Tables alone are no obstacle, so that a move that failed can be run again."""
+    """Refuse a target database that holds rows.
+
+    Tables alone are no obstacle, so that a move that failed can be run again.
+    """
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names():
             cursor.execute(f"SELECT 1 FROM {quote(table)} LIMIT 1")

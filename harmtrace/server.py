@@ -16,7 +16,10 @@ THREADS = 16
 
 
 def check_port(host: str, port: int) -> None:
-    """Granian would share a port that another site holds, and answer half of its requests."""
+    """Refuse a port that is in use.
+
+    Granian would share a port that another site holds, and answer half of its requests.
+    """
     try:
         socket.create_server((host, port)).close()
     except (OSError, OverflowError) as error:

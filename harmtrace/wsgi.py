@@ -26,7 +26,10 @@ def load() -> Callable[[dict[str, Any], Any], Any]:
 
 
 def _give_length(environ: dict[str, Any]) -> None:
-    """Django reads a body of no stated length, such as a chunked one, as empty."""
+    """Set the length of a request's body where it states none.
+
+    Django reads a body of no stated length, such as a chunked one, as empty.
+    """
     from core.web.middleware import max_request_bytes
 
     if environ.get("CONTENT_TYPE", "").lower().startswith(("multipart/", "application/json")):
@@ -48,7 +51,7 @@ def _run_jobs_here() -> None:
 
 
 def _end_with_parent() -> None:
-    """A worker that outlived a killed `serve` would keep its port."""
+    """Make this worker exit when `serve` does, or it would keep the port."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

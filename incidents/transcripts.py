@@ -18,7 +18,10 @@ MIDDLE_CUT = "\n[… This message was too long, so its middle was cut.]\n"
 
 
 def without_prompts(turns: Iterable[Turn]) -> list[Turn]:
-    """System and developer prompts are the deployer's secret, and no part of what a person saw."""
+    """Drop system and developer prompts from a conversation.
+
+    They are the deployer's secret, and no part of what a person saw.
+    """
     return [dict(turn) for turn in turns if turn["role"] not in PROMPT_ROLES]
 
 
@@ -34,7 +37,10 @@ def count_unlabelled_prompts(turns: list[Turn]) -> int:
 
 
 def from_pasted(text: str) -> list[Turn]:
-    """Turns begin at lines such as "Me:" and "AI:". Anything else is kept as it is."""
+    """Split a pasted conversation into turns.
+
+    Turns begin at lines such as "Me:" and "AI:". Anything else is kept as it is.
+    """
     marks = list(_SPEAKER.finditer(text))
     roles = ["unknown", *(mark.lastgroup or "unknown" for mark in marks)]
     starts = [0, *(mark.end() for mark in marks)]
@@ -67,7 +73,7 @@ def fitted(turns: list[Turn], max_length: int, max_turns: int) -> list[Turn]:
 
 
 def _shortened(text: str, max_length: int) -> str:
-    """Without its middle. It is cut between words, since half an address would not be masked."""
+    """Cut out a text's middle, between words, since half an address would not be masked."""
     if len(text) <= max_length:
         return text
     half = max((max_length - len(MIDDLE_CUT)) // 2, 1)

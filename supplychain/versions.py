@@ -51,7 +51,7 @@ def _tidy(text: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def parse(text: str) -> Parsed | None:
-    """None for a name with no order, such as "Aurora" or a commit's hash."""
+    """Parse a version. Return None for one with no order, such as "Aurora" or a commit hash."""
     text, build = _tidy(text), ""
     if found := _BUILD.search(text):
         text, build = text[: found.start()], found[found.lastindex or 0].strip()
@@ -73,7 +73,10 @@ def parse(text: str) -> Parsed | None:
 
 
 def version_key(text: str) -> Parsed | str:
-    """Equal for "v2.1", "2,1" and "2.1.0", and not for "2.10" or for another build."""
+    """Reduce a version to a key by which it can be looked up.
+
+    Equal for "v2.1", "2,1" and "2.1.0", and not for "2.10" or for another build.
+    """
     return parse(text) or _tidy(text)
 
 

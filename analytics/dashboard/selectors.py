@@ -81,7 +81,10 @@ def _bars(counts: Counter[str]) -> list[Bar]:
 
 
 def _over_time(reports: QuerySet[Report]) -> tuple[str, list[Bar]]:
-    """By the day of the harm where the report gives one, or an import would be one spike."""
+    """Count reports over time, by the day of the harm where the report gives one.
+
+    By the day of filing, an import would be one spike.
+    """
     days = reports.annotate(day=Coalesce("occurred_on", TruncDate("received_at")))
     daily = dict(days.values_list("day").annotate(Count("pk")))
     if not daily:
@@ -105,7 +108,7 @@ def _by_deployer(reports: QuerySet[Report], named: QuerySet[Report]) -> list[Bar
 
 
 def _by_model(viewer: Actor, reports: QuerySet[Report], named: QuerySet[Report]) -> list[Bar]:
-    """A report counts for each of its models and each of their ancestors."""
+    """Count reports by model. A report counts for each of its models and their ancestors."""
     counts: Counter[str] = Counter()
     traces, own = Traces(), dict(named.values_list("model_set").annotate(Count("pk")))
     for key, count in reports.values_list("model_set").annotate(Count("pk")):

@@ -52,7 +52,7 @@ def tables(viewer: Actor, groups: list[GroupTable]) -> dict[str, Rows]:
 
 
 def _month(day: date | None) -> str | None:
-    """Not the day, which would help to tell whose report a row is."""
+    """Reduce a date to its month, since the day would help to identify a reporter."""
     return day.isoformat()[:7] if day else None
 
 

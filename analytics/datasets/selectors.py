@@ -22,7 +22,10 @@ def datasets() -> QuerySet[Dataset]:
 
 
 def downloadable(viewer: Actor) -> QuerySet[Dataset]:
-    """Its tables hold unpublished incidents, so they are not for the public."""
+    """The datasets that the viewer may download.
+
+    Their tables hold unpublished incidents, so they are not for the public.
+    """
     return datasets() if may_research(viewer) else datasets().none()
 
 
@@ -32,7 +35,7 @@ def _rows(dataset: Dataset, name: str) -> "csv.DictReader[str]":
 
 
 def _texts(viewer: Actor, dataset: Dataset) -> Iterator[tuple[int, str]]:
-    """Of reports that were shared at the freeze, and still are."""
+    """The texts of reports that were shared when the dataset was frozen, and still are."""
     shared = access.reports(viewer).filter(share_with_researchers=True).order_by("pk")
     ids = (int(row["id"]) for row in _rows(dataset, "reports") if row["has_text"] == "True")
     for batch in batches(ids):
@@ -40,7 +43,10 @@ def _texts(viewer: Actor, dataset: Dataset) -> Iterator[tuple[int, str]]:
 
 
 def archive(viewer: Actor, dataset: Dataset, *, with_text: bool) -> bytes:
-    """Without text, its files are the same bytes for ever. It must come from `downloadable`."""
+    """Build the zip archive of a dataset that came from `downloadable`.
+
+    Without text, its files are the same bytes for ever.
+    """
     files = {file.path: file.content for file in dataset.files.order_by("pk")}
     descriptor = json.loads(dataset.descriptor)
     if with_text:
@@ -61,7 +67,7 @@ def may_read_groups(viewer: Actor) -> bool:
 
 
 def groups(viewer: Actor, dataset: Dataset) -> list[list[str]]:
-    """With its header. An auditor gets the rows within their grant."""
+    """The table of reporters by group, with its header. Auditors get the rows in their grant."""
     rows = _rows(dataset, "groups")
     return [
         list(rows.fieldnames or ()),

@@ -45,7 +45,7 @@ def _behind(selection: Selection, **cell: str) -> str:
 
 
 def trends(selection: Selection) -> Answer:
-    """An incident counts when the first of its selected harms occurred."""
+    """Count incidents over time, each when the first of its selected harms occurred."""
     cases, split = selection.cases, selection.asked["split"]
     by_year = selection.asked["period"] == "year" or (
         not selection.asked["period"] and len({case.year for case in cases} - {None}) > 3
@@ -76,7 +76,10 @@ def trends(selection: Selection) -> Answer:
 
 
 def harms(selection: Selection) -> Answer:
-    """An incident counts for each of its models, developers and deployers, so rows overlap."""
+    """Cross-tabulate incidents by two chosen facts, such as model and kind of harm.
+
+    An incident counts for each of its models, developers and deployers, so rows overlap.
+    """
     down, across = selection.asked["rows"], selection.asked["columns"]
     cells: dict[str, Counter[str]] = defaultdict(Counter)
     totals: Counter[str] = Counter()
@@ -124,7 +127,10 @@ def _when(case: Case) -> str:
 
 
 def map_of_meaning(selection: Selection) -> Answer:
-    """Near points describe like problems. The axes, and the gaps between clusters, mean nothing."""
+    """Plot incidents so that those about like problems lie near each other.
+
+    The axes, and the gaps between clusters, mean nothing.
+    """
     placed, readable = meaning.place(selection)
     rows: list[list[Any]] = [
         [case.title, case.source, case.values("harm")[0], x, y, case.record.get_absolute_url()]

@@ -47,7 +47,7 @@ def _lines(text: str, width: int) -> str:
 
 
 def trends(rows: Rows, links: list[str]) -> Figure:
-    """Of rows that have the newest first."""
+    """Draw the chart of trends, from rows that have the newest first."""
     linked = [[*row[:3], link] for row, link in zip_longest(rows, links)]
     data = [
         {

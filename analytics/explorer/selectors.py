@@ -72,7 +72,7 @@ class Selection:
 
     @cached_property
     def reports(self) -> QuerySet[Report]:
-        """An incident is selected if one of its reports is."""
+        """The reports that fit the filters. An incident is selected if one of its reports is."""
         asked, source = self.asked, self.asked["source"]
         found = Report.objects.filter(_harm(asked, "incident__")).alias(day=DAY)
         if source not in ("", "site", *Report.Channel.values):
@@ -138,7 +138,7 @@ class Selection:
 
     @cached_property
     def drawn_on(self) -> QuerySet[CatalogueEntry]:
-        """Those, and the other entries of their events."""
+        """The selected catalogue entries, and the other entries about the same events."""
         return self._catalogued.filter(Q(pk__in=self.entries) | Q(same_as__in=self.entries))
 
     @cached_property
@@ -199,12 +199,12 @@ class Selection:
         return list(cases.values())
 
 
-def suggestions(most: int = 200) -> dict[str, list[str]]:
+def suggestions(limit: int = 200) -> dict[str, list[str]]:
     """Names to offer as someone types. All of them are public."""
 
     def commonest(*relations: str) -> list[str]:
         counted = (
-            Organisation.objects.annotate(n=Count(name)).filter(n__gt=0).order_by("-n")[:most]
+            Organisation.objects.annotate(n=Count(name)).filter(n__gt=0).order_by("-n")[:limit]
             for name in relations
         )
         return sorted({organisation.name for found in counted for organisation in found})
@@ -213,5 +213,5 @@ def suggestions(most: int = 200) -> dict[str, list[str]]:
     return {
         "deployers": commonest("deployments", "catalogued_as_deployer"),
         "providers": commonest("ai_models", "catalogued_as_developer"),
-        "families": list(running.distinct().values_list("name", flat=True)[:most]),
+        "families": list(running.distinct().values_list("name", flat=True)[:limit]),
     }

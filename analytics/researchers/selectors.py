@@ -26,7 +26,7 @@ def has_key(viewer: Actor) -> bool:
 
 
 def actor_for_key(hashed: str) -> Actor | None:
-    """The key carries none of its holder's other roles."""
+    """Return the actor for a researcher's API key, with none of its holder's other roles."""
     key = ResearchKey.objects.filter(secret_hash=hashed, user__is_active=True).first()
     if key and (key.user.is_researcher or key.user.is_operator):
         return Actor(f"user:{key.user_id}", is_researcher=True)

@@ -60,7 +60,10 @@ def organisations(query: str = "") -> QuerySet[Organisation]:
 
 
 def scorecard(organisation: Organisation) -> Scorecard:
-    """One that has not joined is not scored: whatever was done, the operator did it."""
+    """Compute an organisation's scorecard.
+
+    One that has not joined is not scored: whatever was done, the operator did it.
+    """
     joined = organisation.is_claimed
     return Scorecard(
         organisation=organisation,
@@ -108,7 +111,10 @@ def _fixes(fixes: QuerySet[Fix]) -> list[Score]:
 
 
 def _as_deployer(organisation: Organisation) -> list[Score]:
-    """By first-hand reports alone: what a deployer relays or imports can neither cost nor pay."""
+    """Score an organisation as a deployer, on first-hand reports alone.
+
+    What it relays or imports can neither hurt nor help its score.
+    """
     reports = Report.objects.filter(
         deployment__deployer=organisation, channel=Report.Channel.FIRST_HAND, incident__isnull=False
     )
@@ -129,7 +135,7 @@ def _as_deployer(organisation: Organisation) -> list[Score]:
 
 
 def _as_provider(organisation: Organisation) -> list[Score]:
-    """A referral to itself is no test of a provider."""
+    """Score an organisation as a provider, leaving out its referrals to itself."""
     referrals = Referral.objects.filter(
         Q(withdrawn_at=None) | ~Q(answer=""), ai_model__provider=organisation
     ).exclude(incident__deployment__deployer=organisation)

@@ -22,7 +22,10 @@ from monitoring.signals.selectors import signals
 
 
 def unanswered_incidents(history: History) -> Iterator[Break]:
-    """One that a person merged away is judged up to the merge. The machine's are not judged."""
+    """Find incidents that were not answered in time.
+
+    One that a person merged away is judged up to the merge. One merged automatically is not judged.
+    """
     merged_at = {step.record_id: step.at for step in history.merges}
     buried: dict[int, list[tuple[datetime, datetime]]] = defaultdict(list)  # by heir
     for pk, incident in history.incidents.items():
@@ -48,7 +51,7 @@ def unanswered_incidents(history: History) -> Iterator[Break]:
 
 
 def unanswered_reports(history: History) -> Iterator[Break]:
-    """Those in no incident, whose reporters hold a receipt and wait."""
+    """Find reports that are in no incident and were not answered in time."""
     loose = Report.objects.filter(
         deployment__in=history.deployments,
         status__in=(Report.Status.WAITING, Report.Status.SET_ASIDE),
@@ -68,7 +71,7 @@ def unanswered_reports(history: History) -> Iterator[Break]:
 
 
 def _first_answer(report: Report) -> datetime | None:
-    """A reply from a company that had the report before is no answer from this one."""
+    """When a report was first answered, ignoring replies from a company that had it before."""
     replies = handovers.passed_on(report, report.messages.filter(from_reporter=False))
     return replies.values_list("sent_at", flat=True).first()
 
@@ -104,7 +107,7 @@ def ignored_referrals(history: History) -> Iterator[Break]:
 
 
 def dismissed_signals(history: History) -> Iterator[Break]:
-    """A provider's dismissal of an upstream signal is listed under each deployment it touches."""
+    """Find dismissed signals. An upstream one is listed under each deployment it touches."""
     found = signals(history.viewer).filter(state=Signal.State.DISMISSED).defer("series")
     ids = set(history.deployments.values_list("pk", flat=True))
     for signal in found.prefetch_related("affected"):

@@ -1,4 +1,4 @@
-"""What a break is."""
+"""The kinds of *break*: a lapse in an organisation's handling of harm, listed for auditors."""
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta

@@ -118,7 +118,7 @@ def _bundle(
 
 
 def incidents(viewer: Actor) -> QuerySet[Incident]:
-    """Those whose evidence the viewer may export."""
+    """The incidents whose evidence the viewer may export."""
     return access.incidents(viewer).filter(deployment__in=access.deployments(viewer))
 
 
@@ -143,7 +143,10 @@ def of_grant(viewer: Actor, grant: Grant, *, words: bool = False) -> Json:
 
 
 def proof_of_report(viewer: Actor) -> str:
-    """For the holder of its receipt. The leaf is the report's own, and names no other."""
+    """Build the proof that a report is in the log, for the holder of its receipt.
+
+    The leaf is the report's own, and names no other.
+    """
     found, own = _Gathering(), Report.objects.filter(pk=viewer.report_id or 0)
     if any(report.holds_prompts for report in own):
         raise Conflict(_("The proof of this report is not ready. Try again later."))

@@ -11,7 +11,10 @@ from incidents.reports import access
 
 
 def findings(viewer: Actor) -> QuerySet[Finding]:
-    """The public ones, and during their notice, those that the viewer wrote or may answer."""
+    """The findings that the viewer may read.
+
+    These are the public ones, and during their notice, those that the viewer wrote or may answer.
+    """
     found = Finding.objects.select_related("organisation", "grant")
     if viewer.is_operator:
         return found
@@ -24,7 +27,7 @@ def standing(viewer: Actor) -> QuerySet[Finding]:
 
 
 def incident_of(viewer: Actor, finding: Finding) -> Incident | None:
-    """A finding does not make its incident known to those who could not see it."""
+    """A finding's incident, if the viewer could see that incident anyway."""
     if finding.incident is None:
         return None
     incident = finding.incident.current()
@@ -33,7 +36,10 @@ def incident_of(viewer: Actor, finding: Finding) -> Incident | None:
 
 
 def may_reply(viewer: Actor, finding: Finding) -> bool:
-    """Members only: the reply is shown as the organisation's, so the operator cannot write it."""
+    """Whether the viewer may reply to a finding.
+
+    Members only: the reply is shown as the organisation's, so the operator cannot write it.
+    """
     return finding.organisation_id in viewer.organisations(Right.TRIAGE)
 
 

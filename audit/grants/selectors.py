@@ -18,7 +18,10 @@ def current(user: User) -> QuerySet[Grant]:
 
 
 def _opened(scopes: QuerySet[Scope]) -> set[int]:
-    """A model opens each deployment that has, in any release, run it or a descendant of it."""
+    """The deployments that these scopes give access to.
+
+    A model opens each deployment that has, in any release, run it or a descendant of it.
+    """
     named = list(scopes.values_list("deployment_id", "ai_model_id"))
     opened = {deployment for deployment, _ in named if deployment}
     if models := {model for _, model in named if model}:
@@ -61,7 +64,7 @@ def _touching(organisation_ids: list[int]) -> QuerySet[Scope]:
 
 
 def grants(viewer: Actor) -> QuerySet[Grant]:
-    """The operator's, the auditor's own, and those that audit the viewer's organisations."""
+    """The grants that the viewer may see: as operator, auditor or audited organisation."""
     found = Grant.objects.select_related("auditor")
     if viewer.is_operator:
         return found
@@ -74,7 +77,7 @@ def grants_on(viewer: Actor, organisation: Organisation) -> QuerySet[Grant]:
 
 
 def is_party(viewer: Actor, grant: Grant) -> bool:
-    """True of those who made the grant between them, and see all of it."""
+    """Whether the viewer is one of those who made the grant, and so sees all of it."""
     return viewer.is_operator or viewer.user == grant.auditor
 
 

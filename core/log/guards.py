@@ -13,7 +13,10 @@ _TWINS = {
 
 
 def install(using: str = "default", **kwargs: Any) -> None:
-    """Runs after every `migrate`, because SQLite drops triggers when it rebuilds a table."""
+    """Create the triggers that keep the log append-only.
+
+    Runs after every `migrate`, because SQLite drops triggers when it rebuilds a table.
+    """
     database = connections[using]
     tables = set(TABLES) & set(database.introspection.table_names())
     if database.vendor == "sqlite":

@@ -19,7 +19,7 @@ def encode(data: bytes) -> str:
 
 
 def decode(text: str) -> bytes:
-    """Strictly: base64 has spare bits, which would let two spellings mean the same."""
+    """Decode base64 strictly: its spare bits would let two strings mean the same."""
     data = base64.b64decode(text, validate=True)
     if encode(data) != text:
         raise ValueError("Not canonical base64.")

@@ -1,4 +1,4 @@
-"""Proofs from the stored tree. Each reads a logarithm of the log."""
+"""Inclusion and consistency proofs from the stored tree. Each reads O(log n) nodes."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -33,8 +33,8 @@ def _prove(wanted: list[list[merkle.Span]]) -> list[Proof]:
 
 def _check_size(size: int, field: str) -> None:
     latest = tree.latest_checkpoint()
-    if size > (most := latest.size if latest else 0):
-        raise Refused(f"The log holds only {most} events.", field=field)
+    if size > (held := latest.size if latest else 0):
+        raise Refused(f"The log holds only {held} events.", field=field)
 
 
 def inclusion(index: int, size: int) -> tuple[str, Proof]:

@@ -45,7 +45,10 @@ def latest_checkpoint() -> Checkpoint | None:
 
 
 def export_path() -> Path:
-    """Named by the settings alone: whoever can change the database must not be able to hide it."""
+    """The file outside the database that holds the newest checkpoint.
+
+    It depends on the settings alone, so that whoever can change the database cannot hide it.
+    """
     if connection.vendor == "sqlite":
         return settings.DATA_DIR / "checkpoint.txt"
     return settings.DATA_DIR / f"checkpoint-{slugify(connection.settings_dict['NAME'])}.txt"

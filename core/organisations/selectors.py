@@ -13,14 +13,14 @@ def organisations(viewer: Actor) -> QuerySet[Organisation]:
 
 
 def directory(viewer: Actor, query: str) -> QuerySet[Organisation]:
-    """Those that have members come first: the others may be thousands, from imports."""
+    """List organisations, those with members first: imports may add thousands of others."""
     claimed = Exists(Membership.objects.filter(organisation=OuterRef("pk")))
     found = organisations(viewer).filter(name__folded__contains=query).annotate(claimed=claimed)
     return found.order_by("-claimed", "name")
 
 
 def unclaimed() -> QuerySet[Organisation]:
-    """Public, as the registry is."""
+    """The organisations that have no members. The list is public, as the registry is."""
     return Organisation.objects.filter(memberships=None)
 
 
@@ -43,7 +43,7 @@ def invitations(viewer: Actor) -> QuerySet[Invitation]:
 
 
 def invitation_of(token: str) -> Invitation | None:
-    """The token is its own authority to read the invitation, though not to accept it."""
+    """Find an invitation by its token, which is enough to read it but not to accept it."""
     return open_invitations().filter(token_hash=keys.fingerprint("invitation", token)).first()
 
 

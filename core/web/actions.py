@@ -21,9 +21,10 @@ from core.web.forms import Form
 
 
 class Action(Form):
-    """If a value that it showed has changed since, it says so and keeps what was typed.
+    """The base of forms that call one service, safe to send from a stale page.
 
-    With `is_edit` it does that only where both changed one field, and else keeps both changes.
+    If a value that it showed has changed since, it says so and keeps what was typed. With `is_edit`
+    it does that only where both changed one field, and else keeps both changes.
     """
 
     title: Any
@@ -48,11 +49,17 @@ class Action(Form):
         raise NotImplementedError
 
     def premise(self) -> object:
-        """What, besides its fields, must be as it was on the page: the fix that it lands, say."""
+        """The state, besides the form's fields, that must not have changed since the page loaded.
+
+        An example is the fix that the form would land.
+        """
         return getattr(self.target, "pk", None)  # a merge puts another record at one address
 
     def unit_of(self, name: str) -> str:
-        """Fields of one unit belong together, so two people's changes to them are never mixed."""
+        """Name the group of fields that this one must change with.
+
+        Two people's changes within one group are never mixed.
+        """
         return name
 
     @property

@@ -17,7 +17,10 @@ LARGEST_ID = 2**63 - 1
 def paginate(
     request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int, *, most: int = 0
 ) -> Page[Any]:
-    """With `most`, counting stops there, or one page past the one that is asked for."""
+    """Return the requested page of the items.
+
+    With `most`, counting stops there, or one page past the one that is asked for.
+    """
     paginator, number = Paginator(items, size), request.GET.get("page", "")
     if most:
         reached = min(max(ids_in([number]), default=0), 10**9) + 1

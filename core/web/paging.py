@@ -83,7 +83,7 @@ def _can_seek(items: Any) -> bool:
 
 
 class _Ordered:
-    """Rows, in which a place is the values by which the last one was sorted."""
+    """Pages a queryset. A cursor holds the sort values of the last row sent."""
 
     start = 0
 
@@ -123,7 +123,7 @@ def _as_order(term: Any) -> OrderBy:
 
 
 class _Listed:
-    """A list that is worked out afresh. If it has shrunk, paging steps back by as much."""
+    """Pages a list that is computed for each request. If it shrank, paging steps back as much."""
 
     start, order = 0, None
 

@@ -55,12 +55,12 @@ def deliver_next(webhook_id: int) -> None:
 
 
 def _pause_key(webhook_id: int) -> str:
-    """A receiver that asks for a pause asks it of all its messages, also of later ones."""
+    """The cache key of a receiver's request to pause, which covers all its messages."""
     return f"webhook-pause:{webhook_id}"
 
 
 def _pause(retry_after: str) -> timedelta:
-    """From seconds or a date, as RFC 9110 allows, and no longer than the longest gap."""
+    """Parse Retry-After (seconds or a date), up to the longest gap between attempts."""
     text, longest = retry_after.strip(), GAPS[-1].total_seconds()
     until = parse_http_date_safe(text) or 0
     seconds = float(text) if text.isdecimal() else until - timezone.now().timestamp()

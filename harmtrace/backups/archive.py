@@ -32,7 +32,7 @@ def database_name() -> str:
 
 
 def write(target: Path, recipients: Sequence[Any] = ()) -> int:
-    """Encrypted to the recipients, or with none, plain. Gives how many uploaded files it has."""
+    """Write a backup, encrypted if there are recipients. Return its number of uploaded files."""
     if target.exists():
         raise Refused(f"{target} exists already. Choose another name.")
     if target.resolve().is_relative_to(settings.DATA_DIR):
@@ -51,8 +51,10 @@ def write(target: Path, recipients: Sequence[Any] = ()) -> int:
 
 
 def _pack(stream: IO[bytes]) -> int:
-    """The order makes it consistent with no lock. The checkpoint is no newer than the database. A
-    file is on disk before its record, and if it has gone since, the list names its erasure.
+    """Write the backup's parts, in an order that makes it consistent without a lock.
+
+    The checkpoint is no newer than the database. A file is on disk before its record, and if it has
+    gone since, the list names its erasure.
     """
     checkpoint, count = tree.exported_checkpoint(), 0
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -82,9 +84,10 @@ def _postgres_snapshot() -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _sqlite_snapshot() -> Iterator[IO[bytes]]:
-    """Without free pages, and on its own connection, so that no writer waits.
+    """Copy the SQLite database without its free pages, and without blocking writers.
 
-    It is plain, so it stays in the data folder, and has a name only while SQLite writes it.
+    The copy is not encrypted, so it stays in the data folder, and has a name only while SQLite
+    writes it.
     """
     descriptor, name = mkstemp(prefix=SNAPSHOT, dir=settings.DATA_DIR)
     with os.fdopen(descriptor, "rb") as file:
@@ -103,7 +106,10 @@ def _sqlite_snapshot() -> Iterator[IO[bytes]]:
 
 
 def unpack(source: Path, folder: Path, identity: Path | None = None) -> None:
-    """Only names that `write` makes are taken, and only as plain files."""
+    """Extract a backup into a folder.
+
+    Only names that `write` makes are taken, and only as plain files.
+    """
     try:
         with (
             encryption.opened(source, identity, folder) as plain,

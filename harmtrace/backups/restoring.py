@@ -48,7 +48,10 @@ def restore(
 
 
 def _require_empty(folder: Path) -> None:
-    """Any command makes a key in a new folder. With no data beside it, that key guards nothing."""
+    """Refuse a data folder that is in use.
+
+    Any command makes a key in a new folder. With no data beside it, that key guards nothing.
+    """
     unused = {folder / archive.KEY, (folder / archive.KEY).parent}
     if found := next((path for path in folder.rglob("*") if path not in unused), None):
         raise Refused(f"{found} is in the way. Set HARMTRACE_DATA to a new folder.")
@@ -57,7 +60,10 @@ def _require_empty(folder: Path) -> None:
 
 
 def check_staged(lists: Sequence[Path], *, accept_faults: bool) -> str:
-    """Runs with the unpacked backup as its data folder. Gives a line on what it found."""
+    """Check an unpacked backup, and return a line on what was found.
+
+    It runs with that backup as its data folder.
+    """
     folder = settings.DATA_DIR
     if not folder.name.startswith(STAGE):
         raise Refused("--staged is for this command's own use.")

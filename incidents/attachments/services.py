@@ -56,7 +56,7 @@ def written(files: Sequence[CleanFile]) -> Iterator[list[Attachment]]:
 
 
 def _sync(folder: Path) -> None:
-    """A new file's name outlasts a power cut only once its folder is written too."""
+    """Flush a folder to disk, so that a new file's name survives a power cut."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)

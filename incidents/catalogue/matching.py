@@ -27,7 +27,7 @@ _FIELDS = ["duplicate_of", "same_as", "match_basis"]
 
 
 def match() -> None:
-    """Work all of it out afresh, so that the order of imports makes no difference."""
+    """Recompute all matches between entries, so that the order of imports makes no difference."""
     everything = CatalogueEntry.objects.exclude(source=Catalogue.SAMPLE).order_by("pk")
     entries = list(
         everything.defer("description", "words").prefetch_related("deployers", "developers")
@@ -64,7 +64,10 @@ def _links(entry: CatalogueEntry) -> tuple[object, ...]:
 
 
 def _by_page(entries: Entries) -> dict[str, CatalogueEntry]:
-    """A page that several entries cite, such as a model's card, points to none of them."""
+    """Map each cited page to the one entry that cites it.
+
+    A page that several entries cite, such as a model's card, points to none of them.
+    """
     citing = defaultdict(set)
     for entry in entries:
         for url in {entry.link, *entry.references} - {TERMS[entry.source].home}:
@@ -81,7 +84,10 @@ def _by_link(later: Entries, earlier: Entries) -> Pairs:
 
 
 def _by_meaning(later: Entries, earlier: Entries) -> Pairs:
-    """Each must be the other's closest, and they must be at most a year apart."""
+    """Match entries by their embeddings.
+
+    Each must be the other's closest, and they must be at most a year apart.
+    """
     later, earlier = (
         [e for e in side if e.encoder == settings.ENCODER] for side in (later, earlier)
     )

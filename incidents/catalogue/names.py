@@ -38,7 +38,10 @@ _SECTORS = {
 
 
 def organisations_in(name: str) -> list[str]:
-    """None for a placeholder or a crowd, and both for "Parent/Subsidiary"."""
+    """List the organisations in a name.
+
+    A placeholder or a crowd gives none, and "Parent/Subsidiary" gives both.
+    """
     if _NOBODY.search(name):
         return []
     parts = [part.strip() for part in name.split("/")]
@@ -49,7 +52,7 @@ def organisations_in(name: str) -> list[str]:
 
 
 def from_slug(slug: str, text: str) -> str:
-    """AIID gives "openai". Its entry's own words usually show how that is written."""
+    """Turn AIID's slug, such as "openai", into the name as the entry's own text writes it."""
     if slug != slug.lower() or " " in slug:
         return slug
     words = [word for word in slug.split("-") if word]

@@ -32,7 +32,7 @@ def entries() -> Entries:
 
 
 def listed() -> Entries:
-    """Without those that their own editors have marked as duplicates."""
+    """The catalogues' entries, without those that their own editors marked as duplicates."""
     return entries().filter(duplicate_of=None)
 
 
@@ -87,7 +87,7 @@ def merely_named() -> Iterable[int]:
 
 
 def by_words(found: Entries, query: str) -> Entries:
-    """Every word, or "quoted phrase", must be in it."""
+    """Keep the entries that contain every word, or "quoted phrase", of the query."""
     for term in terms(query):
         found = found.filter(words__folded__contains=folded(term))
     return found
@@ -129,7 +129,11 @@ def like_entry(entry: CatalogueEntry) -> list[CatalogueEntry]:
 
 
 def like_incident(viewer: Actor, incident: Incident) -> list[CatalogueEntry]:
-    """Its centre comes from reporters' words, so only their readers get what is like that."""
+    """The catalogue entries most like an incident.
+
+    Its centroid comes from reporters' words, so those who may not read them get matches for its
+    published text.
+    """
     is_described = incident.centroid and incident.encoder == settings.ENCODER
     if is_described and access.is_insider(viewer, incident.deployment):
         return _closest(listed().filter(same_as=None), incident.centroid, 3)

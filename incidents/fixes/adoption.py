@@ -23,7 +23,7 @@ EXPOSED, ADOPTED, LEFT = STATES = ("exposed", "adopted", "left")
 
 
 def upstream_fixes() -> QuerySet[UpstreamFix]:
-    """Public, as the registry is."""
+    """All upstream fixes. They are public, as the registry is."""
     found = UpstreamFix.objects.select_related("fixed_model__provider")
     return found.prefetch_related("affected").order_by("-announced_at", "-pk")
 
@@ -79,7 +79,10 @@ class Reach:
         return [m for m in release.current_models if m.pk in self.affected] if release else []
 
     def is_carried_by(self, release: Release | None, day: date | None = None) -> bool:
-        """Now, or on a day. One that runs an affected model beside the fixed one is exposed."""
+        """Whether a release has the fix, now or on a day.
+
+        One that runs an affected model beside the fixed one is still exposed.
+        """
         if release is None:
             return False
         ids = release.period_on(day).model_ids if day else {m.pk for m in release.current_models}
@@ -90,7 +93,7 @@ class Reach:
         return dict(self.fix.exposures.values_list("deployment", "told_at"))
 
     def standings(self) -> list[Standing]:
-        """Of each deployment that is exposed, or was told that it was. The exposed come first."""
+        """The standing of each deployment that is exposed or was told so, the exposed first."""
         ran = Release.objects.filter(ai_models__in=self.affected).values("deployment")
         concerned = Q(deployment__in=ran) | Q(
             deployment__in=self.fix.exposures.values("deployment")

@@ -86,7 +86,7 @@ def _describe(deployment_id: int, read: voices.Voices, revisions: dict[int, int]
 
 
 def classifier() -> harms.Classifier:
-    """Taught by the incidents that people have confirmed, and by the catalogues' editors."""
+    """Fit the classifier of harms on confirmed incidents and on the catalogues' labels."""
 
     def labelled(found: QuerySet[Any], vector: str) -> tuple[np.ndarray, list[int]]:
         rows = list(found.filter(domain__isnull=False).values_list(vector, "domain")[:MAX_LESSONS])

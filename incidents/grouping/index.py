@@ -64,7 +64,10 @@ def of(deployment_id: int) -> Index:
 
 
 def of_each(deployments: QuerySet[Deployment]) -> list[Index]:
-    """Up to date. A deployment's embeddings are stored under its lock, so serials only rise."""
+    """Return each deployment's index, brought up to date.
+
+    A deployment's embeddings are stored under its lock, so serials only rise.
+    """
     own = Embedding.objects.filter(deployment=OuterRef("pk")).order_by("-pk")
     rows = deployments.annotate(newest=Subquery(own.values("pk")[:1])).order_by()
     found = []

@@ -39,7 +39,7 @@ class PatternView:
 
 
 def patterns(viewer: Actor) -> QuerySet[Pattern]:
-    """Those with an incident that the viewer may see or, as a provider, count."""
+    """The patterns with an incident that the viewer may see or, as a provider, count."""
     counted = access.counted_reports(viewer).values("incident__pattern")
     sized = Pattern.objects.annotate(size=Count("incidents__deployment", distinct=True))
     return sized.filter(Q(pk__in=counted)).order_by("-size", "pk")

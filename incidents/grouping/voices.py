@@ -64,12 +64,12 @@ def matrix(blobs: Iterable[bytes | memoryview | None], width: int) -> NDArray[np
     return np.frombuffer(joined, dtype=np.float32).reshape(-1, width)
 
 
-def is_large(deployment_id: int, most: int | None = None) -> bool:
-    return Embedding.objects.filter(deployment=deployment_id)[most or READ_WHOLE :].exists()
+def is_large(deployment_id: int, limit: int | None = None) -> bool:
+    return Embedding.objects.filter(deployment=deployment_id)[limit or READ_WHOLE :].exists()
 
 
 def around(deployment_id: int, report_ids: Collection[int], more: Iterable[int] = ()) -> Voices:
-    """Enough to judge these reports by: a small deployment whole, of a large one their nearest."""
+    """Load enough reports to place these ones: all of a small deployment, or else the nearest."""
     if not is_large(deployment_id):
         return load(deployment_id)
     known = index.of(deployment_id)
@@ -133,7 +133,10 @@ def _rows(deployment_id: int, report_ids: Iterable[int] | None) -> Iterator[tupl
 
 
 def load(deployment_id: int, report_ids: Iterable[int] | None = None) -> Voices:
-    """Only vectors of the present encoder are read, so two encoders' are never compared."""
+    """Load a deployment's reports and vectors for the engine.
+
+    Only vectors of the present encoder are read, so two encoders' are never compared.
+    """
     copies = defaultdict(list)
     content: dict[str, tuple[str, str, bytes, bytes | None]] = {}
     for *facts, voice, text, summary, vector, summary_vector in _rows(deployment_id, report_ids):

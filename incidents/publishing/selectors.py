@@ -10,7 +10,10 @@ from supplychain.models import Deployment
 
 
 def similar_published(deployment: Deployment, text: str, count: int = 3) -> list[Incident]:
-    """By shared word stems alone, since intake never waits for the encoder."""
+    """Find published incidents that share word stems with a text.
+
+    It uses no embeddings, since intake never waits for the encoder.
+    """
 
     def stems(words: str) -> set[str]:
         return {word[:5] for word in re.findall(r"\w{4,}", fold(words))}

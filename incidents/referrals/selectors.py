@@ -41,17 +41,17 @@ def _is_told() -> Q:
 
 
 def ignored() -> QuerySet[Referral]:
-    """Overdue, of a provider that can know of it: it has joined, or was sent the document."""
+    """Overdue referrals whose provider can know of them: it has joined, or was sent them."""
     return overdue().filter(_is_told())
 
 
 def unsent() -> QuerySet[Referral]:
-    """Those that the operator has still to send to a provider that has not joined."""
+    """Referrals that the operator has still to send to a provider that has not joined."""
     return standing().filter(answer="").exclude(_is_told())
 
 
 def referrals(viewer: Actor) -> QuerySet[Referral]:
-    """Those of the viewer's deployments and, unless withdrawn, those made to it as provider."""
+    """The referrals of the viewer's deployments, and standing ones made to it as provider."""
     provided = Q(ai_model__provider__in=viewer.organisations(), withdrawn_at=None)
     return _all().filter(provided | Q(incident__deployment__in=access.deployments(viewer)))
 
@@ -65,7 +65,10 @@ def of_incident(viewer: Actor, incident: Incident) -> QuerySet[Referral]:
 
 
 def of_own_report(report: Report) -> QuerySet[Referral]:
-    """For the holder of its receipt, who is shown the outcome but not what the parties wrote."""
+    """The referrals behind a report, for the holder of its receipt.
+
+    The reporter is shown the outcome, but not what the parties wrote.
+    """
     return standing().filter(incident__in=report.incident.family() if report.incident else [])
 
 
@@ -79,7 +82,10 @@ def _with_absorbed(found: QuerySet[Incident] | QuerySet[Pattern]) -> list[int]:
 
 
 def of_pattern(viewer: Actor, pattern_id: int) -> QuerySet[Referral]:
-    """Of its incidents, and of any that was referred with it or with a pattern merged into it."""
+    """The referrals of a pattern's incidents.
+
+    This includes any that was referred with it, or with a pattern merged into it.
+    """
     members = _with_absorbed(Incident.objects.filter(pattern=pattern_id))
     former = _with_absorbed(Pattern.objects.filter(pk=pattern_id))
     return referrals(viewer).filter(Q(incident__in=members) | Q(pattern__in=former))
@@ -94,7 +100,7 @@ def siblings(viewer: Actor, referral: Referral) -> QuerySet[Referral]:
 
 
 def models_behind(incident: Incident) -> list[AIModel]:
-    """All that it may have run on, and their ancestors."""
+    """The models that an incident may have run on, and their ancestors."""
     used = {model.pk for model in trace_of_reports(incident.reports.all()).ai_models}
     if incident.reports.filter(MAY_BE_ANY).exists():
         ever = AIModel.objects.filter(releases__deployment=incident.deployment_id)
@@ -173,7 +179,7 @@ def _heirs(incidents: Collection[Incident]) -> dict[int, Incident]:
 
 
 def cases(viewer: Actor, found: Iterable[Referral]) -> list[Case]:
-    """The referrals must have come from `referrals`."""
+    """Wrap referrals, which must have come from `referrals`, as the viewer may see them."""
     listed = list(found)
     heirs = _heirs([referral.incident for referral in listed])
     return [Case(viewer, referral, heirs[referral.incident_id]) for referral in listed]

@@ -59,7 +59,10 @@ class Story:
 
 
 def _answer_due_at(report: Report) -> datetime | None:
-    """Counted from this report: its incident's date would tell of earlier reports."""
+    """When an answer is due, counted from this report.
+
+    Its incident's date would reveal earlier reports.
+    """
     incident = report.incident
     if incident:
         is_waiting = incident.state == State.NEW and not incident.answered_at

@@ -17,7 +17,7 @@ from supplychain.registry import selectors as registry_selectors
 
 
 def deployments(viewer: Actor) -> QuerySet[Deployment]:
-    """Those whose reports the viewer reads from the inside: as deployer, auditor or operator."""
+    """The deployments whose reports the viewer reads as deployer, auditor or operator."""
     everything = registry_selectors.deployments()
     if viewer.is_operator:
         return everything
@@ -51,7 +51,7 @@ def inside_reports(viewer: Actor) -> QuerySet[Report]:
 
 
 def reports(viewer: Actor) -> QuerySet[Report]:
-    """Reports whose words the viewer may read. `readings` says in which form."""
+    """The reports whose words the viewer may read. `visible` says in which form."""
     if viewer.is_operator:
         return Report.objects.all()
     visible = _within(viewer)
@@ -69,7 +69,7 @@ def counted_reports(viewer: Actor) -> QuerySet[Report]:
 
 
 def incidents(viewer: Actor) -> QuerySet[Incident]:
-    """Includes those that were merged away, so that their links lead on."""
+    """The incidents that the viewer may see, with merged ones, so that their links redirect."""
     everything = Incident.objects.select_related("deployment__deployer", "publication")
     return everything if viewer.is_researcher else everything.filter(_within(viewer))
 
@@ -104,12 +104,12 @@ def corrections(viewer: Actor) -> QuerySet[Correction]:
 
 
 def report_of(receipt: str) -> Report | None:
-    """The receipt is its own authority."""
+    """Find the report that a receipt belongs to. Holding the receipt is all the right needed."""
     return Report.objects.filter(receipt_hash=receipts.hashed(receipt)).first()
 
 
 def published_on(model_name: str) -> QuerySet[Incident]:
-    """Those with a report on this model, or on one derived from it."""
+    """Published incidents with a report on this model, or on one derived from it."""
     model = registry.model_named(model_name)
     reports = Report.objects.filter(traced_to([model.pk] if model else []))
     return published().filter(pk__in=reports.values("incident"))

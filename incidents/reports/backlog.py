@@ -38,7 +38,10 @@ def unsettled() -> list[int]:
 
 
 def settle_delay(deployment_id: int) -> timedelta:
-    """Settling reads a whole deployment, so a large one gathers more arrivals first."""
+    """How long to wait before regrouping a deployment.
+
+    Settling reads a whole deployment, so a large one gathers more arrivals first.
+    """
     size = Report.objects.filter(deployment=deployment_id)[:SETTLED_WHOLE].count()
     return timedelta(seconds=settings.SETTLE_SECONDS * max(1, size / REPORTS_PER_WAIT))
 

@@ -160,7 +160,7 @@ def rate(reports: QuerySet[Report], severity: int | None) -> None:
 
 
 def outdate(deployment_id: int, incident_ids: Iterable[int]) -> None:
-    """Owe these incidents a new working title, terms and centre."""
+    """Mark these incidents as needing a new working title, terms and centroid."""
     for batch in batches(incident_ids):
         Incident.objects.filter(pk__in=batch).update(revision=F("revision") + 1)
     queue.enqueue("group", deployment_id)

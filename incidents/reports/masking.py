@@ -65,7 +65,7 @@ def _names(deployment: Deployment, salt: str, period: int) -> tuple[str, ...]:
 
 
 def public_names(report: Report) -> Sequence[str]:
-    """Those of its product, deployer and models, which are no person's."""
+    """The names of a report's product, deployer and models, which masking must keep."""
     if deployment := report.deployment:
         return _names(deployment, deployment.salt, int(time.monotonic() / NAMES_CACHE_SECONDS))
     return [report.organisation.name] if report.organisation else []
@@ -92,7 +92,7 @@ def up_to_date(masks: Masks | None, report: Report, added: str = "") -> Masks:
 
 
 def without_address(text: str, email: str) -> str:
-    """The reporter's own address goes however oddly it is spelt."""
+    """Mask the reporter's own email address in a text, however oddly it is spelt."""
     return re.sub(re.escape(email), "[email]", text, flags=re.IGNORECASE) if email else text
 
 
@@ -128,7 +128,7 @@ def remasked(report: Report, masks: Masks, email: str) -> Texts:
 
 
 def voice(report: Report) -> str:
-    """Equal for copies of one text. A language model's summary is no part of it."""
+    """A key that is equal for copies of one text. A language model's summary is no part of it."""
     is_own = report.summary_source != Report.SummarySource.MODEL
     said = copy_key(report.masked.text), copy_key(report.masked.summary if is_own else "")
     return keys.fingerprint("voice", "\n".join(said))[:32]

@@ -25,13 +25,13 @@ def _rows(query: str, *values: Any) -> list[Any]:
 
 
 def database_size() -> int:
-    """By the planner's estimate, which needs no look at the disk."""
+    """Estimate the database's size from the planner's statistics, without reading the disk."""
     query = "SELECT sum(relpages)::bigint * current_setting('block_size')::int FROM pg_class"
     return int(_rows(query)[0][0])
 
 
 def tables() -> list[str]:
-    """All but the log's, which hold no words and lose no rows."""
+    """The tables to rewrite: all but the log's, which hold no words and lose no rows."""
     models = [model for model in apps.get_models() if model.__module__ != log.__name__]
     return sorted({model._meta.db_table for model in models})
 
@@ -86,7 +86,10 @@ def _rewrite_statistics() -> bool:
 
 
 def outlast_transactions() -> bool:
-    """A rewrite silently keeps the rows that an older transaction, in any database, might see."""
+    """Wait for older transactions to end.
+
+    A rewrite silently keeps the rows that an older transaction, in any database, might see.
+    """
     [(now,)] = _rows("SELECT pg_snapshot_xmax(pg_current_snapshot())::text")
     for _ in range(PATIENCE_SECONDS):
         [(is_over,)] = _rows(

@@ -33,7 +33,7 @@ def under_hold() -> Q:
 
 
 def held() -> QuerySet[Report]:
-    """By the operator, or by another app's need, such as an open legal clock."""
+    """Find the reports under a hold: the operator's, or another app's, such as a legal clock."""
     return Report.objects.filter(holding.covered_by(holding.all_holds()))
 
 
@@ -42,7 +42,10 @@ def is_held(report: Report) -> bool:
 
 
 def living() -> QuerySet[Report]:
-    """Each with `active_at`: when its reporter last added anything. The team cannot extend it."""
+    """The unerased reports, each with `active_at`: when its reporter last added anything.
+
+    The team cannot extend that time.
+    """
     added = [
         rows.filter(report=OuterRef("pk")).order_by().values("report").annotate(last=Max(field))
         for rows, field in (
@@ -60,7 +63,7 @@ def unheld() -> QuerySet[Report]:
 
 
 def warned() -> QuerySet[Report]:
-    """Those whose warning stands: nothing was added since, and the period has not grown."""
+    """Reports whose expiry warning stands: nothing was added, and the period has not grown."""
     if not (kept_for := period()):
         return living().none()
     return unheld().filter(
@@ -95,7 +98,10 @@ class Outlook:
 
 
 def outlook(report: Report) -> Outlook:
-    """A hold is not given away until its reporter asks for erasure."""
+    """What a reporter is told of their report's retention.
+
+    A hold is not given away until its reporter asks for erasure.
+    """
     request = ErasureRequest.objects.filter(report=report).first()
     erase_at = (
         warned().filter(pk=report.pk).values_list("expiry_warning__erase_at", flat=True).first()

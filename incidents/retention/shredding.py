@@ -56,7 +56,7 @@ def compact(table: str = "") -> None:
 
 
 def compact_fully() -> str:
-    """Do it now. Gives what stopped it, if anything."""
+    """Rewrite the database's files now. Return what prevented it, if anything."""
     if connection.vendor == "sqlite":
         compacting.rebuild()
         is_done = compacting.empty_log()

@@ -24,13 +24,13 @@ SHORTLISTS = (1000, 20_000)
 
 
 def terms(query: str) -> list[str]:
-    """Its words and "quoted phrases". A phone's keyboard curls the quotation marks."""
+    """Split a query into words and "quoted phrases", accepting curly quotation marks."""
     found = re.findall(r'"([^"]+)"|([^\s"]+)', fold(query[:LONGEST].replace("\0", "")))
     return [phrase or word for phrase, word in found[:MAX_WORDS]]
 
 
 def word_filter(query: str, *fields: str) -> Q:
-    """Every term must be in one of the fields, whatever its case, accents and apostrophes."""
+    """Build a filter that needs every term, whatever its case, accents and apostrophes."""
     wanted = Q()
     for term in terms(query):
         wanted &= Q(*((f"{field}__folded__contains", term) for field in fields), _connector=Q.OR)
@@ -38,7 +38,7 @@ def word_filter(query: str, *fields: str) -> Q:
 
 
 def by_words(reports: QuerySet[Report], query: str) -> QuerySet[Report]:
-    """By their words, or by a number such as "12", "#12" or "report 12"."""
+    """Find reports by their words, or by a number such as "12", "#12" or "report 12"."""
     numbered = Q(pk__in=ids_in([query.strip().casefold().removeprefix("report")]))
     worded = word_filter(query, "words", "gist")
     reports = reports.alias(words=newest("text"), gist=newest("summary"))

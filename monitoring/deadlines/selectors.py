@@ -19,7 +19,7 @@ from supplychain.models import AIModel
 
 
 def marks(viewer: Actor) -> QuerySet[SeriousMark]:
-    """A party's own, and all on incidents that the viewer reads from the inside."""
+    """The viewer's own marks, and all those on incidents that it reads from the inside."""
     found = SeriousMark.objects.select_related("organisation", "incident__deployment__deployer")
     inside = Q(incident__deployment__in=access.deployments(viewer))
     return found.filter(inside | Q(organisation__in=viewer.organisations())).order_by("pk")
@@ -35,7 +35,7 @@ def clocks(viewer: Actor = SYSTEM) -> QuerySet[Clock]:
 
 
 def binding(viewer: Actor = SYSTEM) -> QuerySet[Clock]:
-    """Those under a rule that was in force."""
+    """The viewer's clocks under a rule that was in force."""
     return clocks(viewer).filter(applies_from=None)
 
 
@@ -44,7 +44,7 @@ def owed(viewer: Actor = SYSTEM) -> QuerySet[Clock]:
 
 
 def missed(viewer: Actor = SYSTEM) -> QuerySet[Clock]:
-    """Overdue, filed late, or stopped only after the deadline."""
+    """Clocks that are overdue, were filed late, or were stopped only after the deadline."""
     overdue = Q(filed_at=None, stopped_at=None, due_at__lt=clock.now())
     late = Q(filed_at__gt=F("due_at")) | Q(stopped_at__gt=F("due_at"))
     return binding(viewer).filter(overdue | late)
@@ -54,17 +54,17 @@ LISTS = {"owed": owed, "missed": missed, "all": clocks}
 
 
 def recorded_late(viewer: Actor = SYSTEM) -> QuerySet[Clock]:
-    """Said to have been filed in time, but said only after the deadline."""
+    """Clocks said to have been filed in time, but said so only after the deadline."""
     return binding(viewer).filter(filed_at__lte=F("due_at"), filing_recorded_at__gt=F("due_at"))
 
 
 def stopped(viewer: Actor = SYSTEM) -> QuerySet[Clock]:
-    """Ended or put off before the deadline: "serious" was withdrawn, or the facts changed."""
+    """Clocks ended or put off before the deadline, by a withdrawn mark or changed facts."""
     return binding(viewer).filter(stopped_at__lte=F("due_at")).exclude(stop_reason="")
 
 
 def unfiled_marks() -> QuerySet[SeriousMark]:
-    """Those under which a filing is still owed."""
+    """The marks under which a filing is still owed."""
     return SeriousMark.objects.filter(pk__in=owed().values("mark"))
 
 
@@ -100,7 +100,7 @@ def lasting_facts(organisation: Organisation) -> set[str]:
 
 
 def incidents(viewer: Actor) -> QuerySet[Incident]:
-    """Those that the viewer knows of, and so might mark."""
+    """The incidents that the viewer knows of, and so might mark as serious."""
     referred = referrals.standing().filter(ai_model__provider__in=viewer.organisations())
     known = Q(pk__in=access.incidents(viewer)) | Q(pk__in=referred.values("incident"))
     return Incident.objects.filter(known)

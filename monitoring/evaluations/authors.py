@@ -15,7 +15,7 @@ def owner_id(scope: Scope) -> int:
 
 
 def granted_models(actor: Actor) -> list[int]:
-    """Those that a deployment under their grant runs or has run, and their ancestors."""
+    """The models that deployments under an auditor's grant have run, and their ancestors."""
     run = AIModel.objects.filter(releases__deployment__in=actor.granted)
     ids = list(run.values_list("pk", flat=True))
     return ids + [link.parent_id for link in ancestry(ids)]
@@ -26,7 +26,10 @@ def _is_granted(actor: Actor, scope: Scope) -> bool:
 
 
 def standing(actor: Actor, scope: Scope) -> Standing | None:
-    """None if they may not record. A member of the owner is the owner, whatever else they are."""
+    """In which role the actor may record an evaluation, or None if they may not.
+
+    A member of the owner is the owner, whatever else they are.
+    """
     rights = actor.rights.get(owner_id(scope))
     if rights and rights & {Right.TRIAGE, Right.RELEASE}:
         return Standing.OWNER
@@ -49,7 +52,10 @@ def require_standing(actor: Actor, scope: Scope) -> Standing:
 
 
 def is_author(actor: Actor, item: Statement) -> bool:
-    """What the owner recorded is the whole team's. What an outsider recorded is theirs alone."""
+    """Whether the actor counts as an item's author.
+
+    What the owner recorded is the whole team's. What an outsider recorded is theirs alone.
+    """
     now = standing(actor, item.scope)
     if item.standing == Standing.OWNER:
         return now == Standing.OWNER

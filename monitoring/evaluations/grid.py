@@ -100,7 +100,7 @@ def address(subject: Subject) -> str:
 
 
 def live_release(releases: list[Release]) -> Release | None:
-    """Before any has started, that is the only one, if there is just one."""
+    """The release that is live now. Before any has started, the only one, if there is one."""
     today = clock.today()
     running = [r for r in releases if (r.starts_on or date.min) <= today <= (r.ends_on or date.max)]
     is_awaited = len(releases) == 1 and (releases[0].ends_on or today) >= today
@@ -146,7 +146,7 @@ def grid(viewer: Actor, subject: Subject) -> Grid:
 
 
 def of_deployment(viewer: Actor, deployment: Deployment) -> Grid | None:
-    """That of the release now live."""
+    """The grid of a deployment's live release."""
     live = live_release(list(deployment.releases.all()))
     return grid(viewer, live) if live else None
 

@@ -16,7 +16,7 @@ MAX_ROWS = 200_000
 
 
 def fingerprint(file: IO[bytes]) -> str:
-    """Leaves the file at its start."""
+    """Hash an uploaded file, and leave it at its start."""
     content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise TooLarge(f"The file may be at most {MAX_BYTES // 10**6} MB.", field="file")

@@ -17,7 +17,7 @@ Kind = Signal.Kind
 
 
 def signals(viewer: Actor) -> QuerySet[Signal]:
-    """Those of the viewer's deployments, upstream ones that touch them, and a provider's own."""
+    """The signals on the viewer's deployments, upstream ones too, and a provider's own."""
     found = Signal.objects.select_related("deployment__deployer", "ai_model__provider", "incident")
     if viewer.is_operator:
         return found
@@ -41,7 +41,7 @@ def kind_of_harm(signal: Signal) -> str:
 
 
 def of_deployment(viewer: Actor, deployment: Deployment) -> QuerySet[Signal]:
-    """Its own, and the upstream ones that touch it."""
+    """A deployment's own signals, and the upstream ones that touch it."""
     if not access.is_insider(viewer, deployment):
         return Signal.objects.none()
     return signals(viewer).filter(
@@ -50,13 +50,19 @@ def of_deployment(viewer: Actor, deployment: Deployment) -> QuerySet[Signal]:
 
 
 def sees_subgroup_evidence(viewer: Actor, deployment: Deployment) -> bool:
-    """The operator and auditors, unless they work for the deployer, who knows its reporters."""
+    """Whether the viewer may see a subgroup signal's figures.
+
+    The operator and auditors may, unless they work for the deployer, who knows its reporters.
+    """
     is_outside = viewer.is_operator or deployment.pk in viewer.granted
     return is_outside and deployment.deployer_id not in viewer.rights
 
 
 def facts(viewer: Actor, signal: Signal) -> dict[str, Any]:
-    """A provider counts what runs on its own model. Only the operator counts the peers."""
+    """A signal's facts, as far as the viewer may see them.
+
+    A provider counts what runs on its own model. Only the operator counts the peers.
+    """
     hidden = set()
     if signal.kind == Kind.UPSTREAM and not viewer.is_operator:
         is_provider = signal.owner.pk in viewer.organisations()
@@ -65,7 +71,10 @@ def facts(viewer: Actor, signal: Signal) -> dict[str, Any]:
 
 
 def series(viewer: Actor, signal: Signal) -> list[dict[str, Any]]:
-    """Of a subgroup signal, a deployer learns only when a batch closed, and which alarmed."""
+    """A signal's evidence over time, as far as the viewer may see it.
+
+    Of a subgroup signal, a deployer learns only when a batch closed, and which alarmed.
+    """
     if signal.kind != Kind.SUBGROUP:
         return signal.series
     is_shown = bool(signal.deployment and sees_subgroup_evidence(viewer, signal.deployment))

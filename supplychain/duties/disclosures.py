@@ -83,7 +83,7 @@ def current(viewer: Actor, subject: Subject) -> Version:
 
 
 def history(viewer: Actor, subject: Subject) -> list[Version]:
-    """Newest first."""
+    """The versions of a disclosure that the viewer may read, newest first."""
     rows = [*subject.disclosures.reverse(), _nothing()]
     read = _read(viewer, subject, rows)
     versions = []

@@ -53,7 +53,7 @@ def _correct_version(actor: Actor, release: Release, version: str, reason: str) 
 
 @transaction.atomic
 def withdraw_release(*, actor: Actor, release: Release, reason: str) -> Release:
-    """It never was. Its reports stay, and are attributed among the others.
+    """Withdraw a release recorded by mistake, and attribute its reports among the others.
 
     It is refused while a fix or an evaluation rests on it, since their verdicts would go with it.
     """
@@ -77,7 +77,10 @@ def _for_change(actor: Actor, model: AIModel) -> AIModel:
 
 @transaction.atomic
 def rename_model(*, actor: Actor, model: AIModel, name: str, reason: str = "") -> AIModel:
-    """Its old name still leads to it. Only the operator gives it to another provider."""
+    """Rename a model.
+
+    Its old name still leads to it. Only the operator gives it to another provider.
+    """
     model, name = _for_change(actor, model), checked_name(name, "name")
     before, prefix = model.name, name.partition("/")[0]
     if name == before:

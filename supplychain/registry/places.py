@@ -74,5 +74,5 @@ def place_named(
     return exact[0] if len(exact) == 1 else None
 
 
-def _best(scores: dict[int, float], most: int) -> list[int]:
-    return sorted((pk for pk in scores if scores[pk] > _FLOOR), key=lambda pk: -scores[pk])[:most]
+def _best(scores: dict[int, float], limit: int) -> list[int]:
+    return sorted((pk for pk in scores if scores[pk] > _FLOOR), key=lambda pk: -scores[pk])[:limit]

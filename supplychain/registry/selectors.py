@@ -10,7 +10,10 @@ from supplychain.models import AIModel, Deployment, ModelUse, Release
 
 
 def deployments() -> QuerySet[Deployment]:
-    """Those from an inventory come last, since lists that are cut short would hold nothing else."""
+    """List deployments, with those from an inventory last.
+
+    Otherwise a list that is cut short would hold nothing else.
+    """
     found = Deployment.objects.select_related("deployer").alias(is_listed=Q(inventory_key=""))
     return found.order_by("-is_listed", "name", "pk")
 
@@ -23,7 +26,10 @@ def releases(*, with_withdrawn: bool = False) -> QuerySet[Release]:
 
 
 def organisations() -> QuerySet[Organisation]:
-    """Each with `claimed` and `provides`, as `is_claimed` and `is_provider` would say."""
+    """List organisations, each annotated with `claimed` and `provides`.
+
+    These agree with `is_claimed` and `is_provider`.
+    """
     outer = OuterRef("pk")
     return Organisation.objects.annotate(
         claimed=Exists(Membership.objects.filter(organisation=outer)),

@@ -37,8 +37,8 @@ _FORMATS = {
 
 
 @lru_cache(maxsize=2**14)
-def _readings(text: str) -> dict[str, date]:
-    """Give the day that the text means in each order. Words and the year first fit both."""
+def _dates_by_order(text: str) -> dict[str, date]:
+    """Parse a date both day-first and month-first. Named months and ISO dates agree in both."""
     return _days(_TIME.sub(" ", text.lower()).strip()) if len(text) <= _LONGEST else {}
 
 
@@ -62,7 +62,7 @@ def read_date(text: str, order: str | None) -> date | None:
     """Give the calendar day as written, or None for no date. A ValueError names the cause."""
     if _NO_DATE.fullmatch(text):
         return None
-    days = _readings(text)
+    days = _dates_by_order(text)
     if not days:
         raise ValueError(f"{quoted(text)} is not a whole date. Write it as YYYY-MM-DD.")
     if order and order not in days:
@@ -78,7 +78,7 @@ class OrderEvidence:
         self._doubt = ""
 
     def add(self, line: int, text: str) -> None:
-        days = _readings(text)
+        days = _dates_by_order(text)
         if days and (short := re.match(r"\d\d-\d\d-\d\d\b", text)):
             # 23-07-22 proves nothing: it may be an ISO date with its century left out.
             with suppress(ValueError):

@@ -1,4 +1,4 @@
-"""Open a file as a table: check it, settle what must be settled, then stream its rows."""
+"""Open a file as a table: check it, detect its encoding and header, then stream its rows."""
 
 import re
 import unicodedata
@@ -126,7 +126,7 @@ def preview_table(
 
 
 def storable(text: str) -> str:
-    """Even a rejected row is stored or shown, and neither can take a NUL or a lone surrogate."""
+    """Make text safe to store or show, by replacing NULs and lone surrogates."""
     return _UNSTORABLE.sub("\ufffd", text)
 
 

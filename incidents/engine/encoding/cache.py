@@ -1,4 +1,4 @@
-"""Spares the model work that it has done before."""
+"""Caches of the encoder's vectors, in memory and on disk."""
 
 import hashlib
 import os
@@ -27,7 +27,10 @@ class Memory:
         self._recent: dict[str, NDArray[np.float32]] = {}
 
     def recent(self, parts: list[str]) -> NDArray[np.float32]:
-        """Gravity reads the sentences that grouping has just read. These never reach a disk."""
+        """Encode texts, with a cache in memory of the latest ones.
+
+        Rating gravity reads the sentences that grouping has just read. These never reach a disk.
+        """
         if new := [part for part in parts if part not in self._recent]:
             self._recent |= zip(new, self._run(new), strict=True)
         vectors = np.array([self._recent[part] for part in parts])
@@ -36,7 +39,7 @@ class Memory:
         return vectors
 
     def kept(self, parts: list[str]) -> NDArray[np.float32]:
-        """Without this, every process would spend its first seconds on the same examples."""
+        """Encode example texts, with a cache on disk that processes share."""
         key = hashlib.sha256(repr((self._name, self._signature, parts)).encode()).hexdigest()
         folder = cache_folder()
         path = folder / f"{key[:32]}.npy"

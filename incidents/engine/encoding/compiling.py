@@ -16,7 +16,7 @@ from onnx import helper, numpy_helper
 from incidents.engine.encoding.runtime import Compiled, Plain
 from incidents.engine.text.background import background
 
-LEAST_COSINE = 0.99
+MIN_COSINE = 0.99
 # Seven bits: with more, processors without VNNI overflow when they add two products.
 LARGEST_WEIGHT = 64
 
@@ -104,12 +104,15 @@ def _write(plain: Plain, folder: Path) -> None:
     onnx.save(graph, folder / "model.onnx", save_as_external_data=True, location="weights")
     (folder / "weights").chmod(0o644)
     cosine = (Compiled(folder).run(probes) * wanted).sum(axis=1).min()
-    if not cosine >= LEAST_COSINE:
+    if not cosine >= MIN_COSINE:
         raise ValueError(f"Its vectors differ from the model's own: a cosine of {cosine:.3f}.")
 
 
 def main(name: str, folder: Path) -> None:
-    """The folder appears whole, or not at all. For a model that does not compile, it says why."""
+    """Compile a model into a folder, which appears whole or not at all.
+
+    For a model that does not compile, it says why.
+    """
     plain, draft = Plain(name), folder.with_suffix(".draft")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()

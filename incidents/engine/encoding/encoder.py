@@ -31,7 +31,7 @@ class Encoder:
         self.name = name
         self._model = model
         # A fast tokenizer keeps its truncation as state, so threads must take turns.
-        self._turn = Lock()
+        self._lock = Lock()
         self._memory = Memory(name, model.run)
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
@@ -39,14 +39,14 @@ class Encoder:
         return self._encode(texts, self._memory.recent)
 
     def encode_examples(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """The same, for texts that ship with HarmTrace. Their vectors are kept on disk."""
+        """Encode texts that ship with HarmTrace, caching their vectors on disk."""
         return self._encode(texts, self._memory.kept)
 
     def _encode(self, texts: Sequence[str], run: Run) -> NDArray[np.float32]:
         if len(texts) == 0:
             return self.encode([""])[:0]
         distinct = list(dict.fromkeys(texts))
-        with self._turn:
+        with self._lock:
             vectors = np.vstack([self._encode_texts(batch, run) for batch in _batches(distinct)])
         row_of = {text: row for row, text in enumerate(distinct)}
         return vectors[[row_of[text] for text in texts]]

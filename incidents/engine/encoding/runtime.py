@@ -27,7 +27,10 @@ MAX_THREADS = 8
 
 
 class Compiled:
-    """A folder that `compiling` wrote. It needs no PyTorch, which is slow to import."""
+    """A model run by ONNX Runtime, from a folder that `compiling` wrote.
+
+    It needs no PyTorch, which is slow to import.
+    """
 
     def __init__(self, folder: Path) -> None:
         import onnxruntime
@@ -94,7 +97,7 @@ class Plain:
 
 
 def load(name: str) -> Compiled | Plain:
-    """A hub model or a local folder. It is compiled once on each machine, on first use."""
+    """Load a hub model or a local folder, compiling it on its first use on this machine."""
     files = sorted(path for path in Path(name).rglob("*") if path.is_file())
     state = [(str(path.resolve()), path.stat().st_mtime_ns) for path in files]
     key = hashlib.sha256(repr((FORMAT, name, state)).encode()).hexdigest()[:16]

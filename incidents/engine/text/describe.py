@@ -13,7 +13,7 @@ from incidents.engine.text.masking import LABEL
 
 TITLE_LENGTH = 80
 MAX_TERMS = 6
-LEAST_LIFT = 2.5  # how much commoner a term must be in its group than elsewhere
+MIN_LIFT = 2.5  # how much commoner a term must be in its group than elsewhere
 TITLE_SOURCES = 40  # a group's most typical reports
 
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]+|[\w\u0900-\u0e7f]+(?:'\w+)?|[^\w\s]")
@@ -126,7 +126,7 @@ def _weights(
         lift = count / size / elsewhere
         # One use in a larger group is mostly chance, and so is a word that no other report has.
         share = (count - 0.85) / size * (0.6 if everywhere[term] == 1 else 1)
-        weights[term] = share * log(lift) if lift >= LEAST_LIFT else 0
+        weights[term] = share * log(lift) if lift >= MIN_LIFT else 0
     return weights
 
 

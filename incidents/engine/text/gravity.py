@@ -90,7 +90,10 @@ def _needed_for_danger(text: str) -> float:
 
 @cache
 def _fitted(encoder: Encoder) -> Any:
-    """Learn topics, not gravities: a wrong dose and a car crash have little else in common."""
+    """Fit the classifier on the examples' topics.
+
+    It learns topics, not gravities: a wrong dose and a car crash have little else in common.
+    """
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import Normalizer, StandardScaler

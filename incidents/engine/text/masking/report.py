@@ -1,4 +1,4 @@
-"""Puts the finders together over the texts of one report."""
+"""Runs every finder of personal details over the texts of one report."""
 
 import re
 from collections.abc import Sequence
