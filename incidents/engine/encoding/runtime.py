@@ -98,6 +98,8 @@ class Plain:
 
 def load(name: str) -> Compiled | Plain:
     """Load a hub model or a local folder, compiling it on its first use on this machine."""
+    if Path(name).is_absolute() and not Path(name).is_dir():  # known without importing PyTorch
+        raise FileNotFoundError(f"There is no folder {name}.")
     files = sorted(path for path in Path(name).rglob("*") if path.is_file())
     state = [(str(path.resolve()), path.stat().st_mtime_ns) for path in files]
     key = hashlib.sha256(repr((FORMAT, name, state)).encode()).hexdigest()[:16]
