@@ -88,7 +88,7 @@ ENTRIES = [
 
 
 def add_entries() -> None:
-    """Jobs embed them afterwards."""
+    """Add the fictional entries. Jobs embed them afterwards."""
     items = []
     for number, (title, text, deployer, developer, sector, domain, age) in enumerate(ENTRIES, 1):
         day = clock.today() - timedelta(days=age)

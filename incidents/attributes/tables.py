@@ -10,14 +10,14 @@ from incidents.models import Report
 
 
 @dataclass(frozen=True)
-class Tally:
+class GroupCounts:
     deployment_id: int
     harm: int | None  # as the reporters chose it, never by incident, which a triager can change
     reporters: int
     groups: dict[str, dict[str, int]]  # by attribute, then by answer
 
 
-def count(start: datetime, end: datetime) -> Iterator[Tally]:
+def count(start: datetime, end: datetime) -> Iterator[GroupCounts]:
     """Of first-hand reports filed in the period. The first of several copies speaks for them."""
     reports = Report.objects.filter(
         channel=Report.Channel.FIRST_HAND,
@@ -36,4 +36,4 @@ def count(start: datetime, end: datetime) -> Iterator[Tally]:
             name: {answer: given[name, answer] for answer in answers}
             for name, (_, answers) in QUESTIONS.items()
         }
-        yield Tally(deployment_id, harm or None, len(voices), groups)
+        yield GroupCounts(deployment_id, harm or None, len(voices), groups)

@@ -69,13 +69,13 @@ def _embed(reports: Sequence[Report]) -> None:
     summary_vector = dict(zip(summaries, summary_vectors, strict=True))
     is_empty = dict(zip(summaries, says_nothing(summaries, summary_vectors, model), strict=True))
     grave = dict(zip(summaries, gravity(summaries, summary_vectors, model), strict=True))
-    readings = zip(says_nothing(texts, vectors, model), gravity(texts, vectors, model), strict=True)
+    ratings = zip(says_nothing(texts, vectors, model), gravity(texts, vectors, model), strict=True)
     nothing = np.zeros_like(vectors[0])
     told = np.array([summary_vector.get(report.masked.summary, nothing) for report in reports])
     drawn = sketches.to_bytes(sketches.of(vectors, reference(), told))
     embeddings = {}
     for report, vector, sketch, (is_void, level) in zip(
-        reports, vectors, drawn, readings, strict=True
+        reports, vectors, drawn, ratings, strict=True
     ):
         summary = report.masked.summary
         # A language model's words never raise or lower a report's standing.

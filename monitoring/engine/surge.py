@@ -12,8 +12,8 @@ FOLDS = np.array([2, 4, 8])  # the surges that it looks for
 THRESHOLD = 10_000
 BASELINE_FROM, BASELINE_TO = 63, 8  # days before; the gap keeps a surge out of its own baseline
 FEWEST_DAYS = 14
-LEAST_DISPERSION = 0.1
-FEWEST_REPORTS = ceil(log(THRESHOLD) / log(FOLDS.max()))  # fewer can never reach the threshold
+MIN_DISPERSION = 0.1
+MIN_REPORTS = ceil(log(THRESHOLD) / log(FOLDS.max()))  # fewer can never reach the threshold
 
 
 class Watch(NamedTuple):
@@ -52,7 +52,7 @@ def watch(counts: Floats, exposure: Floats) -> Watch:
         rates = rate * (x @ weekdays + 5) / (rate * (u @ weekdays) + 5)
         fitted = rates[:, days % 7] * u
         spread = ((x - fitted) ** 2).sum(1) * len(days) / (len(days) - 7)
-        dispersion = np.maximum(LEAST_DISPERSION, (spread - fitted.sum(1)) / (fitted**2).sum(1))
+        dispersion = np.maximum(MIN_DISPERSION, (spread - fitted.sum(1)) / (fitted**2).sum(1))
         expected[:, day] = rates[:, day % 7] * exposure[day]
         sums = np.maximum(0, sums + increments(counts[:, day], expected[:, day], dispersion))
         evidence[:, day] = log_mean(sums)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from monitoring.engine.logspace import Floats, log_mean
 
 ALPHA = 0.05
-FEWEST_AFFECTED, FEWEST_PEERS = 3, 5
+MIN_AFFECTED, MIN_PEERS = 3, 5
 CONCENTRATIONS = np.array([3, 10, 30, 100])
 _BASES = 25  # the peers' odds run from 2^-10 to 2^2, in half doublings
 _SHIFTS = (2, 4, 6)  # steps up that ladder: the model multiplies the odds by 2, 4 or 8
@@ -53,7 +53,7 @@ def can_run(in_pattern: ArrayLike, reports: ArrayLike, on_model: ArrayLike) -> F
     is_user = np.asarray(on_model, bool)
     affected = (np.asarray(in_pattern)[..., is_user] > 0).sum(-1)
     peers = (np.asarray(reports)[..., ~is_user] > 0).sum(-1)
-    return (affected >= FEWEST_AFFECTED) & (peers >= FEWEST_PEERS)
+    return (affected >= MIN_AFFECTED) & (peers >= MIN_PEERS)
 
 
 def log_threshold(patterns: int) -> float:

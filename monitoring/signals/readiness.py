@@ -105,19 +105,19 @@ def of_upstream(deployment: Deployment) -> Readiness:
     found = Readiness(lacks=[] if used else ["It needs a release that names its models."])
     for model in dict.fromkeys([*used, *trace.upstream]):
         users = set(graph.releases_on([model.pk]).values_list("deployment__deployer", flat=True))
-        if len(users) < upstream.FEWEST_AFFECTED:
+        if len(users) < upstream.MIN_AFFECTED:
             found.lacks.append(
-                f"{model} needs {upstream.FEWEST_AFFECTED} deployers, and has {len(users)}."
+                f"{model} needs {upstream.MIN_AFFECTED} deployers, and has {len(users)}."
             )
-        elif len(reporting - users) < upstream.FEWEST_PEERS:
-            found.lacks.append(f"{model} needs {upstream.FEWEST_PEERS} peers that have reports.")
+        elif len(reporting - users) < upstream.MIN_PEERS:
+            found.lacks.append(f"{model} needs {upstream.MIN_PEERS} peers that have reports.")
         else:
             found.is_running = True
             found.notes.append(f"{model} has enough deployers, and peers to compare them with.")
     if not deployment.incidents.filter(pattern__in=upstreams.broad_patterns()).exists():
         found.is_running = False
         found.lacks.append(
-            f"It needs a problem here that {upstream.FEWEST_AFFECTED} deployers have in common."
+            f"It needs a problem here that {upstream.MIN_AFFECTED} deployers have in common."
         )
     return found
 

@@ -120,7 +120,7 @@ def _streams(deployment: Deployment) -> Iterator[Stream]:
     """Those that could have alarmed lately, a batch of incidents at a time."""
     hearing = Hearing(deployment)
     active = deployment.incidents.filter(
-        voice_count__gte=surge.FEWEST_REPORTS,
+        voice_count__gte=surge.MIN_REPORTS,
         last_report_at__gte=clock.now() - timedelta(days=NEWS),
     )
     for channel in Channel.values:

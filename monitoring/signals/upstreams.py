@@ -58,7 +58,7 @@ def broad_patterns() -> QuerySet[Incident, Any]:
     """The ids of those that enough deployers have in common to be tested."""
     shared = Incident.objects.exclude(pattern=None).values("pattern")
     sized = shared.annotate(size=Count("deployment__deployer", distinct=True))
-    return sized.filter(size__gte=upstream.FEWEST_AFFECTED).values("pattern")
+    return sized.filter(size__gte=upstream.MIN_AFFECTED).values("pattern")
 
 
 def _market() -> Market:
@@ -85,7 +85,7 @@ def look() -> None:
         affected = {
             pattern_id: ids
             for pattern_id, ids in patterns.items()
-            if len({market.deployments[pk].deployer_id for pk in ids}) >= upstream.FEWEST_AFFECTED
+            if len({market.deployments[pk].deployer_id for pk in ids}) >= upstream.MIN_AFFECTED
         }
         if affected:
             _test(model, market, affected, tested=len(patterns))
@@ -102,7 +102,7 @@ def _compare(model: AIModel, market: Market) -> Comparison:
     sectors = {deployments[pk].sector for pk in running}
     peers = [source for source in owner if owner[source] not in users]
     alike = [source for source in peers if deployments[source[0]].sector in sectors]
-    is_same_sector = "" not in sectors and len({owner[s] for s in alike}) >= upstream.FEWEST_PEERS
+    is_same_sector = "" not in sectors and len({owner[s] for s in alike}) >= upstream.MIN_PEERS
     chosen += alike if is_same_sector else peers
     owners, columns = np.unique([owner[source] for source in chosen], return_inverse=True)
     places = dict(zip(chosen, columns.tolist(), strict=True))

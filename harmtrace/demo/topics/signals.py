@@ -117,7 +117,10 @@ def _gather(slug: str, texts: list[str], title: str) -> Incident:
 
 
 def _subgroup() -> Steps:
-    """Two in five of those whom a timed test fails are disabled, against 8% of users."""
+    """Play a subgroup signal.
+
+    Two in five of those whom a timed test fails are disabled, against 8% of users.
+    """
     texts = _texts(TIMED_TEST, JOBS)
     answers = [{"disability": "yes"}, {"disability": "no"}, {}, {"disability": "yes"}, {}]
     file = partial(_file, "hire-sift", domain=Domain.DISCRIMINATION)
@@ -132,7 +135,7 @@ def _subgroup() -> Steps:
 
 
 def _surge() -> Steps:
-    """A release breaks reminders, while usage holds steady."""
+    """Play a surge signal: a release breaks reminders, while usage holds steady."""
     texts = _texts(REMINDERS, REMINDED_OF)
 
     def send_usage() -> None:
@@ -159,7 +162,7 @@ def _surge() -> Steps:
 
 
 def _upstream() -> Steps:
-    """Five small deployers of one model meet the same fault."""
+    """Play an upstream signal: five small deployers of one model meet the same fault."""
     steps: Steps = []
     for n, ((name, deployer), things) in enumerate(EMBER_USERS.items()):
         file = partial(_file, slugify(name), share_with_providers=True)
@@ -178,7 +181,7 @@ def _upstream() -> Steps:
 
 
 def _fix() -> Steps:
-    """Reports stop after a fix. Nobody answers, so the fall alone verifies it."""
+    """Play a fix's verdict: reports stop, nobody answers, and the fall alone verifies it."""
     texts = _texts(DEPARTURES, SAILINGS)
 
     def fix() -> None:
