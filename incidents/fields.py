@@ -116,6 +116,7 @@ MASKED = tuple(
 )
 """Those of them that have a masked form."""
 
+ANSWERS = tuple(name for name, field in FIELDS.items() if field is _ANSWER)  # stored as given
 DETAILS = tuple(name for name, field in FIELDS.items() if field.label)
 
 

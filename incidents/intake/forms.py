@@ -14,7 +14,7 @@ from core import clock, keys
 from core.models import Organisation
 from core.web.forms import Day, Options, Text
 from incidents import attributes, choices, transcripts
-from incidents.fields import DETAILS, FIELDS, MASKED
+from incidents.fields import ANSWERS, DETAILS, FIELDS, MASKED
 from incidents.intake.drafts import Draft
 from incidents.models import Incident
 from incidents.publishing import selectors as search
@@ -222,20 +222,7 @@ class ReportForm(Sharing):
 
     def draft(self) -> Draft:
         given, place = self.cleaned_data, self.chosen_place
-        same = (
-            "text",
-            "summary",
-            "product",
-            "occurred_on",
-            "domain",
-            "severity",
-            "wish",
-            "affected",
-            "reach",
-            "email",
-            *DETAILS,
-            *Sharing.base_fields,
-        )
+        same = ("text", "summary", "product", "wish", "email", "masked_only", *ANSWERS, *DETAILS)
         return Draft(
             **{name: given[name] for name in same},
             deployment=place if isinstance(place, Deployment) else None,

@@ -8,13 +8,7 @@ from rest_framework.response import Response
 
 from core.web.viewsets import Collection, operation
 from incidents.models import Incident, Note, Remedy
-from incidents.triage import amending, selectors
-from incidents.triage.serializers import (
-    IncidentNoteSerializer,
-    RemedyCorrectionSerializer,
-    ReportRemedySerializer,
-    TextSerializer,
-)
+from incidents.triage import amending, selectors, serializers
 
 
 class NoteFilter(filters.FilterSet):
@@ -35,18 +29,18 @@ class RemedyFilter(filters.FilterSet):
 class Notes(Collection):
     """Notes on incidents, newest first."""
 
-    serializer_class = IncidentNoteSerializer
+    serializer_class = serializers.IncidentNoteSerializer
     filterset_class = NoteFilter
     queryset = Note.objects.none()
 
     def get_queryset(self) -> QuerySet[Note]:
         return selectors.notes(self.viewer).order_by("-pk")
 
-    @extend_schema(request=TextSerializer)
+    @extend_schema(request=serializers.TextSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:
         """Correct your own note. The timeline keeps what it said."""
         note = self.get_object()
-        given = self.given(TextSerializer)
+        given = self.given(serializers.TextSerializer)
         return self.show(amending.correct_note(actor=self.viewer, note=note, **given))
 
     @operation(None, {204: None})
@@ -59,18 +53,18 @@ class Notes(Collection):
 class Remedies(Collection):
     """What was done for the people harmed, newest first."""
 
-    serializer_class = ReportRemedySerializer
+    serializer_class = serializers.ReportRemedySerializer
     filterset_class = RemedyFilter
     queryset = Remedy.objects.none()
 
     def get_queryset(self) -> QuerySet[Remedy]:
         return selectors.remedies(self.viewer).order_by("-pk")
 
-    @extend_schema(request=RemedyCorrectionSerializer)
+    @extend_schema(request=serializers.RemedyCorrectionSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:
         """Correct it. The timeline keeps what it said."""
         remedy = self.get_object()
-        given = self.given(RemedyCorrectionSerializer)
+        given = self.given(serializers.RemedyCorrectionSerializer)
         return self.show(amending.correct_remedy(actor=self.viewer, remedy=remedy, **given))
 
     @operation(None, {204: None})
