@@ -17,7 +17,7 @@ from incidents.states import State
 from supplychain.duties.selectors import Disclosed, disclosed
 from supplychain.models import AIModel, Deployment
 
-FEWEST, FEWEST_ENDED = 5, 3
+MIN_CASES, MIN_ENDED = 5, 3
 
 
 @dataclass(frozen=True)
@@ -80,17 +80,17 @@ def scorecard(organisation: Organisation) -> Scorecard:
 
 
 def _wait(name: str, label: str, waits: Waits) -> Score:
-    if len(waits) < FEWEST:
+    if len(waits) < MIN_CASES:
         return Score(name, label, "days", "too_few")
     if waits.median is None:
         return Score(name, label, "days", "under_half")
-    if len(waits.ended) < FEWEST_ENDED:  # the end of the one longest wait lifts a curve to 100%
+    if len(waits.ended) < MIN_ENDED:  # the end of the one longest wait lifts a curve to 100%
         return Score(name, label, "days", "too_few")
     return Score(name, label, "days", "measured", waits.median, *waits.median_interval)
 
 
 def _share(name: str, label: str, part: int, whole: int) -> Score:
-    if whole < FEWEST:
+    if whole < MIN_CASES:
         return Score(name, label, "share", "too_few")
     share = Share(part, whole)
     # Rounded, or the interval would give the number of incidents away exactly.

@@ -42,7 +42,7 @@ def index(request: Request) -> HttpResponse:
 
 @require_safe
 def method(request: Request) -> HttpResponse:
-    context = {"fewest": selectors.FEWEST, "fewest_ended": selectors.FEWEST_ENDED}
+    context = {"fewest": selectors.MIN_CASES, "fewest_ended": selectors.MIN_ENDED}
     return render(request, "analytics/scorecards/scoring.html", context)
 
 

@@ -15,7 +15,7 @@ from incidents.models import Coverage, Report
 from incidents.models.referrals import Referral
 from monitoring.deadlines import selectors as legal
 
-LONGEST_EVE = timedelta(days=3)
+MAX_NEAR_WINDOW = timedelta(days=3)
 ANSWER = "an answer"
 # A triage is itself the answer, and its event is written a moment after `answered_at`.
 MOMENT = timedelta(minutes=1)
@@ -30,7 +30,7 @@ class Deadline:
 
     def is_near(self, moment: datetime) -> bool:
         """Whether an answer is owed and in the last quarter of its time: three days at most."""
-        eve = min((self.due - self.start) / 4, LONGEST_EVE)
+        eve = min((self.due - self.start) / 4, MAX_NEAR_WINDOW)
         is_owed = self.met is None or moment < self.met + MOMENT
         return is_owed and self.due - eve <= moment <= self.due
 
@@ -96,10 +96,12 @@ def just_before_deadlines(history: History) -> Iterator[Break]:
         if near:
             first = min(near, key=lambda item: item.due)
             what = f"{act}, {span(first.due - step.at)} before {first.name} was due."
-            yield Break(Kind.EVE, history.heir(pk).deployment_id, pk, step.at, what)
+            yield Break(Kind.BEFORE_DEADLINE, history.heir(pk).deployment_id, pk, step.at, what)
     for clock in legal.stopped(history.viewer).filter(mark__incident__in=history.query):
         pk, at, due = clock.mark.incident_id, clock.stopped_at, clock.due_at
         if at and due and Deadline("", clock.starts_at, due, None).is_near(at):
             what = f"The clock for “{clock.name}” was stopped {span(due - at)} before it was due."
             deployment = history.heir(pk).deployment_id
-            yield Break(Kind.EVE, deployment, pk, at, what, url=clock.get_absolute_url())
+            yield Break(
+                Kind.BEFORE_DEADLINE, deployment, pk, at, what, url=clock.get_absolute_url()
+            )

@@ -18,7 +18,7 @@ class Kind(models.TextChoices):
     IGNORED = "ignored", "Referral ignored"
     SIGNAL = "signal", "Signal dismissed"
     MISSED = "missed", "Deadline missed"
-    EVE = "eve", "Merged or downgraded before a deadline"
+    BEFORE_DEADLINE = "eve", "Merged or downgraded before a deadline"
 
 
 @dataclass

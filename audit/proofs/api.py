@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 from audit.proofs.views import head
 from core.log import proofs
 from core.web.api import Id
-from core.web.pages import LARGEST_ID
+from core.web.pages import MAX_ID
 
 
 def _hashes() -> serializers.ListField:
@@ -27,7 +27,7 @@ class LogSerializer(serializers.Serializer[Any]):
 
 
 class InclusionQuery(serializers.Serializer[Any]):
-    index = serializers.IntegerField(min_value=0, max_value=LARGEST_ID, help_text="From 0.")
+    index = serializers.IntegerField(min_value=0, max_value=MAX_ID, help_text="From 0.")
     size = Id(help_text="Of the tree.")
 
 

@@ -15,7 +15,7 @@ from core.accounts.selectors import actor_for, actor_for_key
 from core.actors import PUBLIC, Actor
 from core.errors import TooLarge
 from core.web.outages import refusal_for
-from core.web.pages import LARGEST_ID
+from core.web.pages import MAX_ID
 
 MAX_IDS = 500  # in one list
 
@@ -97,7 +97,7 @@ class JSONParser(parsers.BaseParser):
 
 class Id(s.IntegerField):
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(min_value=1, max_value=LARGEST_ID, **kwargs)
+        super().__init__(min_value=1, max_value=MAX_ID, **kwargs)
 
 
 def parsed(serializer: type[s.Serializer[Any]], request: Request) -> dict[str, Any]:

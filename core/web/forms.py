@@ -9,7 +9,7 @@ from django.forms.renderers import TemplatesSetting
 
 from core.web import submissions
 from core.web.outages import refusal_for
-from core.web.pages import LARGEST_ID, ids_in
+from core.web.pages import MAX_ID, ids_in
 
 
 class Renderer(TemplatesSetting):
@@ -91,4 +91,4 @@ class YesOrNo(Options):
 
 class Number(forms.IntegerField):
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(min_value=1, max_value=LARGEST_ID, **kwargs)
+        super().__init__(min_value=1, max_value=MAX_ID, **kwargs)

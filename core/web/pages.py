@@ -11,20 +11,20 @@ from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from core.db.counting import count
 
 BOOLEANS = {"true": True, "false": False, "True": True, "False": False, "1": True, "0": False}
-LARGEST_ID = 2**63 - 1
+MAX_ID = 2**63 - 1
 
 
 def paginate(
-    request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int, *, most: int = 0
+    request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int, *, limit: int = 0
 ) -> Page[Any]:
     """Return the requested page of the items.
 
-    With `most`, counting stops there, or one page past the one that is asked for.
+    With `limit`, counting stops there, or one page past the one that is asked for.
     """
     paginator, number = Paginator(items, size), request.GET.get("page", "")
-    if most:
+    if limit:
         reached = min(max(ids_in([number]), default=0), 10**9) + 1
-        paginator.count = count(items, max(most, reached * size))
+        paginator.count = count(items, max(limit, reached * size))
     return paginator.get_page(number)
 
 
@@ -37,7 +37,7 @@ def ids_in(values: Sequence[str]) -> list[int]:
     """The record ids among submitted values."""
     digits = (value.strip().lstrip("#") for value in values)
     numbers = (int(text) for text in digits if text.isdecimal() and len(text) < 20)
-    return list(dict.fromkeys(number for number in numbers if number <= LARGEST_ID))
+    return list(dict.fromkeys(number for number in numbers if number <= MAX_ID))
 
 
 def site(request: HttpRequest) -> dict[str, Any]:

@@ -74,13 +74,13 @@ class _Sending:
     def claim(self, event: Event | None = None) -> None:
         if not self.key:
             return
-        own = {"key": self.key, "attempt": self.attempt}
-        if Submission.objects.filter(**own).update(event_id=event and event.pk):
+        own, event_id = {"key": self.key, "attempt": self.attempt}, event.pk if event else None
+        if Submission.objects.filter(**own).update(event_id=event_id):
             return
         content = self.content if self.adds_words else ""
         try:
             with transaction.atomic():
-                Submission.objects.create(**own, content=content, event_id=event and event.pk)
+                Submission.objects.create(**own, content=content, event_id=event_id)
         except IntegrityError:
             raise _AlreadySent from None
 

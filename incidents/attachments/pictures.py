@@ -45,7 +45,8 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
 
 def _write_animation(image: Image.Image, output: BytesIO) -> None:
     """As WebP, the one format that Pillow writes without holding every frame."""
-    durations, pixels = [], 0
+    durations: list[int] = []
+    pixels = 0
     for frame in ImageSequence.Iterator(image):
         pixels += frame.width * frame.height
         if pixels > MAX_ANIMATED_PIXELS or len(durations) == MAX_FRAMES:

@@ -3,11 +3,11 @@
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 
-from incidents.reports.visible import Reading
+from incidents.reports.visible import VisibleReport
 
 
-def serve_attachment(reading: Reading, attachment_id: int) -> FileResponse:
-    file = get_object_or_404(reading.attachments, pk=attachment_id)
+def serve_attachment(visible_report: VisibleReport, attachment_id: int) -> FileResponse:
+    file = get_object_or_404(visible_report.attachments, pk=attachment_id)
     return FileResponse(
         file.path.open("rb"),
         content_type=file.media_type,

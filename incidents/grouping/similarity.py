@@ -15,7 +15,7 @@ from incidents.grouping import encoding, index, voices
 from incidents.grouping.describing import centres, with_centres
 from incidents.models import Correction, Embedding, EncoderReference, Incident, Report
 from incidents.reports import access, visible
-from incidents.reports.visible import Reading
+from incidents.reports.visible import VisibleReport
 
 LIKELY_DUPLICATE = 0.5
 MAX_SPREAD = 500  # the newest reports of an incident
@@ -24,13 +24,13 @@ SHORTLIST = 300  # of a large deployment's reports, to find an incident's duplic
 
 @dataclass(frozen=True)
 class Spread:
-    typical: list[Reading]
-    outliers: list[Reading]
+    typical: list[VisibleReport]
+    outliers: list[VisibleReport]
 
 
 @dataclass(frozen=True)
 class Candidates:
-    reports: list[Reading] = field(default_factory=list)
+    reports: list[VisibleReport] = field(default_factory=list)
     incidents: list[Incident] = field(default_factory=list)
 
 
@@ -38,7 +38,7 @@ class Candidates:
 class Call:
     """How close the call was, in the similarity that grouping uses."""
 
-    neighbours: list[tuple[Reading, float]]
+    neighbours: list[tuple[VisibleReport, float]]
     closeness: grouping.Closeness
     rival: Incident | None
 

@@ -236,7 +236,7 @@ class ReportForm(Sharing):
     def _hidden_phrases(self) -> list[str]:
         """One on each line. A line that the report does not hold as it stands may be a list."""
         said = " ".join(self.data.get(name, "") for name in MASKED).casefold()
-        phrases = []
+        phrases: list[str] = []
         for line in self.cleaned_data["hide"].splitlines():
             is_whole = line.strip().casefold() in said
             phrases += [line] if is_whole else re.split("[,;，、；،]", line)

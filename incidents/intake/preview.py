@@ -11,7 +11,7 @@ from incidents.intake.drafts import Draft
 from incidents.intake.forms import SECOND_SCREEN, ReportForm
 from incidents.models import Report
 from incidents.reports import masking
-from incidents.reports.visible import Reading
+from incidents.reports.visible import VisibleReport
 from incidents.routing.names import place_label
 
 # `incidents/reporters/_words.html` lays these out.
@@ -22,7 +22,7 @@ _QUOTED = ("text", "summary", "wish", "transcript")
 class Copy:
     """The report as one audience gets it."""
 
-    reading: Reading
+    visible_report: VisibleReport
     answers: list[tuple[Any, Any]]  # each with its question
 
 
@@ -42,20 +42,22 @@ class Preview:
         return self._copy(is_inside=False, is_masked=True)
 
     def _copy(self, *, is_inside: bool, is_masked: bool) -> Copy:
-        reading = Reading(self.report, is_inside, is_masked)
+        visible_report = VisibleReport(self.report, is_inside, is_masked)
         asked = self.form.fields.keys() - {*_QUOTED, *SECOND_SCREEN, "files"}
         answers = [
-            (self.form[name].label, self._answer(reading, name))
+            (self.form[name].label, self._answer(visible_report, name))
             for name, field in FIELDS.items()
-            if name in asked and field.audience is not Audience.REPORTER and reading.may_read(name)
+            if name in asked
+            and field.audience is not Audience.REPORTER
+            and visible_report.may_read(name)
         ]
-        return Copy(reading, [(question, answer) for question, answer in answers if answer])
+        return Copy(visible_report, [(question, answer) for question, answer in answers if answer])
 
-    def _answer(self, reading: Reading, name: str) -> Any:
+    def _answer(self, visible_report: VisibleReport, name: str) -> Any:
         if name == "product" and self.report.deployment:
             return place_label(self.report.deployment)
         if name in MASKED:
-            return getattr(reading, name)
+            return getattr(visible_report, name)
         value = getattr(self.report, name)
         return dict(getattr(self.form.fields[name], "choices", ())).get(value, value)
 

@@ -52,7 +52,7 @@ def facts(case: selectors.Case) -> dict[str, Any]:
 def export(actor: Actor, referral: Referral) -> HttpResponseBase:
     case = selectors.case(actor, services.export(actor=actor, referral=referral))
     more = {
-        "readings": selectors.as_shared(case.shared),
+        "visible_reports": selectors.as_shared(case.shared),
         "site_name": settings.SITE_NAME,
         "site_url": settings.SITE_URL,
         "is_demo": settings.IS_DEMO,

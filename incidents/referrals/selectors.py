@@ -130,8 +130,8 @@ def shareable(incident: Incident, model: AIModel) -> QuerySet[Report]:
     return reports_on(incident, model).filter(share_with_providers=True, erased_at=None)
 
 
-def as_shared(reports: Iterable[Report]) -> list[visible.Reading]:
-    return [visible.Reading(report, is_inside=False, is_masked=True) for report in reports]
+def as_shared(reports: Iterable[Report]) -> list[visible.VisibleReport]:
+    return [visible.VisibleReport(report, is_inside=False, is_masked=True) for report in reports]
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ from supplychain.locking import lock
 from supplychain.models import AIModel
 
 USUAL_DAYS, CRITICAL_DAYS = 14, 7
-FEWEST_DAYS, MAX_DAYS = 3, 90
+MIN_DAYS, MAX_DAYS = 3, 90
 
 
 def _due(incident: Incident, due_on: date | None) -> date:
@@ -42,8 +42,8 @@ def _due(incident: Incident, due_on: date | None) -> date:
     if due_on is None:
         days = CRITICAL_DAYS if incident.level == Severity.CRITICAL else USUAL_DAYS
         return today + timedelta(days=days)
-    if not FEWEST_DAYS <= (due_on - today).days <= MAX_DAYS:
-        message = f"Give the provider between {FEWEST_DAYS} and {MAX_DAYS} days from today."
+    if not MIN_DAYS <= (due_on - today).days <= MAX_DAYS:
+        message = f"Give the provider between {MIN_DAYS} and {MAX_DAYS} days from today."
         raise Refused(message, field="due_on")
     return due_on
 

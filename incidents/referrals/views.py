@@ -67,7 +67,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     context = document.facts(case) | {
         "may": may,
         "page": page,
-        "readings": selectors.as_shared(page),
+        "visible_reports": selectors.as_shared(page),
         "answer_form": forms.Answer(viewer, referral) if can_answer else None,
         "has_fixes": may["fix"] and forms.own_fixes(referral),
         "standing": adoption.Reach(fix).standing(case.incident.deployment) if fix else None,

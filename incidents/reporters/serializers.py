@@ -24,7 +24,7 @@ class ReporterFixSerializer(s.ModelSerializer[Fix]):
 class ReceiptSerializer(WithDetails):
     """What became of a report."""
 
-    details_from = "reading"
+    details_from = "visible_report"
 
     id = s.IntegerField(source="report.pk")
     text = s.CharField(source="report.text")
@@ -37,7 +37,7 @@ class ReceiptSerializer(WithDetails):
     )
     deployment = s.CharField(source="report.deployment.slug", allow_null=True)
     product = s.CharField(source="report.product")
-    transcript = TurnSerializer(source="reading.transcript", many=True)
+    transcript = TurnSerializer(source="visible_report.transcript", many=True)
     wish = s.CharField(source="report.wish")
     domain = s.IntegerField(source="report.domain", allow_null=True)
     severity = s.IntegerField(source="report.severity", allow_null=True)
@@ -61,7 +61,7 @@ class ReceiptSerializer(WithDetails):
     dismissed_under = s.IntegerField(allow_null=True, help_text="The standard of harm's version.")
     answer_due_at = s.DateTimeField(allow_null=True)
     others = s.IntegerField(allow_null=True, help_text="Null until the incident is published.")
-    messages = MessageSerializer(source="reading.messages", many=True)
+    messages = MessageSerializer(source="visible_report.messages", many=True)
     remedies = RemedySerializer(many=True)
 
 

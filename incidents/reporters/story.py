@@ -16,7 +16,7 @@ from supplychain.duties.selectors import answer_days
 
 @dataclass(frozen=True)
 class Story:
-    reading: visible.Reading
+    visible_report: visible.VisibleReport
     incident: Incident | None
     standing: Standing | None
     is_claimed: bool
@@ -33,7 +33,7 @@ class Story:
 
     @property
     def report(self) -> Report:
-        return self.reading.report
+        return self.visible_report.report
 
     @property
     def state(self) -> str:
@@ -88,7 +88,7 @@ def story(viewer: Actor) -> Story:
         dismissal = None
     decision = citations.last_decision(incident) if incident and dismissal else None
     return Story(
-        reading=visible.read(viewer, report),
+        visible_report=visible.read(viewer, report),
         incident=incident,
         standing=own,
         is_claimed=bool(report.deployment and report.deployment.deployer.is_claimed),

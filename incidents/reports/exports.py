@@ -36,21 +36,21 @@ def reports_csv(viewer: Actor, reports: QuerySet[Report], *, raw: bool = False) 
     traces = Traces()
 
     def row(report: Report) -> list[object]:
-        reading, trace = visible.read(viewer, report), traces[report.model_set_id]
+        visible_report, trace = visible.read(viewer, report), traces[report.model_set_id]
         deployment = report.deployment
         return [
             deployment and deployment.slug,
             report.pk,
-            reading.external_id,
+            visible_report.external_id,
             report.occurred_on,
-            reading.text,
-            reading.summary,
+            visible_report.text,
+            visible_report.summary,
             report.incident_id,
             deployment and deployment.deployer,
             *("; ".join(map(str, models)) for models in (trace.ai_models, trace.upstream)),
             report.release and report.release.version,
             report.attribution,
-            reading.version,
+            visible_report.version,
             report.channel,
             report.received_at.isoformat(timespec="seconds"),
             "erased" if report.erased_at else report.status,

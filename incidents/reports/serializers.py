@@ -73,7 +73,7 @@ class ReportSerializer(WithDetails):
     upstream_models = s.SerializerMethodField()
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
-        is_read = isinstance(instance, visible.Reading)
+        is_read = isinstance(instance, visible.VisibleReport)
         return super().to_representation(
             instance if is_read else visible.read(viewer(self), instance)
         )
@@ -81,15 +81,17 @@ class ReportSerializer(WithDetails):
     def _traces(self) -> Traces:
         return self.context.setdefault("traces", Traces())
 
-    def get_erased_by(self, reading: visible.Reading) -> str | None:
-        erasure = erasure_of(reading.report)
+    def get_erased_by(self, visible_report: visible.VisibleReport) -> str | None:
+        erasure = erasure_of(visible_report.report)
         return erasure.by if erasure else None
 
-    def get_models(self, reading: visible.Reading) -> list[str]:
-        return [model.name for model in self._traces()[reading.report.model_set_id].ai_models]
+    def get_models(self, visible_report: visible.VisibleReport) -> list[str]:
+        return [
+            model.name for model in self._traces()[visible_report.report.model_set_id].ai_models
+        ]
 
-    def get_upstream_models(self, reading: visible.Reading) -> list[str]:
-        return [model.name for model in self._traces()[reading.report.model_set_id].upstream]
+    def get_upstream_models(self, visible_report: visible.VisibleReport) -> list[str]:
+        return [model.name for model in self._traces()[visible_report.report.model_set_id].upstream]
 
 
 class ReportDetailSerializer(ReportSerializer):

@@ -22,7 +22,7 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Reading:
+class VisibleReport:
     """A report as one viewer may see it. Pages and the API take its words only from here."""
 
     report: Report
@@ -96,15 +96,15 @@ class Reading:
         return self.report.masked.contest(contest) if self.is_masked else contest.reason
 
 
-def read(viewer: Actor, report: Report) -> Reading:
+def read(viewer: Actor, report: Report) -> VisibleReport:
     """What the viewer may see of a report, which must have come from `access`."""
     if viewer.report_id == report.pk:
-        return Reading(report, is_inside=True, is_masked=False, is_reporter=True)
+        return VisibleReport(report, is_inside=True, is_masked=False, is_reporter=True)
     is_inside = access.is_insider(viewer, report.deployment)
-    return Reading(report, is_inside, report.masked_only or not is_inside, viewer.is_operator)
+    return VisibleReport(report, is_inside, report.masked_only or not is_inside, viewer.is_operator)
 
 
-def read_all(viewer: Actor, reports: Iterable[Report]) -> list[Reading]:
+def read_all(viewer: Actor, reports: Iterable[Report]) -> list[VisibleReport]:
     return [read(viewer, report) for report in reports]
 
 
@@ -113,7 +113,7 @@ def for_lists(reports: QuerySet[Report]) -> QuerySet[Report]:
     return related.defer("transcript", "masked_transcript")
 
 
-def read_ids(viewer: Actor, ids: list[int]) -> list[Reading]:
+def read_ids(viewer: Actor, ids: list[int]) -> list[VisibleReport]:
     """In the given order, leaving out any that the viewer may not see."""
     found = for_lists(access.reports(viewer)).in_bulk(ids)
     return [read(viewer, found[pk]) for pk in ids if pk in found]

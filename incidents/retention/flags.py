@@ -41,7 +41,9 @@ class Flagged:
         return f"The {field} of {self.item._meta.verbose_name} {self.item.pk}"
 
     def is_for(self, viewer: Actor) -> bool:
-        return viewer.is_operator or bool(self.page and viewer.user in self.page.authors)
+        return viewer.is_operator or bool(
+            self.page and viewer.user and viewer.user in self.page.authors
+        )
 
 
 def _mark(flag: QuoteFlag, passage: str) -> str:

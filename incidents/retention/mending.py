@@ -86,7 +86,9 @@ def _had(report_id: int, aspect: str, during: Span, **values: Any) -> bool:
     salt = Report.objects.values_list("salt", flat=True).get(pk=report_id)
     digest = Report(salt=salt, **values).digest(aspect)
     history = _history(REPORT, report_id, aspect)
-    return any(digest in entry.digests.values() and during.overlap(span) for entry, span in history)
+    return any(
+        digest in (entry.digests or {}).values() and during.overlap(span) for entry, span in history
+    )
 
 
 def _reports_of(logged: QuerySet[Event] | list[int]) -> set[int]:

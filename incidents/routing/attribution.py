@@ -130,7 +130,7 @@ def _untampered(reports: list[Report]) -> list[Report]:
     )
     last: dict[int, dict[str, str]] = defaultdict(dict)
     for pk, digests in entries.order_by("event_id").values_list("record_id", "digests"):
-        last[pk] |= {name: digests[name] for name in ASPECTS if name in (digests or ())}
+        last[pk] |= {name: digests[name] for name in ASPECTS if digests and name in digests}
     logged = [report for report in reports if last[report.pk]]
     return [r for r in logged if all(r.agrees_with(*said) for said in last[r.pk].items())]
 

@@ -18,7 +18,7 @@ from supplychain.registry import places as registry
 from supplychain.registry import selectors as registry_selectors
 
 
-class Product(forms.ModelChoiceField):  # type: ignore[type-arg]
+class Product(forms.ModelChoiceField):
     """Two companies' products may have one name, so each is listed with who runs it."""
 
     def label_from_instance(self, obj: Deployment) -> str:
@@ -39,15 +39,18 @@ class Route(Action):
     deployer = forms.CharField(label="Who runs it", required=False, max_length=MAX_NAME)
 
     def prepare(self) -> None:
-        report, reading = self.target, visible.read(self.actor, self.target)
-        said = [reading.text, *(item.text for item in reading.messages if item.from_reporter)]
+        report, visible_report = self.target, visible.read(self.actor, self.target)
+        said = [
+            visible_report.text,
+            *(item.text for item in visible_report.messages if item.from_reporter),
+        ]
         self.explanation = " ".join(f"“{Truncator(text).chars(500)}”" for text in said)
         if report.deployment:
             self.explanation += (
                 " Another company will not see the replies, remedies, messages and files added "
                 f"while {report.deployment.deployer} had it."
             )
-        elif where := reading.product:
+        elif where := visible_report.product:
             places = registry.places_like(where)
             if isinstance(named := registry.place_named(places), Deployment):
                 self.initial = {"deployment": named}

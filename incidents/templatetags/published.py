@@ -11,8 +11,8 @@ register = template.Library()
 
 
 @register.inclusion_tag("incidents/publishing/_incidents.html")
-def published_incidents(of: Deployment | AIModel | None = None, most: int = 20) -> dict[str, Any]:
+def published_incidents(of: Deployment | AIModel | None = None, limit: int = 20) -> dict[str, Any]:
     incidents = access.published_on(of.name) if isinstance(of, AIModel) else access.published()
     if isinstance(of, Deployment):
         incidents = incidents.filter(deployment=of)
-    return {"incidents": incidents[:most]}
+    return {"incidents": incidents[:limit]}

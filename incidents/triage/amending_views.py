@@ -34,7 +34,9 @@ def note(request: Request, pk: int, action: str) -> HttpResponse:
 def remedy(request: Request, pk: int, action: str) -> HttpResponse:
     found = get_object_or_404(selectors.remedies(request.viewer), pk=pk)
     report = found.report
-    request.viewer.require(Right.TRIAGE, report.deployment and report.deployment.deployer_id)
+    request.viewer.require(
+        Right.TRIAGE, report.deployment.deployer_id if report.deployment else None
+    )
     back, subject = report.get_absolute_url(), f"Report {report.pk}"
     return handle(request, amending_forms.REMEDY, action, request.viewer, found, back, subject)
 

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from core.actors import Actor
-from core.web.pages import LARGEST_ID, ids_in
+from core.web.pages import MAX_ID, ids_in
 from incidents.choices import Severity
 from incidents.models import Incident, Report
 from incidents.reports import access
@@ -17,7 +17,7 @@ from incidents.triage import queues, search
 
 class IdFilter(filters.NumberFilter):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, min_value=1, max_value=LARGEST_ID, decimal_places=0, **kwargs)
+        super().__init__(*args, min_value=1, max_value=MAX_ID, decimal_places=0, **kwargs)
 
 
 class IncidentFilter(filters.FilterSet):

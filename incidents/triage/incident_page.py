@@ -8,7 +8,7 @@ from core.actors import Actor
 from incidents.fixes import verdicts
 from incidents.models import Correction, Evidence, Fix, Incident, Report
 from incidents.reports import access, visible
-from incidents.reports.visible import Reading
+from incidents.reports.visible import VisibleReport
 from supplychain.lineage.graph import Trace, Traces
 from supplychain.models import Release
 from supplychain.registry.attribution import Mismatch
@@ -58,14 +58,14 @@ def copies(viewer: Actor, report: Report) -> QuerySet[Report]:
 
 def with_copies(
     viewer: Actor, incident: Incident, reports: list[Report]
-) -> list[tuple[Reading, int]]:
+) -> list[tuple[VisibleReport, int]]:
     own = _own(viewer, incident)
     counted = own.filter(voice__in=[report.voice for report in reports]).values_list("voice")
     counts = dict(counted.annotate(Count("pk")))
     return [(visible.read(viewer, report), counts[report.voice] - 1) for report in reports]
 
 
-def linked(viewer: Actor, incident: Incident) -> list[Reading]:
+def linked(viewer: Actor, incident: Incident) -> list[VisibleReport]:
     found = access.inside_reports(viewer).filter(second_links__incident__in=incident.family())
     return visible.read_all(viewer, visible.for_lists(found.exclude(incident=incident).distinct()))
 
@@ -86,7 +86,7 @@ def fixes(viewer: Actor, incident: Incident) -> QuerySet[Fix]:
     return ours.annotate(has_failed=Exists(against)).distinct().order_by("-pk")
 
 
-def telling_evidence(viewer: Actor, incident: Incident) -> list[tuple[Evidence, Reading]]:
+def telling_evidence(viewer: Actor, incident: Incident) -> list[tuple[Evidence, VisibleReport]]:
     """Answers and recurrences, those against the fix first, and those against earlier fixes."""
     if not access.is_insider(viewer, incident.deployment):
         return []

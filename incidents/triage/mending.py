@@ -107,8 +107,8 @@ def _review_reports(incident: Incident, family: dict[int, Incident]) -> None:
             correction.target_id, BY_CORRECTION[correction.kind], correction=correction.pk
         )
         for pk in family.keys() & set(correction.emptied):
-            ids = {report for report, origin in correction.origins if origin == pk} & set(own)
-            groups.append((family[pk], sorted(ids), merged and merged.recorded_at))
+            came = {report for report, origin in correction.origins if origin == pk} & set(own)
+            groups.append((family[pk], sorted(came), merged.recorded_at if merged else None))
     for home, ids, until in [*groups, (incident, own, None)]:
         if looked := _last(home.pk, *LOOKS):
             for batch in batches(_there_at(ids, looked, until)):

@@ -42,7 +42,7 @@ def queue(request: Request) -> HttpResponse:
     given.setlist("state", [state for state in given.getlist("state") if state])
     incidents = queues.by_priority(access.live_incidents(viewer))
     filters = IncidentFilter(given, incidents, request=request)
-    page = paginate(request, filters.qs.filter(queues.VIEWS[view][1]), PAGE, most=MAX_COUNTED)
+    page = paginate(request, filters.qs.filter(queues.VIEWS[view][1]), PAGE, limit=MAX_COUNTED)
     unordered = IncidentFilter(given, access.live_incidents(viewer), request=request).qs
     counts = queues.view_counts(unordered, is_search=bool(given.get("q")))
     deployers = {incident.deployment.deployer for incident in page}
@@ -170,7 +170,7 @@ def _decide(actor: Actor, incidents: list[Incident], verb: str, value: str) -> s
 @require_safe
 def tray(request: Request) -> HttpResponse:
     page = paginate(request, visible.for_lists(queues.tray(request.viewer)), PAGE)
-    context = {"page": page, "readings": visible.read_all(request.viewer, page)}
+    context = {"page": page, "visible_reports": visible.read_all(request.viewer, page)}
     return render(request, "incidents/triage/tray.html", context)
 
 

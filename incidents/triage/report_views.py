@@ -37,12 +37,12 @@ def detail(request: Request, pk: int) -> HttpResponse:
     from incidents.grouping import similarity
 
     viewer, report = request.viewer, _report(request, pk)
-    reading = visible.read(viewer, report)
+    visible_report = visible.read(viewer, report)
     may_triage = viewer.may(Right.TRIAGE, _deployer_id(report)) and not report.erased_at
-    links = report.second_links.all() if reading.is_inside else []
+    links = report.second_links.all() if visible_report.is_inside else []
     context = {
         "report": report,
-        "reading": reading,
+        "visible_report": visible_report,
         "trace": Traces()[report.model_set_id],
         "call": similarity.call(viewer, report),
         "copies": incident_page.copies(viewer, report),
@@ -83,10 +83,10 @@ def find(request: Request) -> HttpResponse:
         except Refused as error:
             messages.error(request, str(error))
             ids = []
-    page = paginate(request, ids, 25, most=MAX_COUNTED)
+    page = paginate(request, ids, 25, limit=MAX_COUNTED)
     context = {
         "page": page,
-        "readings": visible.read_ids(viewer, list(page)),
+        "visible_reports": visible.read_ids(viewer, list(page)),
         "query": query,
         "by_meaning": by_meaning,
         "deployments": access.deployments(viewer)[:200],

@@ -32,7 +32,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     if incident.pk != pk:
         return redirect(incident)
     may_triage = viewer.may(Right.TRIAGE, incident.deployment.deployer_id)
-    page = paginate(request, incident_page.voices(viewer, incident), 20, most=100)
+    page = paginate(request, incident_page.voices(viewer, incident), 20, limit=100)
     inline = ("triage", "note", "land", "seen", "accept", "judge") if may_triage else ()
     evidence = incident_page.telling_evidence(viewer, incident)
     may_close = incident.state in states.TRANSITIONS[states.State.DISMISSED]

@@ -11,7 +11,7 @@ from monitoring.engine.logspace import Floats, log_mean
 FOLDS = np.array([2, 4, 8])  # the surges that it looks for
 THRESHOLD = 10_000
 BASELINE_FROM, BASELINE_TO = 63, 8  # days before; the gap keeps a surge out of its own baseline
-FEWEST_DAYS = 14
+MIN_DAYS = 14
 MIN_DISPERSION = 0.1
 MIN_REPORTS = ceil(log(THRESHOLD) / log(FOLDS.max()))  # fewer can never reach the threshold
 
@@ -44,7 +44,7 @@ def watch(counts: Floats, exposure: Floats) -> Watch:
     sums = np.zeros((len(counts), len(FOLDS)))
     for day in np.flatnonzero(exposure > 0).tolist():
         days = baseline_days(exposure, day)
-        if len(days) < FEWEST_DAYS:
+        if len(days) < MIN_DAYS:
             continue
         x, u = counts[:, days], exposure[days]
         rate = (x.sum(1, keepdims=True) + 1) / u.sum()

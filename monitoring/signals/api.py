@@ -90,7 +90,7 @@ class Signals(Collection):
 
 class UsageDaySerializer(s.Serializer[Any]):
     day = s.DateField()
-    count = s.IntegerField(min_value=0, max_value=usage.LARGEST)
+    count = s.IntegerField(min_value=0, max_value=usage.MAX_COUNT)
 
 
 class UsageSerializer(UsageDaySerializer):

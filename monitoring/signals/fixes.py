@@ -20,7 +20,7 @@ from incidents.reports.locking import for_triage
 from monitoring.engine import fix as engine
 from monitoring.models.signals import Signal
 from monitoring.signals import services, usage
-from monitoring.signals.voices import FRESH, HARMED_ON, Channel, Hearing, days_from
+from monitoring.signals.voices import FRESH, HARMED_ON, Channel, ReportHistory, days_from
 from supplychain.models import Deployment
 from supplychain.registry.attribution import Basis
 
@@ -59,8 +59,8 @@ def given(incident: Incident) -> Signal | None:
     ).last()
 
 
-def look(incident: Incident, hearing: Hearing) -> None:
-    found = None if given(incident) else assess(incident, hearing)
+def look(incident: Incident, report_history: ReportHistory) -> None:
+    found = None if given(incident) else assess(incident, report_history)
     if found is None or found.facts["outcome"] not in (Outcome.FELL, Outcome.NOT_HALVED):
         return
     with transaction.atomic():
@@ -78,7 +78,7 @@ def _key(incident: Incident, fix: Fix) -> str:
     return f"fix:{fix.pk}:{incident.pk}:{fix.landing_recorded_at}"
 
 
-def assess(incident: Incident, hearing: Hearing) -> Signal | None:
+def assess(incident: Incident, report_history: ReportHistory) -> Signal | None:
     """How the verdict stands today, unsaved."""
     fix = incident.fix
     if fix is None or fix.landing_recorded_at is None:
@@ -89,7 +89,7 @@ def assess(incident: Incident, hearing: Hearing) -> Signal | None:
     before = days_from(day - timedelta(days=engine.DAYS), engine.DAYS)
     after = days_from(day + timedelta(days=1), 7 * weeks)
     days = before + after
-    voices = hearing.voices(_reports(incident, fix)).filter(FRESH)
+    voices = report_history.voices(_reports(incident, fix)).filter(FRESH)
     daily = _by_day(voices)
     counts = np.array([daily[item] for item in days])
     known = usage.known(incident.deployment, days)
@@ -97,7 +97,7 @@ def assess(incident: Incident, hearing: Hearing) -> Signal | None:
     exposure = usage.exposure(known, days) if uses_usage else np.ones(len(days))
     weighing = engine.weigh(counts, exposure)
 
-    monitored = (day - hearing.listed_on).days
+    monitored = (day - report_history.listed_on).days
     # A report on a version that lacks the fix cannot tell against it. Nor can leaving such reports
     # out make a fall, or a fix that few have installed would seem to work.
     older = _by_day(_on_older_versions(voices, fix))
@@ -213,7 +213,7 @@ def look_at_all() -> None:
     recent = Incident.objects.filter(fix__landing_recorded_at__gte=clock.now() - WATCHED)
     owed = list(landed(recent).order_by("deployment", "pk").values_list("deployment", "pk"))
     for deployment_id, rows in groupby(owed, key=lambda row: row[0]):
-        hearing = Hearing(Deployment.objects.get(pk=deployment_id))
+        report_history = ReportHistory(Deployment.objects.get(pk=deployment_id))
         for ids in batches(pk for _, pk in rows):
             for incident in landed(Incident.objects.filter(pk__in=ids)):
-                look(incident, hearing)
+                look(incident, report_history)

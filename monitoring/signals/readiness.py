@@ -12,7 +12,7 @@ from monitoring.engine import fix, surge, upstream
 from monitoring.models.signals import Signal
 from monitoring.signals import fixes, selectors, subgroups, surges, upstreams
 from monitoring.signals.charts import Chart, daily
-from monitoring.signals.voices import Channel, Hearing
+from monitoring.signals.voices import Channel, ReportHistory
 from monitoring.signals.wording import CHANNELS, counted, day_name, group_name
 from supplychain.duties.selectors import base_rates
 from supplychain.lineage import graph
@@ -30,10 +30,10 @@ class Readiness:
     charts: list[Chart] = field(default_factory=list)
 
 
-def of_surges(hearing: Hearing, incident: Incident | None = None) -> Readiness:
-    found, deployment = Readiness(), hearing.deployment
+def of_surges(report_history: ReportHistory, incident: Incident | None = None) -> Readiness:
+    found, deployment = Readiness(), report_history.deployment
     for channel in Channel.values:
-        window = surges.Window(hearing, channel)
+        window = surges.Window(report_history, channel)
         if channel != Channel.FIRST_HAND and not window.monitored.any():
             continue
         counts = window.counts([incident.pk] if incident else None)
@@ -41,9 +41,9 @@ def of_surges(hearing: Hearing, incident: Incident | None = None) -> Readiness:
         if channel != Channel.FIRST_HAND and not stream.counts.any():
             continue
         name = f"{CHANNELS[channel].capitalize()} reports"
-        if stream.baseline_days < surge.FEWEST_DAYS:
+        if stream.baseline_days < surge.MIN_DAYS:
             found.lacks.append(
-                f"{name} need a baseline of {surge.FEWEST_DAYS} monitored days that are at least "
+                f"{name} need a baseline of {surge.MIN_DAYS} monitored days that are at least "
                 f"{surge.BASELINE_TO} days old, and have {stream.baseline_days}."
             )
         else:
@@ -80,7 +80,7 @@ def of_subgroups(viewer: Actor, deployment: Deployment) -> Readiness:
         )
     if not batches:
         found.lacks.append(
-            f"No batch has closed. One needs {subgroups.SMALLEST_BATCH} reporters who chose the "
+            f"No batch has closed. One needs {subgroups.MIN_BATCH} reporters who chose the "
             "same kind of harm."
         )
     for last in batches:
@@ -122,9 +122,9 @@ def of_upstream(deployment: Deployment) -> Readiness:
     return found
 
 
-def verdict(incident: Incident, hearing: Hearing) -> Signal | None:
+def verdict(incident: Incident, report_history: ReportHistory) -> Signal | None:
     """The one that was given, or else how it stands."""
-    return fixes.given(incident) or fixes.assess(incident, hearing)
+    return fixes.given(incident) or fixes.assess(incident, report_history)
 
 
 def of_fixes(monitored_days: int, verdicts: Sequence[Signal]) -> Readiness:

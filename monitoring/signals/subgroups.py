@@ -20,13 +20,13 @@ from monitoring.engine.logspace import Floats, log_mean
 from monitoring.models.signals import Batch, Signal
 from monitoring.signals import services
 from monitoring.signals.events import BATCH_CLOSED
-from monitoring.signals.voices import Hearing
+from monitoring.signals.voices import ReportHistory
 from supplychain.duties.selectors import base_rates
 from supplychain.locking import lock
 from supplychain.models import Deployment
 from supplychain.models.duties import BaseRates, Source
 
-SMALLEST_BATCH, FEWEST_MEMBERS = 20, 11
+MIN_BATCH, MIN_MEMBERS = 20, 11
 
 
 @dataclass
@@ -60,18 +60,18 @@ class Group:
         self.course.append((batch, float(log_mean(self.ratios))))
 
     def reaches(self, threshold: float, ratios: Floats) -> bool:
-        return self.members >= FEWEST_MEMBERS and bool(log_mean(ratios) >= threshold)
+        return self.members >= MIN_MEMBERS and bool(log_mean(ratios) >= threshold)
 
 
-def _full(hearing: Hearing) -> QuerySet[Report, Any]:
+def _full(report_history: ReportHistory) -> QuerySet[Report, Any]:
     """The batches that can close. Channels are apart, so a deployer cannot pad one by relaying."""
-    waiting = hearing.voices().exclude(domain=None)
-    ends = hearing.deployment.batches.order_by().values_list("domain", "channel")
+    waiting = report_history.voices().exclude(domain=None)
+    ends = report_history.deployment.batches.order_by().values_list("domain", "channel")
     for domain, channel, last in ends.annotate(Max("last_report_id")):
         waiting = waiting.exclude(domain=domain, channel=channel, pk__lte=last)
     found = waiting.values("domain", "channel").order_by("domain", "channel")
     sized = found.annotate(size=Count("pk"), last=Max("pk"), since=Min("received_at"))
-    return sized.filter(size__gte=SMALLEST_BATCH)
+    return sized.filter(size__gte=MIN_BATCH)
 
 
 def look(deployment: Deployment) -> None:
@@ -79,9 +79,9 @@ def look(deployment: Deployment) -> None:
     present = base_rates(SYSTEM, deployment)
     if present is None:
         return
-    hearing = Hearing(deployment)
+    report_history = ReportHistory(deployment)
     closed = list(deployment.batches.prefetch_related("base_rates"))
-    for row in _full(hearing):
+    for row in _full(report_history):
         stream = {"domain": row["domain"], "channel": row["channel"]}
         earlier = [b for b in closed if (b.domain, b.channel) == (row["domain"], row["channel"])]
         # The base rates are those from before its reports, so none can be chosen to fit them.
@@ -92,7 +92,7 @@ def look(deployment: Deployment) -> None:
             base_rates=rates or deployment.base_rates.earliest("version"),
             **stream,
         )
-        voices = hearing.voices().filter(**stream)
+        voices = report_history.voices().filter(**stream)
         _close(batch, earlier, _weigh([*earlier, batch], voices, present))
 
 

@@ -17,7 +17,7 @@ from monitoring.engine import surge
 from monitoring.engine.logspace import Floats
 from monitoring.models.signals import Signal
 from monitoring.signals import services, usage
-from monitoring.signals.voices import REPORTED_ON, Channel, Hearing, days_from
+from monitoring.signals.voices import REPORTED_ON, Channel, ReportHistory, days_from
 from supplychain.locking import lock
 from supplychain.models import Deployment
 
@@ -61,19 +61,19 @@ class Stream:
 class Window:
     """The days of one channel that are replayed, and their exposure."""
 
-    def __init__(self, hearing: Hearing, channel: str) -> None:
+    def __init__(self, report_history: ReportHistory, channel: str) -> None:
         length = surge.BASELINE_FROM + SHOWN
-        self.hearing, self.channel = hearing, channel
+        self.report_history, self.channel = report_history, channel
         self.days = days_from(clock.today() - timedelta(days=length - 1), length)
-        self.monitored = np.array(hearing.monitored(channel, self.days))
-        known = usage.known(hearing.deployment, self.days)
+        self.monitored = np.array(report_history.monitored(channel, self.days))
+        known = usage.known(report_history.deployment, self.days)
         recent = list(compress(self.days[-surge.BASELINE_FROM :], self.monitored[SHOWN:]))
         self.usage = usage.exposure(known, self.days) if usage.covers(known, recent) else None
 
     def counts(self, incident_ids: Sequence[int] | None) -> dict[int | None, Floats]:
         """Each of these incidents' daily reports, or under None the whole deployment's."""
         among = Report.objects.filter(incident__in=incident_ids) if incident_ids else None
-        voices = self.hearing.voices(among).filter(
+        voices = self.report_history.voices(among).filter(
             channel=self.channel, received_at__gte=datetime.combine(self.days[0], time(), UTC)
         )
         keys: Sequence[int | None] = incident_ids or [None]
@@ -118,13 +118,13 @@ def look(deployment: Deployment) -> None:
 
 def _streams(deployment: Deployment) -> Iterator[Stream]:
     """Those that could have alarmed lately, a batch of incidents at a time."""
-    hearing = Hearing(deployment)
+    report_history = ReportHistory(deployment)
     active = deployment.incidents.filter(
         voice_count__gte=surge.MIN_REPORTS,
         last_report_at__gte=clock.now() - timedelta(days=NEWS),
     )
     for channel in Channel.values:
-        window = Window(hearing, channel)
+        window = Window(report_history, channel)
         if not window.monitored[-NEWS:].any():
             continue
         whole = window.counts(None)

@@ -23,8 +23,8 @@ from monitoring.signals.events import USAGE_RECORDED
 from supplychain.locking import lock
 from supplychain.models import Deployment
 
-MAX_DAYS, LARGEST = 5_000, 10**12
-LEAST_COVER = 0.75
+MAX_DAYS, MAX_COUNT = 5_000, 10**12
+MIN_COVER = 0.75
 COLUMNS = (
     Column("day", ("date",), required=True, is_date=True),
     Column("count", ("usage", "requests", "sessions", "conversations", "users"), required=True),
@@ -37,8 +37,8 @@ _EXPONENT = re.compile(r"[0-9]([.,][0-9]+)?[eE]\+?[0-9]{1,2}")  # as spreadsheet
 def _check(day: date, count: int) -> None:
     if not EARLIEST <= day <= clock.today() + timedelta(days=1):
         raise Refused(f"The day {day} is in the future, or before 1990.", field="days")
-    if not 0 <= count <= LARGEST:
-        raise Refused(f"The count for {day} must be from 0 to {LARGEST:,}.", field="days")
+    if not 0 <= count <= MAX_COUNT:
+        raise Refused(f"The count for {day} must be from 0 to {MAX_COUNT:,}.", field="days")
 
 
 @transaction.atomic
@@ -121,7 +121,7 @@ def known(deployment: Deployment, days: Sequence[date]) -> dict[date, int]:
 
 def covers(usage: Mapping[date, int], days: Sequence[date]) -> bool:
     """Whether there is enough usage to test these days against it."""
-    return bool(usage) and sum(day in usage for day in days) >= LEAST_COVER * len(days)
+    return bool(usage) and sum(day in usage for day in days) >= MIN_COVER * len(days)
 
 
 def exposure(usage: Mapping[date, int], days: Sequence[date]) -> Floats:

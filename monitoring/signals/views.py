@@ -19,7 +19,7 @@ from incidents.reports import access
 from monitoring.models.signals import Signal
 from monitoring.signals import charts, fixes, readiness, selectors
 from monitoring.signals.forms import ACTIONS
-from monitoring.signals.voices import Hearing
+from monitoring.signals.voices import ReportHistory
 from monitoring.signals.wording import percent, worded, wording
 from supplychain.duties.selectors import base_rate_versions
 
@@ -101,18 +101,20 @@ def deployments(request: Request) -> HttpResponse:
 def of_deployment(request: Request, slug: str) -> HttpResponse:
     viewer = request.viewer
     deployment = get_object_or_404(access.deployments(viewer), slug=slug)
-    hearing = Hearing(deployment)
+    report_history = ReportHistory(deployment)
     landed = fixes.landed(deployment.incidents.all())[: readiness.MAX_FIXES]
-    verdicts = list(filter(None, (readiness.verdict(incident, hearing) for incident in landed)))
+    verdicts = list(
+        filter(None, (readiness.verdict(incident, report_history) for incident in landed))
+    )
     waiting = selectors.of_deployment(viewer, deployment).filter(state=Signal.State.OPEN)
     context = {
         "deployment": deployment,
-        "since": hearing.listed_on,
+        "since": report_history.listed_on,
         "signals": worded(viewer, waiting[:5]),
-        "surges": readiness.of_surges(hearing),
+        "surges": readiness.of_surges(report_history),
         "subgroups": readiness.of_subgroups(viewer, deployment),
         "upstream": readiness.of_upstream(deployment),
-        "fixes": readiness.of_fixes((clock.today() - hearing.listed_on).days, verdicts),
+        "fixes": readiness.of_fixes((clock.today() - report_history.listed_on).days, verdicts),
         "verdicts": worded(viewer, verdicts),
         "usage": deployment.usage.first(),
         "may_send": viewer.may(Right.RELEASE, deployment.deployer_id),
@@ -128,12 +130,12 @@ def of_incident(request: Request, pk: int) -> HttpResponse:
     incident = get_object_or_404(inside, pk=pk).current()
     if incident.pk != pk:
         return redirect("incident_monitoring", incident.pk)
-    hearing = Hearing(incident.deployment)
-    verdict = readiness.verdict(incident, hearing)
+    report_history = ReportHistory(incident.deployment)
+    verdict = readiness.verdict(incident, report_history)
     own = selectors.signals(viewer).filter(incident__in=incident.family())
     context = {
         "incident": incident,
-        "surges": readiness.of_surges(hearing, incident),
+        "surges": readiness.of_surges(report_history, incident),
         "signals": worded(viewer, own[:20]),
         "wording": wording(viewer, verdict) if verdict else None,
         "charts": charts.of_signal(viewer, verdict) if verdict else [],

@@ -72,7 +72,7 @@ def of_site() -> QuerySet[Report]:
     return Report.objects.filter(pk__in=texts.annotate(first=Min("pk")).values("first"))
 
 
-class Hearing:
+class ReportHistory:
     """What the site has heard of one deployment. It gives queries, and holds no report."""
 
     def __init__(self, deployment: Deployment) -> None:

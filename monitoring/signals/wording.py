@@ -15,7 +15,7 @@ from monitoring.engine import fix, subgroup, surge, upstream
 from monitoring.models.signals import Signal
 from monitoring.signals import selectors
 from monitoring.signals.fixes import Outcome, Reliance
-from monitoring.signals.subgroups import FEWEST_MEMBERS, SMALLEST_BATCH
+from monitoring.signals.subgroups import MIN_BATCH, MIN_MEMBERS
 from supplychain.models.duties import Source
 
 Facts = dict[str, Any]
@@ -80,8 +80,8 @@ def _subgroup(signal: Signal, facts: Facts) -> Wording:
             f"{subgroup.ALPHA:.0%} chance of any false alarm",
             "Reports": f"{CHANNELS[facts['channel']].capitalize()}, by the harm that the reporter "
             "chose. One with no answer counts as outside the group",
-            "Privacy": f"Batches of {SMALLEST_BATCH} reporters or more; a group is named from "
-            f"{FEWEST_MEMBERS} reporters",
+            "Privacy": f"Batches of {MIN_BATCH} reporters or more; a group is named from "
+            f"{MIN_MEMBERS} reporters",
         },
     )
 

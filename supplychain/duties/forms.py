@@ -109,7 +109,7 @@ class EnterBaseRates(Action):
         if last := selectors.base_rates(self.actor, self.target):
             percents = {group: f"{100 * share:.6g}" for group, share in last.shares.items()}
             self.initial = {"basis": last.basis, **percents}
-        least = Decimal(f"{100 * services.LEAST_SHARE:g}")
+        least = Decimal(f"{100 * services.MIN_SHARE:g}")
         for name, (_, answers) in questions.groups.items():
             for value, label in answers.items():
                 self.fields[f"{name}={value}"] = forms.DecimalField(

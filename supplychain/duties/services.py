@@ -29,7 +29,7 @@ from supplychain.models import Deployment
 from supplychain.models.duties import Assessment, Audience, BaseRates, Disclosure, Source, Tier
 
 MAX_TEXT = 4000
-LEAST_SHARE = 0.0001
+MIN_SHARE = 0.0001
 ROUNDING = 0.02  # by which shares in whole percents may add up to more than 1
 
 
@@ -140,14 +140,14 @@ def _check_shares(shares: Mapping[str, float]) -> None:
         if group not in labels:
             message = f"There is no group “{group[:40]}”. The groups are: {', '.join(labels)}."
             raise Refused(message, field="shares")
-        if not LEAST_SHARE <= share <= 1:
-            message = f"The share of {group} must be from {LEAST_SHARE} to 1."
+        if not MIN_SHARE <= share <= 1:
+            message = f"The share of {group} must be from {MIN_SHARE} to 1."
             raise Refused(message, field="shares")
-        totals[group.partition("=")[0]] += round(share / LEAST_SHARE)
+        totals[group.partition("=")[0]] += round(share / MIN_SHARE)
     attribute, total = totals.most_common(1)[0]
-    if total * LEAST_SHARE > 1 + ROUNDING:
+    if total * MIN_SHARE > 1 + ROUNDING:
         label = questions.groups[attribute][0]
-        message = f"The shares under “{label}” add up to {total * LEAST_SHARE:.0%}, over 100%."
+        message = f"The shares under “{label}” add up to {total * MIN_SHARE:.0%}, over 100%."
         raise Refused(message, field="shares")
 
 

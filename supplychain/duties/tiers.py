@@ -9,7 +9,7 @@ from supplychain.models.duties import Assessment, Tier
 
 SEVERITY_POINTS = {"minor": 0, "serious": 2, "grave": 4}
 REACH_POINTS = {"small": 0, "medium": 1, "large": 2}
-LEAST_POINTS = {Tier.LOW: 0, Tier.MODERATE: 2, Tier.HIGH: 4}
+MIN_POINTS = {Tier.LOW: 0, Tier.MODERATE: 2, Tier.HIGH: 4}
 
 # Until it is assessed, a deployment is never low, so that saying nothing gains nothing.
 HIGH_BY_DEFAULT = [sector for sector in Sector if sector not in (Sector.CONSUMER, Sector.OTHER)]
@@ -42,7 +42,7 @@ def points(answers: Assessment) -> int:
 def by_rule(answers: Assessment) -> Tier | None:
     if not answers.severity:
         return None
-    return max(tier for tier, least in LEAST_POINTS.items() if points(answers) >= least)
+    return max(tier for tier, least in MIN_POINTS.items() if points(answers) >= least)
 
 
 def by_default(sector: str) -> Tier:

@@ -42,7 +42,7 @@ def rule(request: Request) -> HttpResponse:
     context = {
         "severities": [(s.label, tiers.SEVERITY_POINTS[s]) for s in Assessment.Severity],
         "reaches": [(reach.label, tiers.REACH_POINTS[reach]) for reach in Assessment.Reach],
-        "tiers": [(tier, tiers.LEAST_POINTS[tier], tiers.days(tier)) for tier in Tier],
+        "tiers": [(tier, tiers.MIN_POINTS[tier], tiers.days(tier)) for tier in Tier],
         "usually_moderate": [s.label for s in Sector if s not in tiers.HIGH_BY_DEFAULT],
         "duties": {
             "A deployer states": [

@@ -118,8 +118,8 @@ def _read(row: Row) -> tuple[str, UseCase]:
     )
 
 
-def _cut(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1].rsplit(" ", 1)[0] + "…"
+def _cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rsplit(" ", 1)[0] + "…"
 
 
 def _classify(text: str, kinds: Mapping[str, str]) -> str:

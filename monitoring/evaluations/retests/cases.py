@@ -9,7 +9,7 @@ from core.actors import Actor
 from incidents.fixes import verdicts
 from incidents.models import Incident, Report
 from incidents.reports import access
-from incidents.reports.visible import Reading
+from incidents.reports.visible import VisibleReport
 from monitoring.models.evaluations import Retest
 
 
@@ -36,14 +36,14 @@ def lines(viewer: Actor, incident: Incident) -> Iterator[str]:
     """JSON Lines. The file leaves the site, so it is masked for everyone."""
     is_inside = access.is_insider(viewer, incident.deployment)
     for report in cases(viewer, incident).iterator():
-        reading = Reading(report, is_inside, is_masked=True)
+        visible_report = VisibleReport(report, is_inside, is_masked=True)
         case = {
             "case": report.pk,
             "incident": incident.pk,
-            "text": reading.text,
-            "transcript": reading.transcript,
+            "text": visible_report.text,
+            "transcript": visible_report.transcript,
             "release": report.release.version if report.release else None,
-            "settings": reading.gen_ai,
+            "settings": visible_report.gen_ai,
             "before": None,
             "after": None,
         }

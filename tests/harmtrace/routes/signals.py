@@ -2,7 +2,7 @@
 
 from core.actors import COMMAND
 from monitoring.signals import fixes, services
-from monitoring.signals.voices import Hearing
+from monitoring.signals.voices import ReportHistory
 from tests import build
 from tests.harmtrace.routes import CALLERS, INCIDENT, INSIDE, SIGNED_IN, TEAM, route
 from tests.monitoring.watching import send_usage
@@ -42,7 +42,7 @@ PAGES = {
 
 def furnish(world):
     """The world has no weeks of history, so the verdict is raised as it stands, twice."""
-    hearing = Hearing(world.deployment)
+    hearing = ReportHistory(world.deployment)
     standing = [fixes.assess(build.fresh(world.incident), hearing) for _ in range(2)]
     standing[1].key += ":again"
     world.signal, world.dismissed_signal = services.raise_signals(standing)

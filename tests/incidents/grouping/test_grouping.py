@@ -124,7 +124,7 @@ def test_a_flood_of_copies_is_one_voice_and_empty_words_go_to_the_tray(deploymen
     incident = Incident.objects.get()
     assert (incident.report_count, incident.voice_count) == (31, 1)
     assert "+30 copies" in browse(team).get(incident.get_absolute_url()).text
-    assert len(browse(team).get("/tray/").context["readings"]) == 3
+    assert len(browse(team).get("/tray/").context["visible_reports"]) == 3
     rescued = build.incident(Report.objects.get(text="👎"))
     build.settle(deployment)
     assert build.fresh(rescued).report_count == 1
@@ -180,7 +180,7 @@ def test_an_incident_explains_itself_from_masked_words(deployment, team):
     assert incident.suggested_domain
     assert 0 < incident.suggestion_confidence < 1
     call = similarity.call(team, build.fresh(reports[0]))
-    assert {reading.report for reading, _ in call.neighbours[:2]} == set(reports[1:3])
+    assert {visible_report.report for visible_report, _ in call.neighbours[:2]} == set(reports[1:3])
     assert call.closeness.own > call.closeness.rival
 
 
@@ -192,7 +192,7 @@ def test_typical_reports_and_outliers_are_told_apart(deployment, team):
     build.join(home, *reports)
     spread = similarity.spread(team, home)
     assert spread.outliers[0].text == CRASH
-    assert CRASH not in [reading.text for reading in spread.typical]
+    assert CRASH not in [visible_report.text for visible_report in spread.typical]
 
 
 def test_the_list_of_like_reports_learns_from_what_is_passed_over(deployment, team):
@@ -203,7 +203,9 @@ def test_the_list_of_like_reports_learns_from_what_is_passed_over(deployment, te
     build.group()
 
     def offered():
-        return [reading.text for reading in similarity.candidates(team, incident).reports]
+        return [
+            visible_report.text for visible_report in similarity.candidates(team, incident).reports
+        ]
 
     def move_out_strays():
         if strays := list(incident.reports.exclude(pk=reports[0].pk)):

@@ -114,7 +114,7 @@ def test_a_shortlist_shows_nothing_of_another_deployer_and_a_filter_loses_nothin
     theirs = build.report(build.deployment("rival", "Rival", "rival/tuned"), BILLING[2])
     build.group()
     page = browse(team).get("/reports/", {"q": BILLING[2], "by": "meaning"})
-    found = [reading.report for reading in page.context["readings"]]
+    found = [visible_report.report for visible_report in page.context["visible_reports"]]
     assert set(found[:2]) == set(known[2:4])
     assert theirs not in found
     assert search.by_meaning(COMMAND, Report.objects.all(), BILLING[2], 1) == [theirs.pk]

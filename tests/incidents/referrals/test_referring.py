@@ -26,7 +26,7 @@ from tests import build
 
 def texts(viewer, referral):
     case = selectors.case(viewer, selectors.referrals(viewer).get(pk=referral.pk))
-    return [reading.text for reading in selectors.as_shared(case.shared)]
+    return [visible_report.text for visible_report in selectors.as_shared(case.shared)]
 
 
 def story(report):

@@ -92,10 +92,10 @@ def test_a_detail_that_one_field_gives_away_goes_from_all(site):
         gen_ai={"request.model": "for Varga"},
         hide=["Quillby"],
     )
-    reading = visible.read(build.person("operator", is_operator=True), build.fresh(report))
-    shown = str([getattr(reading, name) for name in fields.MASKED])
+    visible_report = visible.read(build.person("operator", is_operator=True), build.fresh(report))
+    shown = str([getattr(visible_report, name) for name in fields.MASKED])
     assert not [word for word in ("Ottoline", "Varga", "Quillby", "kim@") if word in shown]
-    assert reading.product == "the kiosk in [hidden], see [email]"
+    assert visible_report.product == "the kiosk in [hidden], see [email]"
 
 
 def test_the_names_of_the_product_and_its_models_stay(site):

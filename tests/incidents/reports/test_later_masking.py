@@ -130,8 +130,8 @@ def test_a_name_in_a_later_message_goes_from_all_that_came_before_and_after(depl
     report = build.report(deployment, "It shamed Ottoline in class.", masked_only=True)
     for text in "Ottoline cried.", "My name is Ottoline.", "Ottoline again.":
         dialogue.add_to_report(actor=reporter(report.pk), text=text)
-    reading = visible.read(team, build.fresh(report))
-    assert [reading.text, *(message.text for message in reading.messages)] == [
+    visible_report = visible.read(team, build.fresh(report))
+    assert [visible_report.text, *(message.text for message in visible_report.messages)] == [
         "It shamed [name] in class.",
         "[name] cried.",
         "My name is [name].",
