@@ -104,7 +104,7 @@ _VERDICTS = {
 def verdicts(history: History) -> Iterator[Break]:
     states: dict[str, State] = {BY_STATE[state]: state for state in _VERDICTS}
     first: dict[tuple[int, int, State], datetime] = {}
-    for step in steps(history.query, *states):
+    for step in steps(history.query, *(BY_STATE[state] for state in _VERDICTS)):
         state = states[step.kind]
         first.setdefault((history.heir(step.record_id).pk, step.data["fix"], state), step.at)
     for (pk, fix, state), at in first.items():

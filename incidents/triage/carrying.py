@@ -12,6 +12,7 @@ from django.db.models import Max
 from core.accounts.selectors import triagers
 from core.actors import Actor
 from core.log import events
+from core.log.kinds import EventKind
 from incidents import states
 from incidents.choices import Severity
 from incidents.fixes.events import INCIDENT_REOPENED, INCIDENT_STATE_CARRIED
@@ -113,7 +114,7 @@ def log(actor: Actor, incident: Incident, before: Values) -> None:
     parts = [part for part in PARTS if now[part] != before[part]]
     if "state" in parts:
         is_reopened = (before["state"][0], incident.state) == (State.DISMISSED, State.TRIAGED)
-        kind = INCIDENT_REOPENED if is_reopened else INCIDENT_STATE_CARRIED
+        kind: EventKind = INCIDENT_REOPENED if is_reopened else INCIDENT_STATE_CARRIED
         data = {"state": incident.state, "fix": incident.fix_id}
         events.save(actor, kind, incident, "state", data=data)
     if "publication" in parts:
