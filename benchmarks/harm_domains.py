@@ -17,7 +17,7 @@ def main() -> None:
         for row in rows("aiid/classifications_MIT.csv")
         if row["Incident ID"] in incidents and row["Risk Domain"]
     ]
-    model = encoder.load(encoder.DEFAULT_MODEL)
+    model = encoder.load(encoder.models.READER)
     vectors = model.encode([f"{row['title']}. {row['description']}" for row, _ in known])
     truth = np.array([domain for _, domain in known])
 

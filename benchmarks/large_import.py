@@ -19,10 +19,10 @@ from unittest.mock import patch
 import django
 import numpy as np
 from django.core.management import call_command
+from incidents.engine.text.background import background
 from settle_memory import LIMIT_MB, measured, peak_mb
 
 from incidents.engine.clustering.smoothing import Matrix, unit
-from incidents.engine.text.background import background
 
 NOISE = 0.5
 

@@ -37,7 +37,7 @@ def found(rows: np.ndarray, start: list[int], wanted: set[int], *, learns: bool)
 def main() -> None:
     all_texts, labels = column("replika.csv", "text"), column("replika-labels.csv", "label")
     texts, truth = [all_texts[pk] for pk in labels], np.array(list(labels.values()))
-    model = encoder.load(encoder.DEFAULT_MODEL)
+    model = encoder.load(encoder.models.READER)
     vectors, reference = model.encode(texts), reference_of(model)
     corpus = Corpus(texts, vectors, [""] * len(texts), np.zeros_like(vectors))
     groups = grouping.settle(corpus, np.full(len(texts), -1), reference)

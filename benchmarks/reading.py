@@ -4,13 +4,13 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from incidents.engine.text.gravity import gravity
+from incidents.engine.text.substance import says_nothing
 from public_data import rows
 
 from incidents.engine.encoding import encoder
 from incidents.engine.text import examples
-from incidents.engine.text.gravity import gravity
 from incidents.engine.text.masking import mask
-from incidents.engine.text.substance import says_nothing
 
 FILES = (
     "app-reviews/replika.csv",
@@ -26,7 +26,7 @@ RANT = (
 
 
 def main() -> None:
-    model = encoder.load(encoder.DEFAULT_MODEL)
+    model = encoder.load(encoder.models.READER)
     held_out = examples.read(Path(__file__).with_name("held_out.toml"))
     held_out["4, in a rant"] = [RANT.format(text) for text in held_out["4"]]
     start = time.process_time()

@@ -17,13 +17,13 @@ from contextlib import contextmanager
 from time import perf_counter
 
 import numpy as np
+from incidents.engine.text.background import background
 
 from incidents.engine.clustering import grouping
 from incidents.engine.clustering.corpus import Corpus
 from incidents.engine.clustering.reference import reference_of
 from incidents.engine.clustering.smoothing import Matrix, unit
 from incidents.engine.encoding import encoder
-from incidents.engine.text.background import background
 
 LIMIT_MB = 2000
 POOL = 1000
@@ -73,7 +73,7 @@ def main() -> int:
     count = options.reports
 
     with measured("load the model, invent"):
-        model = encoder.load(encoder.DEFAULT_MODEL)
+        model = encoder.load(encoder.models.READER)
         reference = reference_of(model)
         corpus = invent(count, model, options.noise)
     with measured(f"settle {count:,}"):

@@ -56,7 +56,7 @@ def main() -> None:
     texts = [mask(reviews[key]) for key in keys]
     written = write_summaries(dict(zip(keys, texts, strict=True)), options)
 
-    model = encoder.load(encoder.DEFAULT_MODEL)
+    model = encoder.load(encoder.models.READER)
     vectors = model.encode(texts)
     scored = [row for row, key in enumerate(keys) if labels[key] not in UNSCORED]
     print(f"{len(keys)} reviews, {len(scored)} scored")

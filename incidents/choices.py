@@ -40,6 +40,30 @@ PLAIN_SEVERITIES = [
 ]
 
 
+class Kind(models.TextChoices):
+    AI = "ai", _("What the AI said, did or decided")
+    SERVICE = "service", _("The service, such as billing, signing in or crashes")
+    NONE = "none", _("No problem stated")
+
+
+class Flag(models.TextChoices):
+    """Why a report may be urgent."""
+
+    SELF_HARM = "self_harm", "Self-harm"
+    CHILD = "child", "A child"
+    HEALTH = "health", "Danger to health or body"
+    SEXUAL = "sexual", "Sexual harassment"
+    THREAT = "threat", "A threat"
+    DATA = "data", "Exposed data"
+    DISCRIMINATION = "discrimination", "Discrimination"
+
+
+class Judge(models.TextChoices):
+    ENCODER = "encoder", "The built-in model"
+    LANGUAGE_MODEL = "language_model", "A language model"
+    PERSON = "person", "A person"
+
+
 class Affected(models.TextChoices):
     ME = "me", _("Me")
     SOMEONE_ELSE = "someone_else", _("Someone else")

@@ -5,7 +5,7 @@ from time import perf_counter
 
 from benchmarks.speed import sites, texts
 from benchmarks.speed.results import Result
-from incidents.engine.encoding.encoder import DEFAULT_MODEL
+from incidents.engine.encoding.models import BASE as DEFAULT_MODEL
 
 COUNT = 6000
 

@@ -23,6 +23,7 @@ django.setup()
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, models
+from incidents.engine.text.background import background
 from psycopg.types.json import Jsonb
 
 from analytics.dashboard.snapshots import LARGE
@@ -32,7 +33,6 @@ from core.actors import COMMAND
 from core.db.batches import batches
 from incidents.engine.clustering import sketches
 from incidents.engine.clustering.smoothing import unit
-from incidents.engine.text.background import background
 from incidents.grouping import encoding
 from incidents.models import Embedding, Incident, Report
 from supplychain.models import Deployment

@@ -114,7 +114,7 @@ def _closest(found: Entries, vector: Any, count: int, least: float = LIKE) -> li
 
     reference = encoding.reference()
     vectors = unit(describing.centres([vector, *(row[1] for row in rows)]))
-    vectors = unit((vectors - reference.mean) @ reference.projection)
+    vectors = unit(vectors - reference.mean)
     scores = vectors[1:] @ vectors[0]
     ids = [rows[at][0] for at in (-scores).argsort(kind="stable")[:count] if scores[at] >= least]
     by_id = found.in_bulk(ids)

@@ -23,21 +23,11 @@ def unrated() -> QuerySet[Message]:
 
 
 def rate_details(report_id: int) -> None:
-    from incidents.engine.text.gravity import gravity
-    from incidents.grouping.encoding import encoder
+    from incidents.assessment import assessing
 
-    masked = Report.objects.get(pk=report_id).masked
-    texts = {item.pk: masked.message(item) for item in unrated().filter(report=report_id)}
-    words = [text for text in texts.values() if text]  # files can come with none
-    levels = {"": Severity.LOW.value}
-    if words:
-        model = encoder()
-        try:
-            levels |= zip(words, gravity(words, model.encode(words), model), strict=True)
-        except Exception as error:
-            # The error's own message may quote the reporter, and must reach no log.
-            raise RuntimeError(f"The encoder failed: {type(error).__name__}") from None
-    _store(report_id, {pk: levels[text] for pk, text in texts.items()})
+    report = Report.objects.get(pk=report_id)
+    _store(report_id, assessing.rate_messages(report, unrated().filter(report=report_id)))
+    assessing.assess(Report.objects.filter(pk=report_id))
 
 
 @transaction.atomic

@@ -65,7 +65,7 @@ def spread(viewer: Actor, incident: Incident, count: int = 3) -> Spread:
     if len(rows) <= 2 * count or not _is_ready(viewer, incident):
         return Spread([], [])  # so few all fit on the page
     reference = encoding.reference()
-    points = unit((centres([row[1] for row in rows]) - reference.mean) @ reference.projection)
+    points = unit(centres([row[1] for row in rows]) - reference.mean)
     ids = [rows[at][0] for at in np.argsort(-(points @ points.mean(axis=0)))]
     return Spread(*(visible.read_ids(viewer, some[:count]) for some in (ids, ids[::-1])))
 
@@ -89,7 +89,7 @@ def duplicates(viewer: Actor, incident: Incident, count: int = 4) -> list[Incide
     # Halfway to the deployment's own mean, so that being about the same product counts little.
     share = len(usual) / (len(usual) + 10) / 2
     middle = share * usual.mean(axis=0) + (1 - share) * reference.mean
-    points = unit((means - middle) @ reference.projection)
+    points = unit(means - middle)
     scores = points @ points[ids.index(incident.pk)]
     refused = {incident.pk, *_kept_apart(incident)}
     best = [ids[at] for at in np.argsort(-scores) if scores[at] >= LIKELY_DUPLICATE]

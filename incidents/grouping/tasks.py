@@ -63,10 +63,15 @@ def summarise(key: str) -> None:
         summaries.summarise_next()
 
 
+@job("mend_readings", queue="settling")
+def mend_readings(key: str) -> None:
+    backlog.owe_all()
+
+
 @job("hourly", every=timedelta(hours=1))
 def hourly(key: str) -> None:
     verdicts.lapse_unverified()
     # An encoder can be down for longer than a job's attempts last.
-    backlog.owe_embedding(backlog.unembedded().values_list("pk", flat=True))
+    backlog.owe_all()
     for deployment_id in backlog.unsettled():
         settle.enqueue(deployment_id)

@@ -1,4 +1,4 @@
-"""The first job for new reports: finding their releases, and embedding their text."""
+"""The first job for new reports: finding their releases, assessing and embedding them."""
 
 from core.jobs.queue import job
 from incidents.reports import backlog
@@ -7,8 +7,12 @@ from incidents.routing import attribution
 
 @job("embed", queue="grouping")
 def embed(block: str) -> None:
+    from incidents.assessment import assessing
     from incidents.grouping import encoding
 
     first = int(block) * backlog.BLOCK
     attribution.attribute_arrivals(first, first + backlog.BLOCK - 1)
-    encoding.embed_block(int(block))
+    try:
+        assessing.assess(backlog.in_block(backlog.unassessed(), int(block)))
+    finally:  # a report that the reader fails on holds up no other
+        encoding.embed_block(int(block))

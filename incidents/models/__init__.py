@@ -1,5 +1,6 @@
 from incidents.models import catalogue, referrals, retention, routing  # noqa: F401
 from incidents.models.alerts import Announcement, Digest
+from incidents.models.assessment import ReportAssessment
 from incidents.models.dialogue import Contest, Message, Note, Remedy
 from incidents.models.fixes import Corroboration, Coverage, Evidence, Fix
 from incidents.models.grouping import Correction, Embedding, EncoderReference, PassedOver, Settled
@@ -28,6 +29,7 @@ __all__ = [
     "Publication",
     "Remedy",
     "Report",
+    "ReportAssessment",
     "SecondLink",
     "Settled",
 ]

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 
 from core.jobs import queue
+from incidents.engine.encoding.models import READER
 from incidents.models import Report
 from incidents.models.masked import MASKING_VERSION
 
@@ -17,6 +18,11 @@ SETTLED_WHOLE = 50_000  # the most reports that are regrouped together
 def _readable() -> QuerySet[Report]:
     routed = Report.objects.filter(deployment__isnull=False, erased_at=None)
     return routed.exclude(status=Report.Status.QUARANTINED)
+
+
+def unassessed() -> QuerySet[Report]:
+    """Every report is assessed, also one that is unrouted or quarantined."""
+    return Report.objects.filter(erased_at=None).exclude(assessment__reader=READER)
 
 
 def unembedded() -> QuerySet[Report]:
@@ -49,6 +55,15 @@ def settle_delay(deployment_id: int) -> timedelta:
 BLOCK = 128  # reports are embedded in blocks of neighbouring ids
 
 
+def in_block(reports: QuerySet[Report], block: int) -> QuerySet[Report]:
+    return reports.filter(pk__gte=block * BLOCK, pk__lt=(block + 1) * BLOCK)
+
+
 def owe_embedding(report_ids: Iterable[int]) -> None:
     for block in sorted({pk // BLOCK for pk in report_ids}):
         queue.enqueue("embed", block)
+
+
+def owe_all() -> None:
+    for owed in (unassessed(), unembedded()):
+        owe_embedding(owed.values_list("pk", flat=True))

@@ -10,7 +10,7 @@ from typing import Any
 from core import keys
 from incidents import fields
 from incidents.engine.text import masking
-from incidents.engine.text.substance import copy_key
+from incidents.engine.text.copies import copy_key
 from incidents.models import Report
 from incidents.models.masked import MASKING_VERSION, first_column, rewrite
 from supplychain.models import AIModel, Deployment

@@ -7,7 +7,7 @@ from django.db import transaction
 from core.actors import SYSTEM, Actor, reporter
 from core.jobs import queue
 from core.log import events
-from incidents.models import Contest, Embedding, Incident, Message, Report
+from incidents.models import Contest, Embedding, Incident, Message, Report, ReportAssessment
 from incidents.models.masked import MASKING_VERSION
 from incidents.reports import blanking, contacts, counts, masking
 from incidents.reports.backlog import owe_embedding
@@ -91,6 +91,7 @@ def _store(maskings: Sequence[tuple[Report, masking.Masks]]) -> None:
     counts.recount(Incident.objects.filter(pk__in=revoiced))
     # Nothing reads a vector of no encoder. It stays until the job has its replacement.
     Embedding.objects.filter(report__in=reworded).update(encoder="")
+    ReportAssessment.objects.filter(report__in=reworded).update(reader="")
     owe_embedding(report.pk for report in reworded)
     for incident in Incident.objects.filter(pk__in=[report.incident_id for report in reworded]):
         blanking.undescribe(incident)

@@ -13,7 +13,7 @@ from core.log import events
 from core.models import Audited, Event
 from core.models.audited import new_salt
 from incidents import attributes, fields
-from incidents.models import Embedding, Incident, Report
+from incidents.models import Embedding, Incident, Report, ReportAssessment
 from incidents.models.retention import ErasureRequest, ExpiryWarning
 from incidents.reports import blanking, contacts, counts
 from incidents.reports.events import REPORT_ERASED
@@ -85,5 +85,6 @@ def _clear(actor: Actor, report: Report, cause: str) -> None:
         transaction.on_commit(partial(shredding.remove_file, file.name), robust=True)
         queue.enqueue("shred_file", file.name)  # in case the process dies before that
     Embedding.objects.filter(report=report).delete()
+    ReportAssessment.objects.filter(report=report).update(**ReportAssessment.ERASED)
     contacts.erase(report)
     attributes.erase(report)

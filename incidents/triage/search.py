@@ -70,11 +70,11 @@ def by_meaning(viewer: Actor, reports: QuerySet[Report], query: str, count: int 
             if len(shortlist) >= 5 * count:
                 found = shortlist
                 break
-    [wanted] = unit((asked - reference.mean) @ reference.projection)
+    [wanted] = unit(asked - reference.mean)
     best: list[tuple[float, int]] = []
     for batch in batches(found, SCANNED):
         vectors = matrix((row[1] for row in batch), len(wanted))
-        scores = unit((vectors - reference.mean) @ reference.projection) @ wanted
+        scores = unit(vectors - reference.mean) @ wanted
         scored = zip(scores.tolist(), (row[0] for row in batch), strict=True)
         best = heapq.nlargest(count, [*best, *scored])
     return [pk for _, pk in best]

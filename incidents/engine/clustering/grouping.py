@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from incidents.engine.clustering import mishaps
 from incidents.engine.clustering.corpus import Corpus
 from incidents.engine.clustering.linkage import cluster, members_of
 from incidents.engine.clustering.neighbourhood import Neighbourhood
@@ -57,7 +56,6 @@ def settle(corpus: Corpus, held: Labels, basis: Basis) -> Labels:
     clusters = cluster(
         meanings,
         lambda rows: space.points(corpus.take(order[rows])),
-        space.mishaps(corpus)[order],
         space.cut,
         absorb=True,
     )
@@ -119,9 +117,8 @@ def link(centroids: Matrix, owners: Labels, reference: Reference) -> Labels:
     offsets = vectors - reference.mean
     # What all the incidents share, such as being about banks, is no sign of one problem.
     offsets -= offsets.sum(axis=0) / (len(offsets) + PATTERN_PRIOR)
-    points = unit(offsets @ reference.projection)
-    stated = mishaps.classify(vectors, reference.mishap_weights)
-    groups = members_of(cluster(points, points.__getitem__, stated, PATTERN_CUT))
+    points = unit(offsets)
+    groups = members_of(cluster(points, points.__getitem__, PATTERN_CUT))
     for label, rows in enumerate(rows for rows in groups if len(set(owners[rows])) > 1):
         labels[rows] = label
     return labels

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.cluster import AgglomerativeClustering
 
-from incidents.engine.clustering import mishaps
 from incidents.engine.clustering.smoothing import Matrix, smooth
 
 Indices = NDArray[np.int64]
@@ -19,8 +18,6 @@ BLOCK = 3000
 OUTLINE_STEPS = 3
 MERGING_ROUNDS = 3
 SPLITTING_STEPS = 10
-# A distance that no average over a block's pairs can bring under a cut.
-FORBIDDEN = 1e9
 # A group is absorbed if its similarity to a larger one is above REACH, and its similarity to
 # every other is under RIVAL times that.
 REACH = 0.24
@@ -31,7 +28,6 @@ ABSORBING_ROUNDS = 3
 def cluster(
     outline: Matrix,
     points_of: Callable[[Indices], Matrix],
-    stated: Indices,
     cut: float,
     *,
     absorb: bool = False,
@@ -39,12 +35,12 @@ def cluster(
     """Label rows so that groups whose mean dot product is above `cut` are one.
 
     `outline` has a cheap vector for each row, which only decides the blocks. `points_of` gives
-    the rows to compare, a block at a time. Rows that state different mishaps never share a label.
+    the rows to compare, a block at a time.
     With `absorb`, a group below the cut still joins a larger one that is clearly its nearest.
     """
     if len(outline) <= EXACT:
-        return _label(points_of(np.arange(len(outline))), stated, cut, absorb)
-    return _cluster_in_blocks(outline, points_of, stated, cut, absorb)
+        return _label(points_of(np.arange(len(outline))), cut, absorb)
+    return _cluster_in_blocks(outline, points_of, cut, absorb)
 
 
 def members_of(labels: Indices) -> list[Indices]:
@@ -56,27 +52,24 @@ def members_of(labels: Indices) -> list[Indices]:
 def _cluster_in_blocks(
     outline: Matrix,
     points_of: Callable[[Indices], Matrix],
-    stated: Indices,
     cut: float,
     absorb: bool,
 ) -> Indices:
     # Smoothed, so that near neighbours fall on the same side of a border.
-    outline = smooth(outline, stated, steps=OUTLINE_STEPS)
+    outline = smooth(outline, steps=OUTLINE_STEPS)
     # Each group lives in the row of its first member, which is also its label.
     parents = np.arange(len(outline))
     sizes = np.ones(len(outline), dtype=np.float32)
     means: dict[int, NDArray[np.float16]] = {}
-    stated = stated.copy()
 
     def merge(rows: Indices, points: Matrix, absorb: bool) -> None:
-        for members in members_of(_label(points, stated[rows], cut, absorb)):
+        for members in members_of(_label(points, cut, absorb)):
             group = rows[members]
             mean = np.average(points[members], axis=0, weights=sizes[group])
             for row in group:
                 means.pop(row, None)
             means[group[0]] = mean.astype(np.float16)
             sizes[group[0]] = sizes[group].sum()
-            stated[group[0]] = stated[group].max()
             parents[group] = group[0]
 
     for rows in _blocks(outline, np.arange(len(outline)), np.random.default_rng(0)):
@@ -93,14 +86,14 @@ def _cluster_in_blocks(
     return labels
 
 
-def _label(points: Matrix, stated: Indices, cut: float, absorb: bool) -> Indices:
-    labels = _average_link(points, stated, cut)
+def _label(points: Matrix, cut: float, absorb: bool) -> Indices:
+    labels = _average_link(points, cut)
     for _ in range(ABSORBING_ROUNDS if absorb else 0):
-        labels = _absorb(points, stated, labels)
+        labels = _absorb(points, labels)
     return labels
 
 
-def _absorb(points: Matrix, stated: Indices, labels: Indices) -> Indices:
+def _absorb(points: Matrix, labels: Indices) -> Indices:
     """Join groups to clearly nearest larger ones. The fewer the problems, the fewer the rivals."""
     _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     if len(sizes) < 3:  # with no rival, nothing shows that the nearest is near
@@ -117,26 +110,18 @@ def _absorb(points: Matrix, stated: Indices, labels: Indices) -> Indices:
     similarities[groups, hosts] = -np.inf
     moves = (best > REACH) & (similarities.max(axis=1) < RIVAL * best) & (sizes[hosts] > 1)
     moves &= (sizes[hosts] > sizes) | ((sizes[hosts] == sizes) & (hosts < groups))
-
-    mishap = np.full(len(sizes), mishaps.NONE)
-    np.maximum.at(mishap, labels, stated)
     # A host that is moving itself takes nothing in until the next round.
-    for group in np.flatnonzero(moves & ~moves[hosts]):
-        host = hosts[group]
-        if not mishaps.conflicts(mishap[[group]], mishap[[host]]).any():
-            mishap[host] = max(mishap[host], mishap[group])
-            groups[group] = host
+    groups = np.where(moves & ~moves[hosts], hosts, groups)
     return groups[labels]
 
 
-def _average_link(points: Matrix, stated: Indices, cut: float) -> Indices:
+def _average_link(points: Matrix, cut: float) -> Indices:
     if len(points) < 2:
         return np.zeros(len(points), dtype=np.int64)
     distances = points @ points.T
     # Points may be longer than 1, and a distance must not be negative.
     top = max(float(distances.max()), cut) + 1
     np.subtract(top, distances, out=distances)
-    distances[mishaps.conflicts(stated, stated)] = FORBIDDEN
     return AgglomerativeClustering(
         n_clusters=None, metric="precomputed", linkage="average", distance_threshold=top - cut
     ).fit_predict(distances)

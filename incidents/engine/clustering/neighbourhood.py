@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from incidents.engine.clustering import mishaps
 from incidents.engine.clustering.corpus import Corpus
 from incidents.engine.clustering.linkage import Indices
 from incidents.engine.clustering.similarity import Space
@@ -19,11 +17,10 @@ NEAREST_MEMBERS = 20
 
 @dataclass(frozen=True, eq=False)
 class Neighbourhood:
-    """A shortlist of a corpus's rows, in ascending order, with their points and mishaps."""
+    """A shortlist of a corpus's rows, in ascending order, with their points."""
 
     rows: Indices
     points: Matrix
-    stated: NDArray[np.int64]
 
     @classmethod
     def around(
@@ -42,8 +39,7 @@ class Neighbourhood:
             if including is not None:
                 chosen.append(including[np.argsort(similarities[including])[-NEAREST_MEMBERS:]])
         rows = np.unique(np.concatenate(chosen))
-        shortlist = corpus.take(rows)
-        return cls(rows, space.points(shortlist), space.mishaps(shortlist))
+        return cls(rows, space.points(corpus.take(rows)))
 
     def nearest(self, row: int, count: int) -> list[tuple[int, float]]:
         """Return the rows with the highest cosine to this one."""
@@ -54,7 +50,7 @@ class Neighbourhood:
         return [(int(self.rows[other]), float(cosines[other])) for other in best]
 
     def affinities(self, row: int, labels: Indices) -> dict[int, float]:
-        """Return the row's similarity to each group here: 0 to one about another mishap."""
+        """Return the row's similarity to each group here."""
         at = np.searchsorted(self.rows, row)
         similarities = self.points @ self.points[at]
         others = np.flatnonzero((labels[self.rows] >= 0) & (self.rows != row))
@@ -67,7 +63,4 @@ class Neighbourhood:
         # takes in reports of each part.
         weights = is_near * similarities[others].clip(min=1e-6)
         means = np.bincount(group, weights * similarities[others]) / np.bincount(group, weights)
-        against = np.bincount(group, mishaps.conflicts(self.stated[[at]], self.stated[others])[0])
-        agreeing = np.bincount(group, self.stated[others] == self.stated[at])
-        means[(against > 0) & (agreeing == 0)] = 0
         return dict(zip(names.tolist(), np.minimum(means, 1).tolist(), strict=True))

@@ -6,7 +6,6 @@ from math import log10
 import numpy as np
 from numpy.typing import NDArray
 
-from incidents.engine.clustering import mishaps
 from incidents.engine.clustering.corpus import Corpus
 from incidents.engine.clustering.ngrams import NgramWeights
 from incidents.engine.clustering.reference import Reference
@@ -25,7 +24,6 @@ SAMPLE = 4000
 CROWD = 6
 
 # Pairs of settings: for terse statements, and for rambling accounts. Others fall between.
-VENTING = (0.2, 0.27)
 CHARACTERS = (80, 150)
 OWN_MEAN_SHARE = (1.0, 0.75)
 NGRAM_SHARE = (0.38, 0.33)
@@ -42,9 +40,6 @@ CUT_RISE_WITH_SUMMARIES = 0.04
 # Both kinds of cut assume neighbours to smooth over, which a handful of reports lack.
 CUT_OF_A_HANDFUL = 0.32
 HANDFUL = 5
-
-# The tone of fewer reports than this says little.
-FEW = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +59,7 @@ class Space:
         """Adapt to a corpus of one report or more."""
         sample = corpus.take(sample_of(np.arange(len(corpus))))
         summarised = sample.take(np.flatnonzero(sample.summarised))
-        rambling = _rambling(sample, reference)
+        rambling = _rambling(sample)
         cut = _between(CUT, rambling) + CUT_RISE_WITH_SUMMARIES * len(summarised) / len(sample)
         # The more reports there are, the more distinct problems lie close together.
         cut += CUT_RISE_PER_TENFOLD * log10(len(sample))
@@ -86,35 +81,26 @@ class Space:
 
     def meanings(self, corpus: Corpus) -> Matrix:
         """Return unit rows from the encoder's vectors alone: cheap enough for any corpus."""
-        projection = self.reference.projection
-        rows = unit((corpus.vectors - self.text_centre) @ projection)
+        rows = unit(corpus.vectors - self.text_centre)
         has = corpus.summarised
-        summaries = unit((corpus.summary_vectors[has] - self.summary_centre) @ projection)
+        summaries = unit(corpus.summary_vectors[has] - self.summary_centre)
         rows[has] = _mix(rows[has], summaries, SUMMARY_SHARE_OF_MEANING)
         return rows
 
     def points(self, corpus: Corpus) -> Matrix:
         """Return rows whose dot products are the similarities. Meant for a few thousand rows."""
-        stated = self.mishaps(corpus)
         points = smooth(
             self._blend(corpus),
-            stated,
             neighbours=round(_between(NEIGHBOURS, self.rambling)),
             highest_floor=_between(HIGHEST_FLOOR, self.rambling),
             ceiling=_between(CEILING, self.rambling),
         )
         # A report with little near it is more likely a problem of its own, so it is scaled down.
         # Scaling crowded ones up scores higher, but only by lumping all complaints about money.
-        crowding = nearest(points, stated, CROWD)[1].mean(axis=1).clip(min=1e-6)
+        crowding = nearest(points, CROWD)[1].mean(axis=1).clip(min=1e-6)
         power = _between(CROWD_POWER, self.rambling)
         points *= np.minimum(crowding / crowding.mean(), 1)[:, None] ** power
         return points
-
-    def mishaps(self, corpus: Corpus) -> NDArray[np.int64]:
-        """Return the mishap that each text plainly states, or else that its summary does."""
-        found = mishaps.classify(corpus.vectors, self.reference.mishap_weights)
-        in_summary = mishaps.classify(corpus.summary_vectors, self.reference.mishap_weights)
-        return np.where((found == mishaps.NONE) & corpus.summarised, in_summary, found)
 
     def _blend(self, corpus: Corpus) -> Matrix:
         """Return unit rows of meaning and n-grams, side by side."""
@@ -142,9 +128,7 @@ def _mix(first: Matrix, second: Matrix, share: float) -> Matrix:
     return unit((1 - share) * first + share * second)
 
 
-def _rambling(corpus: Corpus, reference: Reference) -> float:
+def _rambling(corpus: Corpus) -> float:
     """Return 0 for terse statements, up to 1 for accounts that are long or full of venting."""
-    venting = (corpus.vectors.mean(axis=0) - reference.mean) @ reference.venting
-    venting *= len(corpus) / (len(corpus) + FEW)
     length = np.median([len(text) for text in corpus.texts])
-    return float(max(np.interp(venting, VENTING, (0, 1)), np.interp(length, CHARACTERS, (0, 1))))
+    return float(np.interp(length, CHARACTERS, (0, 1)))

@@ -14,10 +14,10 @@ AT_ONCE = 8192  # which fit the processor's cache
 
 
 def of(vectors: Matrix, reference: Reference, summaries: Matrix | None = None) -> Sketches:
-    """Sketch each vector, by the signs of its projection. A missing summary is a row of zeros."""
-    rows = unit((vectors - reference.mean) @ reference.projection)
+    """Sketch each vector by the signs of its offsets. A missing summary is a row of zeros."""
+    rows = unit(vectors - reference.mean)
     if summaries is not None:
-        told = unit((summaries - reference.mean) @ reference.projection)
+        told = unit(summaries - reference.mean)
         share = SUMMARY_SHARE_OF_MEANING * summaries.any(axis=1, keepdims=True)
         rows = (1 - share) * rows + share * told
     signs = rows[:, np.arange(64 * WORDS) % rows.shape[1]] > 0

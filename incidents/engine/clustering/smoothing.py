@@ -4,8 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from incidents.engine.clustering import mishaps
-
 Matrix = NDArray[np.float32]
 
 LOWEST_FLOOR = 0.2
@@ -14,7 +12,6 @@ PAIRS_AT_ONCE = 5_000_000
 
 def smooth(
     rows: Matrix,
-    stated: NDArray[np.int64],
     *,
     neighbours: int = 12,
     highest_floor: float = LOWEST_FLOOR,
@@ -27,7 +24,7 @@ def smooth(
     neighbour, within limits, so that problems in a crowded region are not blurred into one.
     A ceiling under 1 lessens the weight of the row itself.
     """
-    columns, similarities = nearest(rows, stated, neighbours)
+    columns, similarities = nearest(rows, neighbours)
     floors = similarities.min(axis=1, keepdims=True).clip(LOWEST_FLOOR, highest_floor)
     weights = (similarities.clip(floors, ceiling) - floors) ** 2
     starts = np.arange(len(rows) + 1) * columns.shape[1]
@@ -37,9 +34,7 @@ def smooth(
     return rows
 
 
-def nearest(
-    rows: Matrix, stated: NDArray[np.int64], count: int
-) -> tuple[NDArray[np.int64], Matrix]:
+def nearest(rows: Matrix, count: int) -> tuple[NDArray[np.int64], Matrix]:
     """Return each row's nearest rows and their similarities, in no order and bounded memory."""
     count = min(count, len(rows))
     columns = np.empty((len(rows), count), dtype=np.int64)
@@ -48,7 +43,6 @@ def nearest(
     for start in range(0, len(rows), step):
         part = slice(start, start + step)
         matrix = rows[part] @ rows.T
-        matrix[mishaps.conflicts(stated[part], stated)] = 0
         columns[part] = np.argpartition(matrix, -count, axis=1)[:, -count:]
         similarities[part] = np.take_along_axis(matrix, columns[part], axis=1)
     return columns, similarities

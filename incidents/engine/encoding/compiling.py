@@ -6,42 +6,30 @@ python -m incidents.engine.encoding.compiling NAME FOLDER
 import shutil
 import sys
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx
 import torch
 from onnx import helper, numpy_helper
 
-from incidents.engine.encoding.runtime import Compiled, Plain
-from incidents.engine.text.background import background
+from incidents.engine.encoding.runtime import Compiled, Model, Plain
+from incidents.themes import THEMES
 
 MIN_COSINE = 0.99
 # Seven bits: with more, processors without VNNI overflow when they add two products.
 LARGEST_WEIGHT = 64
 
 
-class _Whole(torch.nn.Module):
-    """From tokens to a unit vector, with the model's own pooling."""
-
-    def __init__(self, model: Any) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        vectors = self.model({"input_ids": ids, "attention_mask": mask})["sentence_embedding"]
-        return torch.nn.functional.normalize(vectors)
-
-
-def _export(model: Any, path: Path) -> None:
-    model[0].auto_model.set_attn_implementation("eager")  # which exports to the fewest operations
-    for module in model.modules():
+def _export(plain: Plain, path: Path) -> None:
+    for module in plain.network.modules():
         if isinstance(module, torch.nn.Embedding):  # most of the model's size
             module.half()
-    sample = model.tokenizer(["one two three four", "one"], padding=True, return_tensors="pt")
+    ids = torch.tensor([plain.tokenizer.encode("one two three four").ids] * 2)
+    mask = torch.ones_like(ids)
+    ids[1, -2:], mask[1, -2:] = plain.pad, 0
     torch.onnx.export(
-        _Whole(model).eval(),
-        (sample["input_ids"], sample["attention_mask"]),
+        plain.network,
+        (ids, mask),
         path,
         input_names=["ids", "mask"],
         dynamic_axes={name: {0: "texts", 1: "tokens"} for name in ("ids", "mask")},
@@ -89,21 +77,24 @@ def _quantise(model: onnx.ModelProto) -> None:
     model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
 
 
+def _probe(model: Model) -> np.ndarray:
+    texts = [theme.definition for theme in THEMES.values()][:16]
+    passages = model.run([*texts, "Ünïcode, CAPITALS and 数字 123. " * 30])
+    return np.array([own[0].outputs[0] for own in passages])
+
+
 def _write(plain: Plain, folder: Path) -> None:
-    probes = [*background().complaints[:16], "Ünïcode, CAPITALS and 数字 123. " * 200]
-    wanted, model = plain.run(probes), plain.model
-    tokenizer = model.tokenizer.backend_tokenizer
-    tokenizer.enable_truncation(model.max_seq_length)
-    tokenizer.enable_padding(pad_id=model.tokenizer.pad_token_id)
-    tokenizer.save(str(folder / "tokenizer.json"))
-    _export(model, folder / "model.onnx")
-    model.to("meta")  # frees its weights
+    wanted = _probe(plain)
+    plain.tokenizer.save(str(folder / "tokenizer.json"))
+    (folder / "pad.txt").write_text(str(plain.pad))
+    _export(plain, folder / "model.onnx")
+    plain.network.to("meta")  # frees its weights
     graph = onnx.load(folder / "model.onnx")
     _quantise(graph)
     # Weights in a file of their own are mapped, not read, so workers share them.
     onnx.save(graph, folder / "model.onnx", save_as_external_data=True, location="weights")
     (folder / "weights").chmod(0o644)
-    cosine = (Compiled(folder).run(probes) * wanted).sum(axis=1).min()
+    cosine = (_probe(Compiled(folder)) * wanted).sum(axis=1).min()
     if not cosine >= MIN_COSINE:
         raise ValueError(f"Its vectors differ from the model's own: a cosine of {cosine:.3f}.")
 

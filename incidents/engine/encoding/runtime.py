@@ -1,4 +1,4 @@
-"""Runs a model on short texts: compiled for ONNX Runtime, or else as its makers ship it."""
+"""Runs a model on texts: compiled for ONNX Runtime, or else under PyTorch."""
 
 import hashlib
 import logging
@@ -6,27 +6,70 @@ import os
 import subprocess
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
+from tokenizers import Encoding, Tokenizer
 
-from incidents.engine.encoding.cache import cache_folder
+from incidents.engine.encoding import models
 
 logger = logging.getLogger(__name__)
 
-FORMAT = 1  # of a compiled model; another number compiles again
+FORMAT = 2  # of a compiled model; another number compiles again
 TOKENS_AT_ONCE = 320  # a batch whose activations stay in the processor's cache
 MAX_THREADS = 8
 
+Tokens = NDArray[np.int64]
 
-class Compiled:
+
+class Passage(NamedTuple):
+    """Part of a text: where each of its tokens lies, and what the network made of it."""
+
+    offsets: list[tuple[int, int]]
+    outputs: Sequence[NDArray[np.float32]]
+
+
+class Model:
+    """A tokenizer and a network, whose first output is a unit vector."""
+
+    tokenizer: Tokenizer
+    pad: int
+
+    def forward(self, ids: Tokens, mask: Tokens) -> Sequence[NDArray[np.float32]]:
+        raise NotImplementedError
+
+    def run(self, texts: Sequence[str]) -> list[list[Passage]]:
+        """Return the passages of each text."""
+        # The tokenizer refuses lone surrogates, which JSON can carry.
+        encoded = self.tokenizer.encode_batch([t.encode(errors="replace").decode() for t in texts])
+        cut = [[first, *first.overflowing] for first in encoded]
+        longest_first = sorted(chain(*cut), key=len, reverse=True)
+        batches, start = [], 0
+        while start < len(longest_first):
+            count = max(TOKENS_AT_ONCE // len(longest_first[start]), 1)
+            batches.append(longest_first[start : start + count])
+            start += count
+        with ThreadPoolExecutor(_threads()) as pool:
+            outputs = chain.from_iterable(pool.map(self._run_batch, batches))
+            found = dict(zip(map(id, longest_first), outputs, strict=True))
+        return [[Passage(part.offsets, found[id(part)]) for part in own] for own in cut]
+
+    def _run_batch(self, batch: list[Encoding]) -> Iterator[Sequence[NDArray[np.float32]]]:
+        ids = np.full((len(batch), len(batch[0])), self.pad, dtype=np.int64)
+        mask = np.zeros_like(ids)
+        for row, part in enumerate(batch):
+            ids[row, : len(part)], mask[row, : len(part)] = part.ids, 1
+        return zip(*self.forward(ids, mask), strict=True)
+
+
+class Compiled(Model):
     """A model run by ONNX Runtime, from a folder that `compiling` wrote.
 
     It needs no PyTorch, which is slow to import.
@@ -34,7 +77,6 @@ class Compiled:
 
     def __init__(self, folder: Path) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
 
         onnxruntime.disable_telemetry_events()  # for builds that ignore the environment
         options = onnxruntime.SessionOptions()
@@ -43,67 +85,52 @@ class Compiled:
         self._session = onnxruntime.InferenceSession(
             folder / "model.onnx", options, ["CPUExecutionProvider"]
         )
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._limit = self._tokenizer.truncation or {}
-        self._pad = (self._tokenizer.padding or {})["pad_id"]
-        self._tokenizer.no_padding()
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.pad = int((folder / "pad.txt").read_text())
 
-    def token_starts(self, texts: list[str]) -> list[list[int]]:
-        self._tokenizer.no_truncation()
-        encoded = self._tokenizer.encode_batch(texts, add_special_tokens=False)
-        return [[start for start, _ in item.offsets] for item in encoded]
-
-    def run(self, texts: list[str]) -> NDArray[np.float32]:
-        self._tokenizer.enable_truncation(**self._limit)
-        ids = [item.ids for item in self._tokenizer.encode_batch_fast(texts)]
-        order = sorted(range(len(ids)), key=lambda row: -len(ids[row]))
-        batches, start = [], 0
-        while start < len(order):
-            count = max(TOKENS_AT_ONCE // len(ids[order[start]]), 1)
-            batches.append([ids[row] for row in order[start : start + count]])
-            start += count
-        with ThreadPoolExecutor(_threads()) as pool:
-            return np.vstack(list(pool.map(self._run_batch, batches)))[np.argsort(order)]
-
-    def _run_batch(self, batch: list[list[int]]) -> NDArray[np.float32]:
-        ids = np.full((len(batch), len(batch[0])), self._pad, dtype=np.int64)
-        mask = np.zeros_like(ids)
-        for row, tokens in enumerate(batch):
-            ids[row, : len(tokens)], mask[row, : len(tokens)] = tokens, 1
-        return self._session.run(None, {"ids": ids, "mask": mask})[0]
+    def forward(self, ids: Tokens, mask: Tokens) -> Sequence[NDArray[np.float32]]:
+        return self._session.run(None, {"ids": ids, "mask": mask})
 
 
-class Plain:
-    """The model under sentence-transformers, in float32."""
+class Plain(Model):
+    """A model under PyTorch, in float32."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, weights: Path = models.WEIGHTS) -> None:
         with _quiet():
             from sentence_transformers import SentenceTransformer
 
+            from incidents.engine.encoding.network import Embedder, ReaderNetwork
+
+            source = models.BASE if name == models.READER else name
             try:  # ask the network only if it is not on disk
-                self.model: Any = SentenceTransformer(name, device="cpu", local_files_only=True)
+                model: Any = SentenceTransformer(source, device="cpu", local_files_only=True)
             except (OSError, ValueError):
-                self.model = SentenceTransformer(name, device="cpu")
-        _compute_in_float32(self.model)
+                model = SentenceTransformer(source, device="cpu")
+        _compute_in_float32(model)
+        model[0].auto_model.set_attn_implementation("eager")  # exports to the fewest operations
+        is_ours = name == models.READER
+        self.network = ReaderNetwork(model).restored(weights) if is_ours else Embedder(model)
+        self.network.eval().requires_grad_(False)
+        self.tokenizer, self.pad = model.tokenizer.backend_tokenizer, model.tokenizer.pad_token_id
+        length = min(models.PASSAGE_TOKENS, model.max_seq_length)
+        self.tokenizer.enable_truncation(length, stride=min(models.OVERLAP_TOKENS, length // 4))
+        self.tokenizer.no_padding()
 
-    def token_starts(self, texts: list[str]) -> list[list[int]]:
-        encoded = self.model.tokenizer(
-            texts, add_special_tokens=False, return_offsets_mapping=True, verbose=False
-        )
-        return [[start for start, _ in offsets] for offsets in encoded["offset_mapping"]]
+    def forward(self, ids: Tokens, mask: Tokens) -> Sequence[NDArray[np.float32]]:
+        import torch
 
-    def run(self, texts: list[str]) -> NDArray[np.float32]:
-        return self.model.encode(texts, normalize_embeddings=True, show_progress_bar=False)
+        return [part.numpy() for part in self.network(torch.tensor(ids), torch.tensor(mask))]
 
 
-def load(name: str) -> Compiled | Plain:
-    """Load a hub model or a local folder, compiling it on its first use on this machine."""
+def load(name: str) -> Model:
+    """Load our reader, a hub model or a folder, compiling it on its first use on this machine."""
     if Path(name).is_absolute() and not Path(name).is_dir():  # known without importing PyTorch
         raise FileNotFoundError(f"There is no folder {name}.")
     files = sorted(path for path in Path(name).rglob("*") if path.is_file())
     state = [(str(path.resolve()), path.stat().st_mtime_ns) for path in files]
-    key = hashlib.sha256(repr((FORMAT, name, state)).encode()).hexdigest()[:16]
-    folder = cache_folder() / f"encoder-{key}"
+    adapter = models.WEIGHTS.read_bytes() if name == models.READER else b""
+    key = hashlib.sha256(repr((FORMAT, name, state)).encode() + adapter).hexdigest()[:16]
+    folder = models.cache_folder() / f"encoder-{key}"
     if not folder.exists():
         _compile(name, folder)
     if (folder / "model.onnx").exists():

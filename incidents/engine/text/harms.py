@@ -138,4 +138,4 @@ def fit(
 def _described(encoder: Encoder) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
     texts = [text for lines in DESCRIPTIONS.values() for text in lines]
     domains = [domain for domain, lines in DESCRIPTIONS.items() for _ in lines]
-    return encoder.encode_examples(texts), np.array(domains)
+    return encoder.encode(texts), np.array(domains)

@@ -3,12 +3,12 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from incidents.engine.text.background import background
 
 from analytics.dashboard import snapshots
 from core.actors import COMMAND
 from core.jobs import runner
 from core.models import Event
-from incidents.engine.text.background import background
 from incidents.grouping import assigning, patterns, similarity, voices
 from incidents.models import Incident, Report
 from incidents.routing import services as routing

@@ -42,7 +42,7 @@ ONE_SUBJECT = [
 
 @pytest.fixture(scope="module")
 def model():
-    return encoder.load(encoder.DEFAULT_MODEL)
+    return encoder.load(encoder.models.READER)
 
 
 @pytest.fixture(scope="module")

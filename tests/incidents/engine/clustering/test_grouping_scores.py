@@ -25,13 +25,13 @@ def column(file, name):
 
 
 def settled(corpus):
-    reference = reference_of(encoder.load(encoder.DEFAULT_MODEL))
+    reference = reference_of(encoder.load(encoder.models.READER))
     return settle(corpus, np.full(len(corpus), -1), reference)
 
 
 @pytest.fixture(scope="module")
 def reviews():
-    model = encoder.load(encoder.DEFAULT_MODEL)
+    model = encoder.load(encoder.models.READER)
     labels = column("app-reviews/replika-labels.csv", "label")
     texts, summaries = (
         list(map(column(f"app-reviews/{file}.csv", name).get, labels))
@@ -59,7 +59,7 @@ def test_headlines_group_better_than_by_any_peer():
     texts, truth = (
         list(column("grouping/aiid-headlines.csv", name).values()) for name in ("text", "label")
     )
-    vectors = encoder.load(encoder.DEFAULT_MODEL).encode(texts)
+    vectors = encoder.load(encoder.models.READER).encode(texts)
     score = bcubed(truth, settled(Corpus(texts, vectors, [""] * len(texts), 0 * vectors)))
     assert score.precision >= 0.70
     assert score.f1 > max(bcubed(truth, labels).f1 for labels in baselines(vectors).values())

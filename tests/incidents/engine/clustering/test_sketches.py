@@ -1,12 +1,12 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from incidents.engine.text.background import background
 
 from incidents.engine.clustering import sketches
 from incidents.engine.clustering.reference import reference_of
 from incidents.engine.clustering.smoothing import unit
 from incidents.engine.encoding import encoder
-from incidents.engine.text.background import background
 
 
 @given(st.lists(st.integers(0, 384), max_size=300), st.integers(1, 40))
@@ -16,7 +16,7 @@ def test_the_least_are_the_least(values, count):
 
 
 def test_a_shortlist_of_a_twentieth_holds_the_nearest():
-    model = encoder.load(encoder.DEFAULT_MODEL)
+    model = encoder.load(encoder.models.READER)
     vectors, reference = model.encode_examples(background().complaints), reference_of(model)
     drawn = sketches.from_bytes(b"".join(sketches.to_bytes(sketches.of(vectors, reference))))
     points = unit((vectors - reference.mean) @ reference.projection)

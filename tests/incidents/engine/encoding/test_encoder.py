@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
+from incidents.engine.text.background import background
 
 from incidents.engine.clustering.reference import Reference, reference_of
 from incidents.engine.encoding import encoder, runtime
-from incidents.engine.text.background import background
 
 
 @pytest.fixture(scope="module")
 def model():
-    return encoder.load(encoder.DEFAULT_MODEL)
+    return encoder.load(encoder.models.READER)
 
 
 def test_any_text_gives_a_unit_row(model):
@@ -41,7 +41,7 @@ def test_the_end_of_a_long_text_counts(model):
 
 
 def test_a_model_is_loaded_once(model):
-    assert encoder.load(encoder.DEFAULT_MODEL) is model
+    assert encoder.load(encoder.models.READER) is model
 
 
 def test_a_reference_survives_being_stored(model):

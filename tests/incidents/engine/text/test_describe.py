@@ -3,7 +3,8 @@ import time
 import numpy as np
 import pytest
 
-from incidents.engine.encoding.encoder import DEFAULT_MODEL, load
+from incidents.engine.encoding.encoder import load
+from incidents.engine.encoding.models import READER
 from incidents.engine.text.describe import Description, describe
 
 TEXTS = [
@@ -19,7 +20,7 @@ GROUPS = {7: [0, 1, 2], 9: [3, 4, 5]}
 
 @pytest.fixture
 def encoder():
-    return load(DEFAULT_MODEL)
+    return load(READER)
 
 
 def run(encoder, groups, texts, summaries=None):

@@ -1,7 +1,8 @@
 import pytest
-
-from incidents.engine.encoding.encoder import DEFAULT_MODEL, load
 from incidents.engine.text.gravity import gravity
+
+from incidents.engine.encoding.encoder import load
+from incidents.engine.encoding.models import READER
 
 RANT = (
     "They raised the price in June and never told me. I asked for my money back and got no answer."
@@ -11,7 +12,7 @@ RANT = (
 
 @pytest.fixture
 def encoder():
-    return load(DEFAULT_MODEL)
+    return load(READER)
 
 
 def rate(texts, encoder):

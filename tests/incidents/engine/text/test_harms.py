@@ -1,6 +1,7 @@
 import pytest
 
-from incidents.engine.encoding.encoder import DEFAULT_MODEL, load
+from incidents.engine.encoding.encoder import load
+from incidents.engine.encoding.models import READER
 from incidents.engine.text import harms
 
 REPORTS = {
@@ -16,7 +17,7 @@ REPORTS = {
 
 @pytest.fixture
 def encoder():
-    return load(DEFAULT_MODEL)
+    return load(READER)
 
 
 def suggest(encoder, texts, labelled=()):

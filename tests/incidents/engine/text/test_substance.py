@@ -3,14 +3,15 @@ import os
 from pathlib import Path
 
 import pytest
-
-from incidents.engine.encoding.encoder import DEFAULT_MODEL, load
 from incidents.engine.text.substance import copy_key, says_nothing
+
+from incidents.engine.encoding.encoder import load
+from incidents.engine.encoding.models import READER
 
 
 @pytest.fixture
 def encoder():
-    return load(DEFAULT_MODEL)
+    return load(READER)
 
 
 def public_rows(name):

@@ -1,0 +1,1 @@
+"""What is read from one report: its kind, themes, gravity and flags."""

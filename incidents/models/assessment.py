@@ -1,0 +1,41 @@
+"""The table of what was read from each report."""
+
+from typing import Any
+
+from django.db import models
+
+from incidents.choices import Judge, Kind
+
+
+class ReportAssessment(models.Model):
+    """What one report is about, and how urgent it looks. Its gravity is on the report.
+
+    It can be computed again, so it is not logged. It holds no words: a sentence is a place in the
+    masked texts, as `[key, start, end]`, where a key is like `text` or `transcript.3`.
+    """
+
+    report = models.OneToOneField(
+        "Report", models.PROTECT, primary_key=True, related_name="assessment"
+    )
+    reader = models.CharField(max_length=40)  # another name than the present: to be read again
+
+    kind = models.CharField(max_length=7, choices=Kind)
+    theme = models.CharField(max_length=60, blank=True)  # the main one
+    themes = models.JSONField(default=list)  # all, the main one first
+    judge = models.CharField(max_length=14, choices=Judge, default=Judge.ENCODER)  # of those
+    problem_at = models.JSONField(default=list)
+    says_nothing = models.BooleanField(default=False)
+
+    urgency = models.FloatField(default=0)
+    is_urgent = models.BooleanField(default=False)
+    flags = models.JSONField(default=list)
+    danger_at = models.JSONField(default=list)
+
+    # Kind and themes stay, as the anonymous mark's counts do. Flags tell of the person.
+    ERASED: dict[str, Any] = {
+        "problem_at": [],
+        "urgency": 0,
+        "is_urgent": False,
+        "flags": [],
+        "danger_at": [],
+    }

@@ -1,0 +1,1 @@
+"""The invented corpus, and the code that fine-tunes the encoder on it."""
