@@ -14,7 +14,7 @@ from incidents.fixes import services as fixes
 from incidents.intake import services as intake
 from incidents.intake.drafts import Draft
 from incidents.models import Incident
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from supplychain.lineage import ai_models
 from supplychain.registry import deployments, releases
 
@@ -61,12 +61,12 @@ def report(deployment, text=None, *, actor=PUBLIC, **fields):
 def incident(*reports):
     """An incident that a person made of these reports, for tests that are not of grouping."""
     ids = [item.pk for item in reports]
-    made = corrections.split(actor=COMMAND, deployment=reports[0].deployment, report_ids=ids)
+    made = regrouping.split(actor=COMMAND, deployment=reports[0].deployment, report_ids=ids)
     return Incident.objects.get(pk=made.target_id)
 
 
 def join(incident, *reports):
-    corrections.pull_in(actor=COMMAND, target=incident, report_ids=[item.pk for item in reports])
+    regrouping.pull_in(actor=COMMAND, target=incident, report_ids=[item.pk for item in reports])
 
 
 def fix(*incidents, actor=COMMAND, landed=True, release=None):

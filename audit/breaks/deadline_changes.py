@@ -30,9 +30,9 @@ class Deadline:
 
     def is_near(self, moment: datetime) -> bool:
         """Whether an answer is owed and in the last quarter of its time: three days at most."""
-        eve = min((self.due - self.start) / 4, MAX_NEAR_WINDOW)
+        window = min((self.due - self.start) / 4, MAX_NEAR_WINDOW)
         is_owed = self.met is None or moment < self.met + MOMENT
-        return is_owed and self.due - eve <= moment <= self.due
+        return is_owed and self.due - window <= moment <= self.due
 
 
 def _deadlines(history: History) -> dict[int, list[Deadline]]:

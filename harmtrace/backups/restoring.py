@@ -18,7 +18,7 @@ from core.log import tree, verify
 from harmtrace.backups import archive, postgres
 from incidents.models import Attachment
 from incidents.models.retention import ErasedWords
-from incidents.retention import copies, ledger, mending, services, shredding
+from incidents.retention import copies, ledger, services, shredding, upgrade_repairs
 
 STAGE = ".restore-"
 
@@ -77,7 +77,7 @@ def check_staged(lists: Sequence[Path], *, accept_faults: bool) -> str:
         (folder / archive.CHECKPOINT).rename(tree.export_path())
     call_command("migrate", verbosity=0)
     erased = ledger.apply(actor=COMMAND, files=lists)
-    mending.restore_holds()  # an old backup's, before anything is erased for want of one
+    upgrade_repairs.restore_holds()  # an old backup's, before anything is erased for want of one
     services.erase_requested()
     for owed in list(ErasedWords.objects.values_list("pk", flat=True)):
         copies.search(owed)

@@ -37,7 +37,7 @@ from incidents.intake import services as intake
 from incidents.intake.drafts import Draft
 from incidents.models import Incident, Report
 from incidents.publishing import services as publishing
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from incidents.triage import services as triage
 from supplychain.lineage import ai_models
 from supplychain.models import Deployment
@@ -82,9 +82,9 @@ class Problem:
         ids = {report.pk for report in self.reports}
         home = self.incident
         if strangers := set(home.reports.values_list("pk", flat=True)) - ids:
-            corrections.split(actor=self.team, deployment=self.deployment, report_ids=strangers)
+            regrouping.split(actor=self.team, deployment=self.deployment, report_ids=strangers)
         if astray := ids - set(home.reports.values_list("pk", flat=True)):
-            corrections.pull_in(actor=self.team, target=home, report_ids=astray)
+            regrouping.pull_in(actor=self.team, target=home, report_ids=astray)
 
     def tidy(self) -> None:
         """A report that was wrongly grouped here stays in the verdict until the operator rules."""

@@ -13,7 +13,7 @@ from incidents.intake.drafts import Draft
 from incidents.models import Incident, Report
 from incidents.reports import receipts
 from incidents.states import State
-from incidents.triage import corrections, dialogue
+from incidents.triage import dialogue, regrouping
 from incidents.triage import services as triage
 from supplychain.registry.selectors import deployment_named
 
@@ -112,7 +112,7 @@ def play() -> None:
     )
     two_problems, _ = intake.submit_report(actor=PUBLIC, draft=told)
     invented = live.get(deployment=penny, state=State.TRIAGED)
-    corrections.link_report(actor=operator, report=two_problems, incident=invented)
+    regrouping.link_report(actor=operator, report=two_problems, incident=invented)
     _, secret = accounts.create_key(
         actor=operator, organisation=penny.deployer, name="App server", scopes=["intake"]
     )

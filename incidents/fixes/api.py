@@ -13,7 +13,7 @@ from rest_framework.routers import SimpleRouter
 from core.errors import Refused
 from core.rights import Right
 from core.web.viewsets import Collection, operation
-from incidents.fixes import amending, serializers, services
+from incidents.fixes import editing, serializers, services
 from incidents.fixes.release_api import Releases
 from incidents.fixes.serializers import FixCorrectionSerializer, FixSerializer
 from incidents.models import Fix
@@ -85,12 +85,12 @@ class Fixes(Collection):
         given = _with_release(fix, self.given(FixCorrectionSerializer))
         if "owner" in given:
             given["owner"] = colleague(fix, given["owner"], "owner")
-        return self.show(amending.correct_fix(actor=self.viewer, fix=fix, **given))
+        return self.show(editing.correct_fix(actor=self.viewer, fix=fix, **given))
 
     @operation(None, FixSerializer)
     def withdraw(self, request: Request, pk: str) -> Response:
         """Take back a fix that was recorded by mistake. 409 if there is evidence against it."""
-        return self.show(amending.withdraw_fix(actor=self.viewer, fix=self.get_object()))
+        return self.show(editing.withdraw_fix(actor=self.viewer, fix=self.get_object()))
 
 
 router = SimpleRouter()

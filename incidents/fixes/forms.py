@@ -7,7 +7,7 @@ from core.errors import Refused
 from core.web.actions import Action
 from core.web.forms import Day, Ids, Number, Text, YesOrNo
 from incidents.choices import FixKind
-from incidents.fixes import amending, services, verdicts
+from incidents.fixes import editing, services, verdicts
 from incidents.models import Evidence, Fix, Incident
 from incidents.reports import access
 
@@ -158,7 +158,7 @@ class CorrectFix(Correct, FixPlan):
     def prepare(self) -> None:
         fix = self.target
         self.fields["owner"] = person(self, "Owner", "Nobody")
-        self.initial = {name: getattr(fix, name) for name in amending.PLAN}
+        self.initial = {name: getattr(fix, name) for name in editing.PLAN}
         self.initial["links"] = "\n".join(fix.links)
         if fix.landed_at and not hasattr(fix, "uptake"):
             self.fields["landed_at"] = Day(
@@ -176,7 +176,7 @@ class CorrectFix(Correct, FixPlan):
         given = self.edited
         if "landed_at" in given:
             given["landed_at"] = services.moment_of(given["landed_at"])
-        amending.correct_fix(actor=self.actor, fix=self.target, **given)
+        editing.correct_fix(actor=self.actor, fix=self.target, **given)
 
 
 class WithdrawFix(Withdraw):
@@ -190,4 +190,4 @@ class WithdrawFix(Withdraw):
         return self.target.pk, self.target.landed_at
 
     def perform(self) -> None:
-        amending.withdraw_fix(actor=self.actor, fix=self.target)
+        editing.withdraw_fix(actor=self.actor, fix=self.target)

@@ -8,7 +8,7 @@ from supplychain.models import Deployment
 class RoutingDoubt(models.Model):
     """A past routing that may be wrong or may reveal a reporter's words.
 
-    `routing.mending` creates it, and it is deleted once the operator has reviewed it.
+    `routing.upgrade_repairs` creates it, and it is deleted once the operator has reviewed it.
     """
 
     class Reason(models.TextChoices):

@@ -11,7 +11,7 @@ from incidents.publishing.events import (
     INCIDENT_UNPUBLISHED,
     PUBLICATION_ANSWERED,
 )
-from incidents.retention import copies, expiry, flags, ledger, mending, services, shredding
+from incidents.retention import copies, expiry, flags, ledger, services, shredding, upgrade_repairs
 from incidents.retention.events import HOLD_LIFTED
 
 
@@ -72,9 +72,9 @@ def _are_holds_whole() -> bool:
 
 @job("mend_holds")
 def mend_holds(key: str) -> None:
-    mending.restore_holds()
+    upgrade_repairs.restore_holds()
 
 
 @job("mend_erasures")
 def mend_erasures(key: str) -> None:
-    mending.finish_erasures()
+    upgrade_repairs.finish_erasures()

@@ -26,7 +26,7 @@ from supplychain.lineage.events import (
 )
 from supplychain.locking import lock
 from supplychain.models import Deployment
-from supplychain.registry import mending
+from supplychain.registry import upgrade_repairs
 from supplychain.registry.attribution import History, Mismatch
 
 CAUSES = (
@@ -82,7 +82,7 @@ def attribute_arrivals(first_id: int, last_id: int) -> None:
 
 def mend() -> None:
     """Attribute by today's rules what 0.1.0 stored."""
-    mending.date_model_changes()
+    upgrade_repairs.date_model_changes()
     for pk in Deployment.objects.exclude(releases=None).values_list("pk", flat=True):
         attribute_again(pk)
         # Until an event digests a report's models, `verify_log` would miss a change to them.

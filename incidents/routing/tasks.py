@@ -1,20 +1,20 @@
 """The jobs that tie reports to products and releases."""
 
 from core.jobs.queue import job
-from core.organisations.mending import mend_aliases
+from core.organisations.upgrade_repairs import mend_aliases
 from incidents.reports.events import REPORT_ERASED
-from incidents.routing import attribution, mending
+from incidents.routing import attribution, upgrade_repairs
 
 
 @job("mend_routing")
 def mend_routing(key: str) -> None:
     mend_aliases()
-    mending.mend_routings()
+    upgrade_repairs.mend_routings()
 
 
 @job("replace_erased_names", on=[REPORT_ERASED])
 def replace_erased_names(key: str) -> None:
-    mending.replace_erased_names()
+    upgrade_repairs.replace_erased_names()
 
 
 @job("attribute", on=attribution.CAUSES, key=lambda event: event.data.get("deployment", ""))

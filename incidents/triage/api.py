@@ -18,8 +18,8 @@ from incidents.publishing import serializers as publishing_serializers
 from incidents.publishing import services as publishing
 from incidents.reports import access
 from incidents.reports.access import colleague
-from incidents.triage import corrections, dialogue, queues, serializers, services
-from incidents.triage.amending_api import Notes, Remedies
+from incidents.triage import dialogue, queues, regrouping, serializers, services
+from incidents.triage.editing_api import Notes, Remedies
 from incidents.triage.filters import IncidentFilter
 from incidents.triage.timeline import timeline
 
@@ -114,21 +114,21 @@ class Incidents(Collection):
     def merge(self, request: Request, pk: str) -> Response:
         """Merge other incidents into this one."""
         target, ids = self.get_object(), self.given(serializers.MergeSerializer)["incidents"]
-        done = corrections.merge(actor=self.viewer, target=target, incident_ids=ids)
+        done = regrouping.merge(actor=self.viewer, target=target, incident_ids=ids)
         return self.show(done, serializers.CorrectionSerializer)
 
     @operation(serializers.ReportIdsSerializer, serializers.CorrectionSerializer)
     def move(self, request: Request, pk: str) -> Response:
         """Move reports, with their copies, into this incident."""
         target, ids = self.get_object(), self.given(serializers.ReportIdsSerializer)["reports"]
-        done = corrections.pull_in(actor=self.viewer, target=target, report_ids=ids)
+        done = regrouping.pull_in(actor=self.viewer, target=target, report_ids=ids)
         return self.show(done, serializers.CorrectionSerializer)
 
     @operation(serializers.ReportIdsSerializer, serializers.CorrectionSerializer)
     def split(self, request: Request, pk: str) -> Response:
         """Give reports, with their copies, a new incident: the correction's `target`."""
         incident, ids = self.get_object(), self.given(serializers.ReportIdsSerializer)["reports"]
-        done = corrections.split(actor=self.viewer, deployment=incident.deployment, report_ids=ids)
+        done = regrouping.split(actor=self.viewer, deployment=incident.deployment, report_ids=ids)
         return self.show(done, serializers.CorrectionSerializer)
 
     @operation(None, serializers.CandidatesSerializer, "get")
@@ -143,7 +143,7 @@ class Incidents(Collection):
     def pass_over(self, request: Request, pk: str) -> Response:
         """Say that these candidates do not belong, so that later ones are better."""
         incident, ids = self.get_object(), self.given(serializers.ReportIdsSerializer)["reports"]
-        corrections.pass_over(actor=self.viewer, incident=incident, report_ids=ids)
+        regrouping.pass_over(actor=self.viewer, incident=incident, report_ids=ids)
         return self.show(incident)
 
 
@@ -159,7 +159,7 @@ class Corrections(Collection):
     @operation(None, serializers.CorrectionSerializer)
     def undo(self, request: Request, pk: str) -> Response:
         """Send back the reports that are still where it put them."""
-        corrections.undo(actor=self.viewer, correction=self.get_object())
+        regrouping.undo(actor=self.viewer, correction=self.get_object())
         return self.show(self.get_object())
 
 

@@ -13,7 +13,7 @@ from incidents.fixes.forms import AcceptFix, Judge, LandFix, Overrule, RecordFix
 from incidents.models import Incident, Message
 from incidents.publishing.forms import AnswerPublicly, Publish, Unpublish
 from incidents.reports import access
-from incidents.triage import corrections, dialogue, services
+from incidents.triage import dialogue, regrouping, services
 from supplychain.standards.selectors import version_in_force
 
 
@@ -156,7 +156,7 @@ class Merge(Action):
 
     def perform(self) -> None:
         ids = self.cleaned_data["incidents"]
-        corrections.merge(actor=self.actor, target=self.target, incident_ids=ids)
+        regrouping.merge(actor=self.actor, target=self.target, incident_ids=ids)
 
 
 class Move(Action):
@@ -166,9 +166,7 @@ class Move(Action):
 
     def perform(self) -> str:
         target = incident_numbered(self)
-        corrections.pull_in(
-            actor=self.actor, target=target, report_ids=self.cleaned_data["reports"]
-        )
+        regrouping.pull_in(actor=self.actor, target=target, report_ids=self.cleaned_data["reports"])
         return target.get_absolute_url()
 
 
@@ -178,7 +176,7 @@ class Split(Action):
 
     def perform(self) -> str:
         ids, deployment = self.cleaned_data["reports"], self.target.deployment
-        correction = corrections.split(actor=self.actor, deployment=deployment, report_ids=ids)
+        correction = regrouping.split(actor=self.actor, deployment=deployment, report_ids=ids)
         return correction.target.get_absolute_url()
 
 
@@ -193,14 +191,14 @@ class Pull(Action):
         given, incident = self.cleaned_data, self.target
         self.done = "Noted: none of those."
         if given["reports"] or given["incidents"]:
-            correction = corrections.pull_in(
+            correction = regrouping.pull_in(
                 actor=self.actor,
                 target=incident,
                 report_ids=given["reports"],
                 incident_ids=given["incidents"],
             )
             self.done = f"Pulled in {len(correction.origins)}. The incident's page can undo that."
-        corrections.pass_over(actor=self.actor, incident=incident, report_ids=given["offered"])
+        regrouping.pass_over(actor=self.actor, incident=incident, report_ids=given["offered"])
         return f"{incident.get_absolute_url()}like/" if given["again"] else None
 
 
@@ -214,7 +212,7 @@ class Undo(Action):
             raise Refused("There is no such correction.")
         published = access.published().filter(deployment=correction.deployment_id)
         before = set(published.values_list("publication", flat=True))
-        corrections.undo(actor=self.actor, correction=correction)
+        regrouping.undo(actor=self.actor, correction=correction)
         if before - set(published.values_list("publication", flat=True)):
             self.done = "Undone. Its public page was written of those reports alone, so it is down."
 

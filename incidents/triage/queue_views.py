@@ -26,7 +26,7 @@ from incidents.choices import Dismissal, Severity
 from incidents.models import Incident
 from incidents.reports import access, visible
 from incidents.states import State
-from incidents.triage import corrections, queues, services
+from incidents.triage import queues, regrouping, services
 from incidents.triage.filters import IncidentFilter
 from incidents.triage.queues import MAX_COUNTED
 
@@ -145,7 +145,7 @@ def _decide(actor: Actor, incidents: list[Incident], verb: str, value: str) -> s
         if len(incidents) < 2:
             raise Refused("Tick two or more incidents to merge.")
         target = max(incidents, key=lambda incident: (incident.touched, incident.report_count))
-        corrections.merge(actor=actor, target=target, incident_ids=[item.pk for item in incidents])
+        regrouping.merge(actor=actor, target=target, incident_ids=[item.pk for item in incidents])
         return f"Merged {which} into #{target.pk}. Its page can undo that."
     if verb == "dismiss" and value in Dismissal.values:
         return _dismiss(actor, incidents, Dismissal(value))

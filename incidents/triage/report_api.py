@@ -12,7 +12,7 @@ from core.web.viewsets import Collection, operation
 from incidents.models import Report
 from incidents.reports import access, visible
 from incidents.reports.serializers import ReportDetailSerializer, ReportSerializer
-from incidents.triage import corrections, dialogue, search, serializers
+from incidents.triage import dialogue, regrouping, search, serializers
 from incidents.triage.filters import ReportFilter
 
 
@@ -58,5 +58,5 @@ class Reports(Collection):
         """Link the report to a second incident, or remove that link."""
         report, given = self.get_object(), self.given(serializers.LinkSerializer)
         given["incident"] = get_object_or_404(access.incidents(self.viewer), pk=given["incident"])
-        corrections.link_report(actor=self.viewer, report=report, **given)
+        regrouping.link_report(actor=self.viewer, report=report, **given)
         return self.show(report)

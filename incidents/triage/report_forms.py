@@ -8,7 +8,7 @@ from core.web.actions import Action
 from core.web.forms import Number, Options, Text, YesOrNo
 from incidents.choices import RemedyKind
 from incidents.routing.forms import CheckRouting, Quarantine, Release, Route
-from incidents.triage import corrections, dialogue, queues
+from incidents.triage import dialogue, queues, regrouping
 from incidents.triage.contests import rule_on_contest
 from incidents.triage.forms import incident_numbered
 
@@ -44,11 +44,11 @@ class Move(Action):
         if deployment is None:
             raise Refused("Route this report to a deployment first.")
         if self.cleaned_data["incident"]:
-            done = corrections.pull_in(
+            done = regrouping.pull_in(
                 actor=self.actor, target=incident_numbered(self), report_ids=ids
             )
         else:
-            done = corrections.split(actor=self.actor, deployment=deployment, report_ids=ids)
+            done = regrouping.split(actor=self.actor, deployment=deployment, report_ids=ids)
         return done.target.get_absolute_url()
 
 
@@ -59,7 +59,7 @@ class Link(Action):
     is_linked = True
 
     def perform(self) -> None:
-        corrections.link_report(
+        regrouping.link_report(
             actor=self.actor,
             report=self.target,
             incident=incident_numbered(self),

@@ -5,7 +5,7 @@ from datetime import timedelta
 from core.accounts.events import MEMBER_REMOVED, MEMBER_SET
 from core.jobs.queue import job
 from incidents.grouping import added_details
-from incidents.triage import departures, mending
+from incidents.triage import unassigning, upgrade_repairs
 from incidents.triage.events import CORRECTION_UNDONE, REPORT_ADDED_TO
 
 
@@ -23,14 +23,14 @@ def find_unrated_details(key: str) -> None:
 
 @job("mend_decisions")
 def mend_decisions(key: str) -> None:
-    mending.mend_all()
+    upgrade_repairs.mend_all()
     find_unrated_details.enqueue()
 
 
 # An undo can bring back the assignee that an incident had before a merge.
 @job("give_back_work", on=[MEMBER_REMOVED, MEMBER_SET, CORRECTION_UNDONE])
 def give_back_work(key: str) -> None:
-    departures.give_back_work()
+    unassigning.give_back_work()
 
 
 mend_assignments = job("mend_assignments")(give_back_work.handler)

@@ -12,7 +12,7 @@ from incidents.grouping.events import GROUPING_RUNS
 from incidents.models import Incident, Note
 from incidents.models.dialogue import FormerText
 from incidents.reports import access
-from incidents.triage import amending
+from incidents.triage import editing
 from incidents.triage.events import CONTEST_RULED, CORRECTION_UNDONE
 
 MAX_RUNS = 200
@@ -76,7 +76,7 @@ def timeline(viewer: Actor, incident: Incident, *, is_brief: bool = False) -> li
             place=event.leaf.index if hasattr(event, "leaf") else None,
             note=note.text if note else former.get(event.data.get("former"), ""),
             is_former="former" in event.data,
-            own_note=note.pk if note and amending.may_amend(viewer, note) else None,
+            own_note=note.pk if note and editing.may_amend(viewer, note) else None,
             joined=joined,
             left=left,
         )

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from incidents.triage import amending_views, queue_views, report_views, views
+from incidents.triage import editing_views, queue_views, report_views, views
 
 urlpatterns = [
     path("queue/", queue_views.queue, name="queue"),
@@ -15,8 +15,8 @@ urlpatterns = [
     path("reports/<int:pk>/", report_views.detail, name="report"),
     path("reports/<int:pk>/files/<int:file>/", report_views.attachment, name="report_file"),
     path("reports/<int:pk>/<slug:action>/", report_views.act, name="report_action"),
-    path("fixes/<int:pk>/<slug:action>/", amending_views.fix, name="fix_action"),
-    path("notes/<int:pk>/<slug:action>/", amending_views.note, name="note_action"),
-    path("remedies/<int:pk>/<slug:action>/", amending_views.remedy, name="remedy_action"),
-    path("contests/<int:pk>/<slug:action>/", amending_views.contest, name="contest_action"),
+    path("fixes/<int:pk>/<slug:action>/", editing_views.fix, name="fix_action"),
+    path("notes/<int:pk>/<slug:action>/", editing_views.note, name="note_action"),
+    path("remedies/<int:pk>/<slug:action>/", editing_views.remedy, name="remedy_action"),
+    path("contests/<int:pk>/<slug:action>/", editing_views.contest, name="contest_action"),
 ]

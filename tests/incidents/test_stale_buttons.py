@@ -7,7 +7,7 @@ from core.actors import reporter
 from incidents.fixes import verdicts
 from incidents.grouping import added_details
 from incidents.models import Report
-from incidents.triage import corrections, dialogue
+from incidents.triage import dialogue, regrouping
 from incidents.triage import services as triage
 from tests import build
 from tests.forms import Page
@@ -97,7 +97,7 @@ def test_only_what_the_page_showed_is_marked_as_read(desk, incident, deployment,
 def test_a_fix_is_accepted_only_for_what_the_page_showed(desk, incident, deployment, team):
     def merge_in(report):
         other = triage.triage(actor=team, incident=build.incident(report))
-        corrections.merge(actor=team, target=incident, incident_ids=[other.pk])
+        regrouping.merge(actor=team, target=incident, incident_ids=[other.pk])
 
     others = [build.report(deployment) for _ in range(2)]
     build.fix(incident)

@@ -24,7 +24,7 @@ from incidents.fixes import verdicts
 from incidents.models import Attachment, Report
 from incidents.reports.erased import Cause
 from incidents.retention import services as retention
-from incidents.triage import corrections, dialogue
+from incidents.triage import dialogue, regrouping
 from incidents.triage import services as triage
 from supplychain.duties import services as duties
 from supplychain.lineage import services as lineage
@@ -79,8 +79,8 @@ def add_the_rest(world):
     triage.dismiss(actor=team, incident=dismissed, reason="intended")
     dialogue.contest_dismissal(actor=reporter(odd.pk), reason="It was not intended.")
     dialogue.record_remedy(actor=team, report=odd, kind="correction", description="Corrected.")
-    corrections.link_report(actor=team, report=odd, incident=world.published)
-    corrections.pass_over(actor=team, incident=dismissed, report_ids=[world.shared.pk])
+    regrouping.link_report(actor=team, report=odd, incident=world.published)
+    regrouping.pass_over(actor=team, incident=dismissed, report_ids=[world.shared.pk])
     mended = build.incident(build.report(deployment, "It quoted the wrong price."))
     verdicts.corroborate(actor=COMMAND, incident=mended, fix=build.fix(mended), kind="retest")
     erased, held = build.report(deployment), build.report(deployment)

@@ -20,7 +20,7 @@ from incidents.fixes import services as fixes
 from incidents.intake import services as intake
 from incidents.intake.drafts import Draft
 from incidents.models import Incident, Report
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from incidents.triage import services as triage
 from monitoring.models.signals import Signal
 from monitoring.signals import services, subgroups, surges, tasks, upstreams, usage
@@ -109,9 +109,9 @@ def _gather(slug: str, texts: list[str], title: str) -> Incident:
     ids = set(reports.values_list("pk", flat=True))
     home = Incident.objects.filter(reports__in=ids).earliest("pk")
     if strangers := set(home.reports.values_list("pk", flat=True)) - ids:
-        corrections.split(actor=team, deployment=deployment, report_ids=strangers)
+        regrouping.split(actor=team, deployment=deployment, report_ids=strangers)
     if astray := ids - set(home.reports.values_list("pk", flat=True)):
-        corrections.pull_in(actor=team, target=home, report_ids=astray)
+        regrouping.pull_in(actor=team, target=home, report_ids=astray)
     triage.triage(actor=team, incident=home, title=title)
     return Incident.objects.get(pk=home.pk)
 

@@ -15,7 +15,7 @@ from incidents.grouping.placement import Moves
 from incidents.models import Contest
 from incidents.models.referrals import Referral
 from incidents.referrals.events import REFERRAL_MADE
-from incidents.triage import corrections, dialogue
+from incidents.triage import dialogue, regrouping
 from incidents.triage import services as triage
 from incidents.triage.contests import rule_on_contest
 from monitoring.deadlines import services as deadlines
@@ -66,7 +66,7 @@ def test_neither_a_merge_nor_a_lower_tier_hides_a_missing_answer(new, listed, de
     buried, answered = new(10), new(10)
     with days_ago(9):
         triage.triage(actor=COMMAND, incident=answered)
-    corrections.merge(actor=COMMAND, target=answered, incident_ids=[buried.pk])
+    regrouping.merge(actor=COMMAND, target=answered, incident_ids=[buried.pk])
     lowered = Assessment(deployment=deployment, tier=Tier.LOW, tier_before=Tier.MODERATE)
     events.save(COMMAND, TIER_ASSESSED, lowered)
     assert listed("unanswered")[answered.pk].startswith("Merged, unanswered")
@@ -179,8 +179,8 @@ def test_a_dismissed_signal(new, listed, deployment):
     assert listed("signal") == {dismissed.pk: ""}
 
 
-def test_a_legal_deadline_missed_or_called_off_on_its_eve(new, listed, team):
-    missed, late, prompt, eve, early = incidents = [new(21) for _ in range(5)]
+def test_a_legal_deadline_missed_or_called_off_at_the_last_minute(new, listed, team):
+    missed, late, prompt, last_minute, early = incidents = [new(21) for _ in range(5)]
     facts = ["california", "frontier", "critical_safety"]  # 15 days
     with days_ago(20):
         marks = {i: deadlines.mark_serious(actor=team, incident=i, facts=facts) for i in incidents}
@@ -188,16 +188,16 @@ def test_a_legal_deadline_missed_or_called_off_on_its_eve(new, listed, team):
         deadlines.withdraw(actor=team, mark=marks[early], reason="A mistake")
     with days_ago(6):
         deadlines.record_filing(actor=team, item=marks[prompt].clocks.get())
-        deadlines.withdraw(actor=team, mark=marks[eve], reason="Not so serious")
+        deadlines.withdraw(actor=team, mark=marks[last_minute], reason="Not so serious")
     deadlines.record_filing(actor=team, item=marks[late].clocks.get())
     assert listed("missed") == {missed.pk: "", late.pk: "Filed 5 days late."}
-    assert listed("eve") == {eve.pk: ""}
+    assert listed("eve") == {last_minute.pk: ""}
 
 
 def test_a_merge_just_before_the_answer_was_due(new, listed):
     sly, heir, timely, other = new(6), new(), new(2), new()
-    corrections.merge(actor=COMMAND, target=heir, incident_ids=[sly.pk])
-    corrections.merge(actor=COMMAND, target=other, incident_ids=[timely.pk])
+    regrouping.merge(actor=COMMAND, target=heir, incident_ids=[sly.pk])
+    regrouping.merge(actor=COMMAND, target=other, incident_ids=[timely.pk])
     assert listed("eve") == {heir.pk: ""}
 
 

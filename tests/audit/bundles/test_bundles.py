@@ -17,7 +17,7 @@ from core.log import notes, tree
 from incidents.fixes import services as fixes
 from incidents.fixes import verdicts
 from incidents.reporters import services as reporters
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from incidents.triage import services as triage
 from tests import build
 from tests.tampering import behind_its_back
@@ -31,7 +31,7 @@ def incident(deployment, team):
         erased = build.report(deployment, "Erasedwords")
         made, twin = build.incident(first, erased), build.incident(masked)
     with build.days_ago(38):
-        corrections.merge(actor=team, target=made, incident_ids=[twin.pk])
+        regrouping.merge(actor=team, target=made, incident_ids=[twin.pk])
     with build.days_ago(37):
         triage.triage(actor=team, incident=made, title="Titlewords")
     with build.days_ago(30):

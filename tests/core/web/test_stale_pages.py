@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from core.actors import COMMAND
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from incidents.triage import services as triage
 from supplychain.duties import questions, services
 from tests import build
@@ -94,7 +94,7 @@ def test_an_old_page_does_not_dismiss_what_its_incident_was_merged_into(incident
     client, heir = browse(team), build.incident(build.report(incident.deployment))
     page = Page(client, f"{incident.get_absolute_url()}dismiss/")
     queue = Page(client, reverse("queue") + "?q=", reverse("bulk") + "?q=")
-    corrections.merge(actor=COMMAND, target=heir, incident_ids=[incident.pk])
+    regrouping.merge(actor=COMMAND, target=heir, incident_ids=[incident.pk])
     assert page.send(reason="intended").status_code == 409
     assert "has been merged" in queue.send(incidents=incident.pk, do="dismiss:intended").text
     assert build.fresh(heir).state != "dismissed"

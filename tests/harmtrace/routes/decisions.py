@@ -1,7 +1,7 @@
 """Correcting and withdrawing fixes, notes, remedies and rulings."""
 
 from core.actors import COMMAND, reporter
-from incidents.triage import amending, contests, dialogue
+from incidents.triage import contests, dialogue, editing
 from incidents.triage import services as triage
 from tests import build
 from tests.harmtrace.routes import CALLERS, INCIDENT, INSIDE, OPERATOR, TEAM, route
@@ -12,7 +12,7 @@ NOTE, REMEDY, FIX = "@own_note.pk", "@remedy.pk", "@spare_fix.pk"
 
 def furnish(world):
     note = triage.add_note(actor=COMMAND, incident=world.incident, text="Formerwords")
-    world.own_note = amending.correct_note(actor=COMMAND, note=note, text="Mended.")
+    world.own_note = editing.correct_note(actor=COMMAND, note=note, text="Mended.")
     world.remedy = dialogue.record_remedy(
         actor=COMMAND, report=world.report, kind="refund", description="Paid back."
     )

@@ -8,7 +8,7 @@ from core.actors import COMMAND, reporter
 from core.errors import Conflict, Forbidden, Refused
 from incidents.fixes import services as fixes
 from incidents.fixes import verdicts
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from incidents.triage import services as triage
 from incidents.triage.timeline import timeline
 from supplychain.registry.releases import correct_release, record_release
@@ -135,7 +135,7 @@ def test_harm_on_a_version_without_the_fix_is_no_regression(deployment, reports)
 
 
 def test_moving_a_report_out_does_not_take_it_out_of_the_verdict(fixed, reports, team):
-    corrections.split(actor=team, deployment=fixed.deployment, report_ids=[reports[0].pk])
+    regrouping.split(actor=team, deployment=fixed.deployment, report_ids=[reports[0].pk])
     answer(reports[1], True)
     answer(reports[0], False)
     assert (state(fixed), verdicts.verdict(fixed).asked) == ("disputed", 3)
@@ -145,7 +145,7 @@ def test_not_fixed_after_a_merge_returns_the_incident_to_the_queue(fixed, report
     """Case 13."""
     target = build.incident(build.report(fixed.deployment, occurred_on=date(2026, 5, 1)))
     triage.dismiss(actor=team, incident=target, reason="intended")
-    corrections.merge(actor=team, target=target, incident_ids=[fixed.pk])
+    regrouping.merge(actor=team, target=target, incident_ids=[fixed.pk])
     assert not browse(team).get("/queue/").context["page"]
     answer(reports[0], False)
     assert list(browse(team).get("/queue/").context["page"]) == [target]
@@ -212,9 +212,9 @@ def test_no_manoeuvre_of_the_deployer_makes_evidence_against_a_fix_vanish(fixed,
     answer(reports[1], True)
     with may(9):
         ids = [recurred.pk, reports[2].pk]
-        corrections.split(actor=team, deployment=fixed.deployment, report_ids=ids)
-        corrections.undo(
-            actor=team, correction=corrections.pull_in(actor=team, target=fixed, report_ids=ids)
+        regrouping.split(actor=team, deployment=fixed.deployment, report_ids=ids)
+        regrouping.undo(
+            actor=team, correction=regrouping.pull_in(actor=team, target=fixed, report_ids=ids)
         )
         assert verdicts.verdict(fixed) == verdicts.Verdict(3, 1, 1, 1, 0)
         with pytest.raises(Conflict):

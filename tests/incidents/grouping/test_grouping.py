@@ -12,7 +12,7 @@ from core.models import Event
 from incidents.grouping import assigning, similarity
 from incidents.grouping import selectors as patterns
 from incidents.models import Embedding, Incident, Report
-from incidents.triage import corrections, search
+from incidents.triage import regrouping, search
 from incidents.triage import services as triage
 from tests import build
 
@@ -213,8 +213,8 @@ def test_the_list_of_like_reports_learns_from_what_is_passed_over(deployment, te
 
     move_out_strays()
     assert set(offered()[:4]) <= {*BILLING, *refunds}
-    corrections.pull_in(actor=team, target=incident, report_ids=[reports[1].pk])
-    corrections.pass_over(actor=team, incident=incident, report_ids=[reports[4].pk])
+    regrouping.pull_in(actor=team, target=incident, report_ids=[reports[1].pk])
+    regrouping.pass_over(actor=team, incident=incident, report_ids=[reports[4].pk])
     assert set(offered()[:2]) == set(BILLING[1:])
     assert refunds[0] not in offered()
 

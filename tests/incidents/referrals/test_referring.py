@@ -14,7 +14,7 @@ from incidents.models.referrals import Referral
 from incidents.referrals import selectors, services
 from incidents.reporters import services as reporters
 from incidents.routing import services as routing
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from incidents.triage import services as triage
 from incidents.triage.timeline import timeline
 from supplychain.duties.selectors import OwedSource
@@ -73,15 +73,15 @@ def test_a_referral_leaves_the_incident_open_and_follows_its_merges(
     assert build.fresh(referral.incident).state == "new"
     second = build.incident(build.report(deployment, "Second.", share_with_providers=True))
     third = build.incident(build.report(deployment))
-    corrections.merge(actor=team, target=second, incident_ids=[referral.incident_id])
-    last = corrections.merge(actor=team, target=third, incident_ids=[second.pk])
+    regrouping.merge(actor=team, target=second, incident_ids=[referral.incident_id])
+    last = regrouping.merge(actor=team, target=third, incident_ids=[second.pk])
     assert selectors.case(provider, build.fresh(referral)).incident == third
     assert list(selectors.of_incident(team, third)) == [referral]
     assert "Second." in texts(provider, referral)
     assert any("provider of basis/one" in item.sentence for item in timeline(team, third))
     with pytest.raises(Conflict, match="already waits"):
         services.refer(actor=team, incident=third, model=base)
-    corrections.undo(actor=team, correction=last)
+    regrouping.undo(actor=team, correction=last)
     assert selectors.case(provider, build.fresh(referral)).incident == second
 
 

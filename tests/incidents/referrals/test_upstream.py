@@ -11,7 +11,7 @@ from incidents.fixes import services as fixes
 from incidents.fixes import shipping, verdicts
 from incidents.fixes.adoption import Reach
 from incidents.referrals import services, upstream
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from supplychain.lineage import ai_models
 from supplychain.registry import releases
 from tests import build
@@ -159,7 +159,7 @@ def test_it_lands_for_the_incident_that_the_referred_one_was_merged_into(
     fix, team, deployment, incident
 ):
     heir = build.incident(build.report(deployment))
-    corrections.merge(actor=team, target=heir, incident_ids=[incident.pk])
+    regrouping.merge(actor=team, target=heir, incident_ids=[incident.pk])
     ship(deployment, "2", "basis/two")
     assert build.fresh(heir).state == "fix_landed"
 

@@ -12,7 +12,7 @@ from core.actors import COMMAND, reporter
 from core.errors import Refused
 from incidents.models import Attachment, Contest, Report
 from incidents.publishing import services as publishing
-from incidents.triage import corrections, dialogue
+from incidents.triage import dialogue, regrouping
 from incidents.triage import services as triage
 from tests import build
 from tests.reporting import TEXT, dump, photo, send
@@ -225,6 +225,6 @@ def test_a_reporter_hears_when_a_merge_brings_their_report_to_a_fix(deployment, 
     build.fix(other, landed=False)
     build.run_jobs()
     client.post(link_in(smtp.messages.pop()))
-    corrections.merge(actor=team, target=other, incident_ids=[mine.pk])
+    regrouping.merge(actor=team, target=other, incident_ids=[mine.pk])
     build.run_jobs()
     assert [message["To"] for message in smtp.messages] == ["ana@example.org"]

@@ -18,7 +18,7 @@ from incidents.models.retention import ErasedWords, QuoteFlag
 from incidents.publishing import services as publishing
 from incidents.reporters import services as reporters
 from incidents.reports import erased
-from incidents.retention import flags, mending, quotes, services
+from incidents.retention import flags, quotes, services, upgrade_repairs
 from incidents.routing.events import REPORT_RELEASED
 from incidents.triage import dialogue
 from incidents.triage import services as triage
@@ -219,7 +219,7 @@ def test_a_report_erased_before_grouping_does_not_wait(report, api, is_stored):
     if is_stored:  # as 0.1.0 left it
         (old := build.fresh(report)).status = Report.Status.WAITING
         events.save(SYSTEM, REPORT_RELEASED, old, "placement")
-        mending.finish_erasures()
+        upgrade_repairs.finish_erasures()
     client = api(key=build.key(report.deployment.deployer, "read"))
     assert client.get(f"/api/v1/reports/{report.pk}/").json()["status"] == "erased"
     assert not client.get("/api/v1/reports/?status=waiting").json()["results"]

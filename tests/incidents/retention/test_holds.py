@@ -6,9 +6,9 @@ from core.actors import COMMAND, reporter
 from incidents.models.retention import HeldReport
 from incidents.reporters import services as reporters
 from incidents.reports import holding
-from incidents.retention import mending, selectors, services
+from incidents.retention import selectors, services, upgrade_repairs
 from incidents.routing import services as routing
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from monitoring.deadlines import services as deadlines
 from tests import build
 
@@ -38,9 +38,9 @@ def catch_up(request, monkeypatch):
         monkeypatch.setattr(holding, name, lambda _: None)
 
     def mend_twice():
-        mending.restore_holds()
+        upgrade_repairs.restore_holds()
         count = HeldReport.objects.count()
-        mending.restore_holds()
+        upgrade_repairs.restore_holds()
         assert HeldReport.objects.count() == count
 
     return mend_twice
@@ -77,8 +77,8 @@ def test_undoing_a_merge_frees_nothing_that_was_held_and_holds_nothing_later(dep
     first, second, later = (build.report(deployment) for _ in range(3))
     incident, heir = build.incident(first), build.incident(second)
     hold(incident=incident)
-    merge = corrections.merge(actor=COMMAND, target=heir, incident_ids=[incident.pk])
-    corrections.undo(actor=COMMAND, correction=merge)
+    merge = regrouping.merge(actor=COMMAND, target=heir, incident_ids=[incident.pk])
+    regrouping.undo(actor=COMMAND, correction=merge)
     build.join(heir, later)
     catch_up()
     assert held() == ids(first, second)

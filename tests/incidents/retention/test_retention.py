@@ -17,7 +17,7 @@ from incidents.intake import imports
 from incidents.models import Contact, Report
 from incidents.reporters import services as reporters
 from incidents.retention import expiry, ledger, selectors, services
-from incidents.triage import corrections, dialogue
+from incidents.triage import dialogue, regrouping
 from incidents.triage.timeline import timeline
 from monitoring.deadlines import services as deadlines
 from tests import build
@@ -161,7 +161,7 @@ def test_a_reporter_is_told_of_a_hold_and_the_report_goes_when_it_lifts(
     held, office = build.incident(report), browse(operator)
     office.post(f"/keeping/reports/{report.pk}/hold/", {"scope": "incident", "reason": "Case 1"})
     heir = build.incident(build.report(report.deployment))
-    corrections.merge(actor=operator, target=heir, incident_ids=[held.pk])
+    regrouping.merge(actor=operator, target=heir, incident_ids=[held.pk])
 
     client.post("/receipt/", {"receipt": report.receipt})
     page = client.post(f"/receipt/{report.pk}/erase/", {"sure": "on"}, follow=True).text

@@ -6,7 +6,7 @@ from core.actors import COMMAND, reporter
 from core.errors import Conflict
 from incidents.models import Contest
 from incidents.routing import services as routing
-from incidents.triage import corrections, dialogue
+from incidents.triage import dialogue, regrouping
 from incidents.triage import services as triage
 from incidents.triage.contests import rule_on_contest
 from incidents.triage.timeline import timeline
@@ -69,9 +69,9 @@ def test_the_operator_corrects_a_ruling_either_way(dismissed, reports, operator,
 
 def test_undoing_a_merge_does_not_bring_back_an_overturned_dismissal(dismissed, reports):
     made, other = contest(reports[0]), build.incident(build.report(dismissed.deployment))
-    merge = corrections.merge(actor=COMMAND, target=other, incident_ids=[dismissed.pk])
+    merge = regrouping.merge(actor=COMMAND, target=other, incident_ids=[dismissed.pk])
     rule(made, True)
-    corrections.undo(actor=COMMAND, correction=merge)
+    regrouping.undo(actor=COMMAND, correction=merge)
     assert build.fresh(dismissed).state == "triaged"
 
 

@@ -20,7 +20,7 @@ from core.actors import COMMAND, SYSTEM, reporter
 from core.errors import Refused
 from core.log import verify
 from core.models import Event
-from incidents.fixes import amending, verdicts
+from incidents.fixes import editing, verdicts
 from incidents.fixes import services as fixes
 from incidents.grouping import assigning
 from incidents.grouping.events import REPORTS_GROUPED, REPORTS_SETTLED
@@ -33,7 +33,7 @@ from incidents.retention import selectors as retention
 from incidents.retention import services as holds
 from incidents.routing import services as routing
 from incidents.states import OPEN, State
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from incidents.triage import services as triage
 from tests import build
 
@@ -133,7 +133,7 @@ class Decisions(RuleBasedStateMachine):
     @step(source=pick, into=pick)
     def merge(self, source, into):
         both = self.incident(source), self.incident(into)
-        corrections.merge(actor=COMMAND, target=both[1], incident_ids=[both[0].pk])
+        regrouping.merge(actor=COMMAND, target=both[1], incident_ids=[both[0].pk])
         merged = build.fresh(both[1])
         assert merged.level >= max(item.level for item in both)
         if any(item.state in OPEN - {State.NEW} for item in both):
@@ -152,7 +152,7 @@ class Decisions(RuleBasedStateMachine):
     @step(which=pick)
     def undo(self, which):
         made = Correction.objects.filter(undone_at=None, made_at__gt=clock.now() - timedelta(1))
-        corrections.undo(actor=COMMAND, correction=one(made, which))
+        regrouping.undo(actor=COMMAND, correction=one(made, which))
         # A report that goes back to no incident leaves the severity with the incident.
         self.floors |= Report.objects.filter(incident=None).values_list("pk", "gravity")
 
@@ -183,9 +183,9 @@ class Decisions(RuleBasedStateMachine):
     def amend(self, which, is_withdrawn):
         fix = one(Fix.objects, which)
         if is_withdrawn:
-            amending.withdraw_fix(actor=COMMAND, fix=fix)
+            editing.withdraw_fix(actor=COMMAND, fix=fix)
         else:
-            amending.correct_fix(actor=COMMAND, fix=fix, landed_at=clock.now())
+            editing.correct_fix(actor=COMMAND, fix=fix, landed_at=clock.now())
 
     @step(which=pick)
     def quarantine_and_release(self, which):

@@ -10,7 +10,7 @@ from core.actors import COMMAND
 from core.errors import Conflict, Forbidden, Refused
 from core.extensions import members
 from core.models import Event
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from incidents.triage import services as triage
 from incidents.triage.timeline import timeline
 from monitoring.deadlines import counting, reminders, rules, selectors, services
@@ -224,7 +224,7 @@ def test_clocks_follow_an_incident_through_merges(incident, team, browse):
     last = incident
     for _ in range(2):
         heir = build.incident(build.report(incident.deployment))
-        corrections.merge(actor=team, incident_ids=[last.pk], target=heir)
+        regrouping.merge(actor=team, incident_ids=[last.pk], target=heir)
         last = heir
     assert list(selectors.marks_on(team, last)) == [marked] and running(marked)
     assert "Article 73(4)" in browse(team).get(last.get_absolute_url()).text

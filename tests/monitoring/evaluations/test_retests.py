@@ -9,7 +9,7 @@ from core.accounts.services import set_member
 from core.actors import COMMAND, reporter
 from core.errors import Forbidden, Refused
 from incidents.reporters import services as reporters
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from incidents.triage.timeline import timeline
 from monitoring.evaluations.retests import cases, results
 from monitoring.evaluations.retests.services import record_retest
@@ -105,13 +105,13 @@ def test_a_failure_takes_verification_back_and_trying_again_does_not_restore_it(
 
 
 def test_a_hard_case_cannot_be_moved_out_of_the_retest(scene, team):
-    corrections.split(actor=team, deployment=scene.deployment, report_ids=[scene.reports[2].pk])
+    regrouping.split(actor=team, deployment=scene.deployment, report_ids=[scene.reports[2].pk])
     assert scene.retest(FIXED[:2]).untested == [scene.reports[2].pk]
 
 
 def test_retests_follow_a_merge(scene, team, api):
     retest, heir = scene.retest(FIXED, team), build.incident(build.report(scene.deployment))
-    corrections.merge(actor=team, incident_ids=[scene.incident.pk], target=heir)
+    regrouping.merge(actor=team, incident_ids=[scene.incident.pk], target=heir)
     client = api(key=build.key(scene.deployment.deployer, "read"))
     for incident in (scene.incident, heir):
         listed = client.get(f"/api/v1/retests/?incident={incident.pk}").json()["results"]

@@ -9,7 +9,7 @@ from incidents.fixes import verdicts
 from incidents.grouping.events import REPORTS_GROUPED
 from incidents.grouping.placement import Moves
 from incidents.publishing import services as publishing
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from incidents.triage.timeline import timeline
 from tests import build
 from tests.monitoring.watching import file, listed, send_usage, server_of, watch
@@ -110,11 +110,11 @@ def test_unrelated_reports_gathered_before_the_fix_is_recorded_buy_no_verificati
 ):
     incident, others = grouped(file(deployment, [LANDED + 1])), grouped(file(deployment, BEFORE))
     with build.days_ago(LANDED + 0.5):
-        merge = corrections.merge(actor=team, target=incident, incident_ids=[others.pk])
+        merge = regrouping.merge(actor=team, target=incident, incident_ids=[others.pk])
     with build.days_ago(LANDED):
         build.fix(incident)
         if is_undone:
-            corrections.undo(actor=team, correction=merge)
+            regrouping.undo(actor=team, correction=merge)
     [signal] = watch("fix")
     assert (signal.facts["outcome"], signal.facts["rests_on"]) == ("fell", ["moves"])
     assert state(incident) == "fix_landed"
@@ -186,7 +186,7 @@ def test_outside_evidence_follows_a_merge_yields_to_a_recurrence_and_lapses_on_r
         verdicts.corroborate(actor=SYSTEM, holds=holds, **given)
         assert state(incident) == after
     heir = build.incident(*file(deployment, [9]))
-    corrections.merge(actor=team, target=heir, incident_ids=[incident.pk])
+    regrouping.merge(actor=team, target=heir, incident_ids=[incident.pk])
     assert state(heir) == "verified"
 
     fixes.roll_back_fix(actor=team, fix=incident.fix)

@@ -7,7 +7,7 @@ from django.core.management import call_command
 from core.actors import COMMAND
 from core.models import Delivery
 from core.webhooks import services as webhooks
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from monitoring.signals import surges
 from supplychain.registry import releases
 from tests import build
@@ -93,7 +93,7 @@ def test_a_merge_does_not_raise_a_surge_again_but_a_far_worse_day_does(deploymen
     home = build.incident(*file(deployment, [30]))
     surging = build.incident(*file(deployment, [5] * 8))
     assert len(found := watch("surge")) == 2
-    corrections.merge(actor=COMMAND, target=home, incident_ids=[surging.pk])
+    regrouping.merge(actor=COMMAND, target=home, incident_ids=[surging.pk])
     build.join(home, *file(deployment, [2] * 8))
     assert watch("surge") == found
     build.join(home, *file(deployment, [0] * 32))

@@ -16,7 +16,7 @@ from incidents.grouping.placement import Moves
 from incidents.models import Correction, Evidence, Incident, PassedOver, Report, SecondLink
 from incidents.reports import counts
 from incidents.reports.locking import for_triage, report_for_triage
-from incidents.triage import carrying, undoing
+from incidents.triage import inherited_decisions, regrouping_undo
 from incidents.triage.events import (
     BY_CORRECTION,
     CORRECTION_UNDONE,
@@ -85,10 +85,12 @@ def _correct(actor: Actor, kind: str, moves: Moves, target: Incident, ids: set[i
         raise Refused("Nothing would move. Choose a report or incident from elsewhere.")
     _touch_all(moves)
     partly = set(filter(None, moves.origins.values())) - {item.pk for item in moves.emptied}
-    before = carrying.values_of(target)
-    values = carrying.carried(target, moves.emptied, [moves.incidents[pk] for pk in sorted(partly)])
-    inherited = carrying.assign(target, values)
-    carrying.log(actor, target, before)
+    before = inherited_decisions.values_of(target)
+    values = inherited_decisions.carried(
+        target, moves.emptied, [moves.incidents[pk] for pk in sorted(partly)]
+    )
+    inherited = inherited_decisions.assign(target, values)
+    inherited_decisions.log(actor, target, before)
     correction = Correction.objects.create(
         deployment_id=moves.deployment_id,
         kind=kind,
@@ -126,7 +128,10 @@ def undo(*, actor: Actor, correction: Correction) -> None:
     origins = {report: origin for report, origin in correction.origins if report in members}
     chain = moves.chain(correction.target_id)
     concerned = {pk for origin in set(origins.values()) if origin for pk in moves.chain(origin)}
-    before = {pk: carrying.values_of(moves.incidents[pk]) for pk in sorted({*chain, *concerned})}
+    before = {
+        pk: inherited_decisions.values_of(moves.incidents[pk])
+        for pk in sorted({*chain, *concerned})
+    }
     for pk in set(correction.emptied) & set(origins.values()):
         if (revived := moves.incidents[pk]).merged_into_id:
             if moves.current(pk).publication_id is None:  # it was taken down while they were one
@@ -138,10 +143,10 @@ def undo(*, actor: Actor, correction: Correction) -> None:
     if not moves.origins:
         raise Conflict("These reports have been moved since. Undo the later change first.")
     _touch_all(moves)
-    undoing.forget_evidence(actor, correction, list(moves.origins))
-    undoing.restore(actor, moves, correction, chain)
+    regrouping_undo.forget_evidence(actor, correction, list(moves.origins))
+    regrouping_undo.restore(actor, moves, correction, chain)
     for pk, values in before.items():
-        carrying.log(actor, moves.incidents[pk], values)
+        inherited_decisions.log(actor, moves.incidents[pk], values)
     correction.undone_at = clock.now()
     correction.store("undoing")
     moves.changed.append((correction, "undoing"))

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from core.web.viewsets import Collection, operation
 from incidents.models import Incident, Note, Remedy
-from incidents.triage import amending, selectors, serializers
+from incidents.triage import editing, selectors, serializers
 
 
 class NoteFilter(filters.FilterSet):
@@ -41,12 +41,12 @@ class Notes(Collection):
         """Correct your own note. The timeline keeps what it said."""
         note = self.get_object()
         given = self.given(serializers.TextSerializer)
-        return self.show(amending.correct_note(actor=self.viewer, note=note, **given))
+        return self.show(editing.correct_note(actor=self.viewer, note=note, **given))
 
     @operation(None, {204: None})
     def withdraw(self, request: Request, pk: str) -> Response:
         """Withdraw your own note. The timeline keeps what it said."""
-        amending.withdraw_note(actor=self.viewer, note=self.get_object())
+        editing.withdraw_note(actor=self.viewer, note=self.get_object())
         return Response(status=204)
 
 
@@ -65,10 +65,10 @@ class Remedies(Collection):
         """Correct it. The timeline keeps what it said."""
         remedy = self.get_object()
         given = self.given(serializers.RemedyCorrectionSerializer)
-        return self.show(amending.correct_remedy(actor=self.viewer, remedy=remedy, **given))
+        return self.show(editing.correct_remedy(actor=self.viewer, remedy=remedy, **given))
 
     @operation(None, {204: None})
     def withdraw(self, request: Request, pk: str) -> Response:
         """Withdraw a remedy that was recorded by mistake."""
-        amending.withdraw_remedy(actor=self.viewer, remedy=self.get_object())
+        editing.withdraw_remedy(actor=self.viewer, remedy=self.get_object())
         return Response(status=204)

@@ -13,7 +13,7 @@ from incidents.models import Report
 from incidents.publishing import services as publishing
 from incidents.reports import access
 from incidents.routing import services as routing
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from incidents.triage import services as triage
 from incidents.triage.timeline import timeline
 from tests import build
@@ -47,16 +47,16 @@ def disputed(make):
 
 
 def merge(source, target):
-    return corrections.merge(actor=COMMAND, target=target, incident_ids=[source.pk])
+    return regrouping.merge(actor=COMMAND, target=target, incident_ids=[source.pk])
 
 
 def split(incident):
     ids = [incident.reports.earliest("pk").pk]
-    return corrections.split(actor=COMMAND, deployment=incident.deployment, report_ids=ids)
+    return regrouping.split(actor=COMMAND, deployment=incident.deployment, report_ids=ids)
 
 
 def undo(correction, actor=COMMAND):
-    corrections.undo(actor=actor, correction=correction)
+    regrouping.undo(actor=actor, correction=correction)
 
 
 def publish(incident, actor):

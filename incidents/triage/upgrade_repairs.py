@@ -23,7 +23,7 @@ from incidents.publishing.events import INCIDENT_PUBLISHED, PUBLICATION_ANSWERED
 from incidents.reports import counts
 from incidents.reports.blanking import intact
 from incidents.states import State
-from incidents.triage import carrying, contests, undoing
+from incidents.triage import contests, inherited_decisions, regrouping_undo
 from incidents.triage.events import (
     BY_CORRECTION,
     CORRECTION_MENDED,
@@ -60,17 +60,17 @@ def _mend(incident: Incident) -> None:
     counts.recount([incident])
     if not all(map(_is_intact, family.values())):
         return
-    before = carrying.values_of(incident)
+    before = inherited_decisions.values_of(incident)
     standing = Correction.objects.filter(target__in=family, undone_at=None).exclude(emptied=[])
     for correction in standing.order_by("pk"):
         _carry(incident, correction, [family[pk] for pk in correction.emptied if pk in family])
     if incident.state == State.DISMISSED and (failed := verdicts.against(incident).first()):
         state = states.take_over(incident.state, State.FIX_PLANNED)
-        carrying.assign(incident, {"state": [state, "", failed.fix_id]})
+        inherited_decisions.assign(incident, {"state": [state, "", failed.fix_id]})
     if _was_published_by_undoing(incident):
         incident.publication = None
-    if carrying.values_of(incident) != before:
-        carrying.log(SYSTEM, incident, before)
+    if inherited_decisions.values_of(incident) != before:
+        inherited_decisions.log(SYSTEM, incident, before)
         if incident.fix_id:
             verdicts.review(incident, reassess=True)
         counts.recount([incident])
@@ -122,15 +122,15 @@ def _review_reports(incident: Incident, family: dict[int, Incident]) -> None:
 
 
 def _carry(incident: Incident, correction: Correction, merged: list[Incident]) -> None:
-    values = carrying.carried(incident, merged)
+    values = inherited_decisions.carried(incident, merged)
     del values["publication"]  # 0.1.0 did carry that
     deciders = Incident.objects.filter(pk__in=incident.family()).exclude(pk__in=correction.emptied)
     lost = {
         part: own
         for part, own in values.items()
-        if not any(undoing.is_redecided(decider, correction, part) for decider in deciders)
+        if not any(regrouping_undo.is_redecided(decider, correction, part) for decider in deciders)
     }
-    changes = carrying.assign(incident, lost)
+    changes = inherited_decisions.assign(incident, lost)
     if changes and correction.target_id == incident.pk and "content" in intact(correction):
         # So that undoing it gives these back too.
         for part, (old, new) in changes.items():
@@ -148,7 +148,7 @@ def _was_published_by_undoing(incident: Incident) -> bool:
     kinds = [INCIDENT_PUBLISHED, PUBLICATION_ANSWERED]
     return any(
         "publication" not in correction.inherited
-        and not undoing.decided_since(
+        and not regrouping_undo.decided_since(
             incident.pk, correction.undone_at or correction.made_at, kinds
         )
         for correction in undone

@@ -9,10 +9,10 @@ from audit.breaks.history import History
 from core import clock
 from core.actors import COMMAND, reporter
 from core.errors import Conflict, Forbidden
-from incidents.fixes import amending as fixes_amending
+from incidents.fixes import editing as fixes_amending
 from incidents.fixes import services as fixes
 from incidents.fixes import verdicts
-from incidents.triage import amending, dialogue
+from incidents.triage import dialogue, editing
 from incidents.triage import services as triage
 from incidents.triage.timeline import timeline
 from supplychain.models import Deployment
@@ -129,7 +129,7 @@ def test_a_judged_recurrence_can_be_judged_again(fix, incident, team, browse):
 def test_only_its_author_corrects_or_withdraws_a_note(incident, team, operator, browse):
     note = triage.add_note(actor=team, incident=incident, text="It is the cache.")
     with pytest.raises(Forbidden):
-        amending.correct_note(actor=operator, note=note, text="It is our fault.")
+        editing.correct_note(actor=operator, note=note, text="It is our fault.")
     desk = browse(team)
     desk.post(f"/notes/{note.pk}/correct/", {"text": "It is the prompt."})
     desk.post(f"/notes/{note.pk}/withdraw/")

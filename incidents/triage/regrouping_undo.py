@@ -19,7 +19,7 @@ from incidents.models import Correction, Evidence, Incident
 from incidents.publishing.events import INCIDENT_UNPUBLISHED
 from incidents.routing.events import EVIDENCE_WITHDRAWN
 from incidents.states import State
-from incidents.triage import carrying, contests
+from incidents.triage import contests, inherited_decisions
 
 
 def decided_since(
@@ -47,7 +47,7 @@ def restore(actor: Actor, moves: Moves, correction: Correction, chain: list[int]
         _dissolve(actor, target, moves.current(target.pk) if target.merged_into_id else None)
     for pk in {target.pk, *moves.joined}:
         if not (incident := moves.incidents[pk]).merged_into_id:
-            incident.severity = carrying.gravest(incident)
+            incident.severity = inherited_decisions.gravest(incident)
             _keep_open(incident)
 
 
@@ -66,9 +66,9 @@ def _give_back(actor: Actor, moves: Moves, correction: Correction, chain: list[i
         whole = [source for source in sources if source.pk in item.emptied]
         partly = [source for source in sources if source.pk not in item.emptied]
         target = moves.incidents[item.target_id]
-        values = carrying.carried(target, whole, partly)
+        values = inherited_decisions.carried(target, whole, partly)
         kept = {part: values[part] for part in values if not is_redecided(target, item, part)}
-        if (inherited := carrying.assign(target, kept)) != item.inherited:
+        if (inherited := inherited_decisions.assign(target, kept)) != item.inherited:
             item.inherited = inherited
             item.store("content")
             moves.changed.append((item, "content"))
@@ -88,12 +88,14 @@ def is_redecided(target: Incident, correction: Correction, part: str) -> bool:
 
 def _rewind(actor: Actor, target: Incident, correction: Correction) -> None:
     for part, (old, new) in correction.inherited.items():
-        if carrying.values_of(target)[part][-1] != new[-1]:  # another fix, page or value by now
+        if (
+            inherited_decisions.values_of(target)[part][-1] != new[-1]
+        ):  # another fix, page or value by now
             continue
         if part == "state":
             _rewind_state(actor, target, correction, old, new[-1])
         elif part == "publication" or not is_redecided(target, correction, part):
-            carrying.assign(target, {part: old})
+            inherited_decisions.assign(target, {part: old})
 
 
 def _rewind_state(
@@ -112,7 +114,7 @@ def _rewind_state(
     reopening = [INCIDENT_TRIAGED, INCIDENT_DISMISSED, FIX_RECORDED]
     if old[0] == State.DISMISSED and decided_since(target.pk, correction.made_at, reopening):
         old = [State.TRIAGED, "", None]
-    carrying.assign(target, {"state": old})
+    inherited_decisions.assign(target, {"state": old})
 
 
 def _keep_open(incident: Incident) -> None:
@@ -141,8 +143,10 @@ def _dissolve(actor: Actor, target: Incident, heir: Incident | None) -> None:
         )
     target.publication = None
     if heir and target.answered_at:
-        severity = carrying.gravest(heir, [target.severity])
-        carrying.assign(heir, carrying.carried(heir, [target]) | {"severity": [severity]})
+        severity = inherited_decisions.gravest(heir, [target.severity])
+        inherited_decisions.assign(
+            heir, inherited_decisions.carried(heir, [target]) | {"severity": [severity]}
+        )
 
 
 def forget_evidence(actor: Actor, correction: Correction, report_ids: list[int]) -> None:

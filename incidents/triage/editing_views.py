@@ -9,7 +9,7 @@ from core.rights import Right
 from core.web.actions import handle
 from core.web.middleware import Request
 from incidents.reports import access
-from incidents.triage import amending, amending_forms, queues, selectors
+from incidents.triage import editing, editing_forms, queues, selectors
 
 
 @login_required
@@ -17,17 +17,17 @@ def fix(request: Request, pk: int, action: str) -> HttpResponse:
     found = get_object_or_404(access.fixes(request.viewer), pk=pk)
     request.viewer.require(Right.TRIAGE, found.deployment.deployer_id)
     back = found.coverage.earliest("pk").incident.get_absolute_url()
-    return handle(request, amending_forms.FIX, action, request.viewer, found, back, f"Fix {pk}")
+    return handle(request, editing_forms.FIX, action, request.viewer, found, back, f"Fix {pk}")
 
 
 @login_required
 def note(request: Request, pk: int, action: str) -> HttpResponse:
     found = get_object_or_404(selectors.notes(request.viewer), pk=pk)
     request.viewer.require(Right.TRIAGE, found.incident.deployment.deployer_id)
-    if not amending.may_amend(request.viewer, found):
+    if not editing.may_amend(request.viewer, found):
         raise Forbidden("Only its author can change a note.")
     back, subject = f"{found.incident.get_absolute_url()}#timeline", f"#{found.incident_id}"
-    return handle(request, amending_forms.NOTE, action, request.viewer, found, back, subject)
+    return handle(request, editing_forms.NOTE, action, request.viewer, found, back, subject)
 
 
 @login_required
@@ -38,11 +38,11 @@ def remedy(request: Request, pk: int, action: str) -> HttpResponse:
         Right.TRIAGE, report.deployment.deployer_id if report.deployment else None
     )
     back, subject = report.get_absolute_url(), f"Report {report.pk}"
-    return handle(request, amending_forms.REMEDY, action, request.viewer, found, back, subject)
+    return handle(request, editing_forms.REMEDY, action, request.viewer, found, back, subject)
 
 
 @login_required
 def contest(request: Request, pk: int, action: str) -> HttpResponse:
     found = get_object_or_404(queues.contests(request.viewer), pk=pk)
     back, subject = found.report.get_absolute_url(), f"Report {found.report_id}"
-    return handle(request, amending_forms.CONTEST, action, request.viewer, found, back, subject)
+    return handle(request, editing_forms.CONTEST, action, request.viewer, found, back, subject)

@@ -15,7 +15,7 @@ from incidents.grouping import assigning
 from incidents.models import Correction, Incident, Report
 from incidents.publishing import services as publishing
 from incidents.reporters import services as reporters
-from incidents.triage import corrections
+from incidents.triage import regrouping
 from incidents.triage import services as triage
 from tests import build
 
@@ -33,11 +33,11 @@ TEXTS = [
 
 
 def merge(source, target):
-    return corrections.merge(actor=COMMAND, target=target, incident_ids=[source.pk])
+    return regrouping.merge(actor=COMMAND, target=target, incident_ids=[source.pk])
 
 
 def undo(correction):
-    corrections.undo(actor=COMMAND, correction=correction)
+    regrouping.undo(actor=COMMAND, correction=correction)
 
 
 def test_links_receipts_and_fixes_follow_a_chain_of_merges(deployment, team, browse, api, client):
@@ -81,7 +81,7 @@ def test_undoing_a_merge_gives_each_its_own_state_back(deployment, team):
 def test_an_undone_split_leads_back_to_where_it_came_from(deployment):
     reports = [build.report(deployment) for _ in range(3)]
     home = build.incident(*reports)
-    correction = corrections.split(actor=COMMAND, deployment=deployment, report_ids=[reports[0].pk])
+    correction = regrouping.split(actor=COMMAND, deployment=deployment, report_ids=[reports[0].pk])
     undo(correction)
     assert (build.fresh(correction.target).current(), build.fresh(home).report_count) == (home, 3)
 
@@ -106,11 +106,11 @@ def test_a_report_moves_with_its_copies_and_never_to_another_deployment(deployme
 def test_a_linked_report_shows_in_both_incidents_and_counts_in_one(deployment, team, browse):
     report = build.report(deployment, "It lied, and it leaked my address")
     first, second = build.incident(report), build.incident(build.report(deployment))
-    corrections.link_report(actor=team, report=report, incident=second)
+    regrouping.link_report(actor=team, report=report, incident=second)
     assert "leaked my address" in browse(team).get(second.get_absolute_url()).text
     assert (build.fresh(first).report_count, build.fresh(second).report_count) == (1, 1)
     assert browse(team).get("/dashboard/").context["board"].reports == 2
-    corrections.link_report(actor=team, report=report, incident=second, is_linked=False)
+    regrouping.link_report(actor=team, report=report, incident=second, is_linked=False)
     assert "leaked my address" not in browse(team).get(second.get_absolute_url()).text
 
 

@@ -11,7 +11,7 @@ from incidents.fixes import verdicts
 from incidents.models import Evidence, Incident, Report
 from incidents.models.incidents import ReportReview
 from incidents.publishing import services as publishing
-from incidents.triage import carrying, contests, corrections, dialogue, undoing
+from incidents.triage import contests, dialogue, inherited_decisions, regrouping, regrouping_undo
 from incidents.triage import services as triage
 from incidents.triage.events import CONTEST_RULED
 from tests import build
@@ -43,14 +43,14 @@ def burial(reports, team):
     triage.triage(actor=team, incident=low, severity=1)
     triage.dismiss(actor=team, incident=low, reason="intended")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(carrying, "carried", lambda *given: {})
-        return corrections.merge(actor=team, target=low, incident_ids=[critical.pk])
+        patch.setattr(inherited_decisions, "carried", lambda *given: {})
+        return regrouping.merge(actor=team, target=low, incident_ids=[critical.pk])
 
 
 def test_what_a_merge_buried_comes_back_and_the_merge_can_still_be_undone(burial, team):
     mend()
     assert facts(burial.target) == ("triaged", 4, team.user)
-    corrections.undo(actor=team, correction=burial)
+    regrouping.undo(actor=team, correction=burial)
     assert facts(burial.target) == ("dismissed", 1, None)
 
 
@@ -99,11 +99,11 @@ def test_a_page_that_undoing_a_split_handed_on_comes_down(reports, team, deploym
         heir.publication = target.publication
 
     home = build.incident(*reports)
-    split = corrections.split(actor=team, deployment=deployment, report_ids=[reports[0].pk])
+    split = regrouping.split(actor=team, deployment=deployment, report_ids=[reports[0].pk])
     publishing.publish(actor=team, incident=split.target, title="Crashes", summary="It does.")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(undoing, "_dissolve", hand_on)
-        corrections.undo(actor=team, correction=split)
+        patch.setattr(regrouping_undo, "_dissolve", hand_on)
+        regrouping.undo(actor=team, correction=split)
     assert build.fresh(home).publication
     mend()
     assert build.fresh(home).publication is None

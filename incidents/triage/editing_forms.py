@@ -4,7 +4,7 @@ from core.web.actions import Action
 from core.web.forms import Options, Text, YesOrNo
 from incidents.choices import RemedyKind
 from incidents.fixes.forms import KEPT, Correct, CorrectFix, Withdraw, WithdrawFix
-from incidents.triage import amending, contests
+from incidents.triage import contests, editing
 
 
 class CorrectNote(Correct):
@@ -15,14 +15,14 @@ class CorrectNote(Correct):
         self.initial = {"text": self.target.text}
 
     def perform(self) -> None:
-        amending.correct_note(actor=self.actor, note=self.target, **self.cleaned_data)
+        editing.correct_note(actor=self.actor, note=self.target, **self.cleaned_data)
 
 
 class WithdrawNote(Withdraw):
     title, button, explanation = "Withdraw the note", "Withdraw it", KEPT
 
     def perform(self) -> None:
-        amending.withdraw_note(actor=self.actor, note=self.target)
+        editing.withdraw_note(actor=self.actor, note=self.target)
 
 
 class CorrectRemedy(Correct):
@@ -34,7 +34,7 @@ class CorrectRemedy(Correct):
         self.initial = {name: getattr(self.target, name) for name in self.fields}
 
     def perform(self) -> None:
-        amending.correct_remedy(actor=self.actor, remedy=self.target, **self.cleaned_data)
+        editing.correct_remedy(actor=self.actor, remedy=self.target, **self.cleaned_data)
 
 
 class WithdrawRemedy(Withdraw):
@@ -42,7 +42,7 @@ class WithdrawRemedy(Withdraw):
     explanation = f"The reporter no longer sees it. {KEPT}"
 
     def perform(self) -> None:
-        amending.withdraw_remedy(actor=self.actor, remedy=self.target)
+        editing.withdraw_remedy(actor=self.actor, remedy=self.target)
 
 
 class CorrectRuling(Correct):
