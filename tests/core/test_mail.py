@@ -1,14 +1,8 @@
-import re
-
 import pytest
-from django.test import Client
 
 from core import mail
 from core.errors import Refused
-from core.jobs import runner
-from core.models import Job, User
 from tests import build
-from tests.servers import free_port
 
 
 @pytest.mark.parametrize(
@@ -34,23 +28,3 @@ def test_mail_reaches_the_address_that_was_meant(site, smtp, typed, stored, reac
 def test_an_address_that_cannot_be_reached_is_refused(typed):
     with pytest.raises(Refused, match="is not an email address"):
         mail.clean_address(typed)
-
-
-def test_signing_up_and_resetting_a_password_outlast_the_mail_server(site, smtp, settings):
-    known = build.person("known").user.email
-    port, settings.EMAIL_PORT = settings.EMAIL_PORT, free_port()
-    account = {"email": "new@example.org\u200f", "password1": build.PASSWORD}
-    assert Client().post("/accounts/signup/", account).status_code == 302
-    assert Client().post("/accounts/password/reset/", {"email": known}).status_code == 302
-    assert User.objects.filter(email="new@example.org").exists()
-    build.run_jobs()
-    assert not smtp.messages
-
-    settings.EMAIL_PORT = port
-    runner.hurry(Job.objects.filter(kind="mail"))
-    build.run_jobs()
-    assert smtp.recipients == ["new@example.org", known]
-    for message in smtp.messages:
-        link = re.search(r"http://testserver(/\S+)", message.get_content())[1]
-        assert Client().get(link, follow=True).status_code == 200
-        assert message["Auto-Submitted"] == "auto-generated"

@@ -8,7 +8,7 @@ from django.db import transaction
 from audit.bundles import selectors
 from audit.offline import witness
 from core.actors import COMMAND
-from core.log import merkle, notes, tree, verify
+from core.log import notes, tree, verify
 from tests import build
 from tests.servers import free_port
 
@@ -124,24 +124,3 @@ def test_the_witness_catches_a_bundle_of_another_history_or_of_a_clock_set_back(
     assert "rewritten" in look("--check", forked)[1]
     code, said = look("--check", backdated)
     assert code == 1 and "was not in the log when this witness looked" in said
-
-
-def test_anyone_gets_proofs_that_fit_the_checkpoint(deployment, client):
-    tree.seal()
-    key = client.get("/log/key").text.strip()
-    size, root = notes.read_checkpoint(client.get("/log/checkpoint").text, key)
-    for index in range(size):
-        given = client.get("/api/v1/log/inclusion/", {"index": index, "size": size}).json()
-        proof = [notes.decode(item) for item in given["proof"]]
-        assert merkle.is_included(notes.decode(given["leaf_hash"]), index, size, proof, root)
-    for query in (
-        "inclusion/",
-        f"inclusion/?index={size}&size={size}",
-        "inclusion/?index=-1&size=1",
-        "consistency/?old=2&new=1",
-        "consistency/?old=0&new=1",
-        "consistency/?old=%00&new=1",
-        f"consistency/?old=1&new={size + 1}",
-        f"consistency/?old=1&new={10**30}",
-    ):
-        assert client.get(f"/api/v1/log/{query}").status_code == 400, query

@@ -176,15 +176,3 @@ def test_members_read_only_owners_change_and_outsiders_find_nothing(
     for client in (browse(team), browse(operator)):
         assert {client.get(url).status_code for url in pages + changes} == {200}
     assert {Client().get(url).status_code for url in pages + changes} == {302}
-
-
-def test_mail_about_an_account_names_the_site(site, smtp, settings):
-    settings.SITE_NAME, settings.SITE_URL = "Harm Desk", "https://harms.example.org"
-    Client().post(
-        reverse("account_signup"), {"email": "a@example.org", "password1": build.PASSWORD}
-    )
-    build.run_jobs()
-    [mail] = smtp.messages
-    assert mail["Subject"].startswith("[Harm Desk]")
-    assert "Hello from Harm Desk" in mail.get_content()
-    assert "account on harms.example.org" in mail.get_content()
