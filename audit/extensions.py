@@ -18,7 +18,7 @@ def _reply_page(finding: Finding) -> Page:
 
 
 GRANTS = AccessSource(selectors.granted_deployments, selectors.granted_organisations)
-NOTICE = Notice(notices.KIND, "Audit grants and findings that concern you")
+NOTICE = Notice(notices.KIND, "Audit grants and findings that concern you", "audit/mail/audit.txt")
 QUOTING = [
     Quoting(Finding, ["title", "text", "withdrawal"], page=_auditors_page),
     Quoting(Finding, ["reply"], page=_reply_page),

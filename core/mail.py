@@ -51,9 +51,9 @@ def _for_smtp(address: str) -> str:
 
 
 def send(to: str, template: str, context: Mapping[str, Any], *, topic: str = "") -> None:
-    """Queue the message in `templates/mail/<template>.txt`, whose first line is its subject."""
+    """Queue the message in a template of a topic's `mail/`. Its first line is the subject."""
     site = {"site_name": settings.SITE_NAME, "site_url": settings.SITE_URL}
-    text = render_to_string(f"mail/{template}.txt", {**site, **context})
+    text = render_to_string(template, {**site, **context})
     subject, _break, body = text.strip().partition("\n")
     owe(to, subject, body, topic=topic)
 

@@ -49,7 +49,11 @@ def rule(*, actor: Actor, application: Application, approved: bool, answer: str 
     events.save(actor, RESEARCHER_RULED, application, "ruling", data={"approved": approved})
     if approved:
         set_access(actor=actor, user=application.user, is_researcher=True)
-    mail.send(application.user.email, "research_ruling", {"application": application})
+    mail.send(
+        application.user.email,
+        "analytics/researchers/mail/research_ruling.txt",
+        {"application": application},
+    )
 
 
 @transaction.atomic

@@ -14,7 +14,7 @@ class Mail(NamedTuple):
     """The mail that tells reporters of an event."""
 
     about: str  # "report": to the reporters of its reports; "incident": of its incidents' reports
-    template: str = "report_update"
+    template: str = ""  # if not the plain "there is news"
     only_if_decided: bool = False  # not while the report's incident is new or only triaged
 
 

@@ -63,5 +63,7 @@ def rule_on_claim(*, actor: Actor, claim: Claim, approved: bool, answer: str = "
             actor=actor, organisation=organisation, user=claim.user, role=Membership.Role.OWNER
         )
         path = reverse("organisation", args=[organisation.pk])
-    mail.send(claim.user.email, "claim_ruling", {"claim": claim, "path": path})
+    mail.send(
+        claim.user.email, "core/organisations/mail/claim_ruling.txt", {"claim": claim, "path": path}
+    )
     return claim

@@ -46,7 +46,7 @@ def invite(*, actor: Actor, organisation: Organisation, email: str, role: str) -
     )
     events.save(actor, INVITATION_SENT, invitation, data={"role": role})
     context = {"invitation": invitation, "path": reverse("invitation", args=[token])}
-    mail.send(email, "invitation", context)
+    mail.send(email, "core/organisations/mail/invitation.txt", context)
     return invitation
 
 

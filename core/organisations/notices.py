@@ -19,8 +19,9 @@ from core.organisations.events import USER_CHOSE_MAIL
 class Notice:
     """A kind of mail that a person can switch off. Declare it in the topic's `extensions.py`."""
 
-    name: str  # of its template
+    name: str  # stored for those who switch it off, so it never changes
     label: str  # beside its switch
+    template: str
 
 
 def labels() -> dict[str, str]:
@@ -28,9 +29,10 @@ def labels() -> dict[str, str]:
 
 
 def send(users: Iterable[User], kind: str, context: Mapping[str, Any]) -> None:
+    [template] = {notice.template for notice in members(Notice) if notice.name == kind}
     for user in users:
         if kind not in user.muted:
-            mail.send(user.email, kind, context)
+            mail.send(user.email, template, context)
 
 
 @transaction.atomic

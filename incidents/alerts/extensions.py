@@ -3,7 +3,15 @@
 from core.organisations.notices import Notice
 
 NOTICES = [
-    Notice("digest", "A daily digest, on days with news"),
-    Notice("grave_incidents", "An incident that becomes critical"),
-    Notice("failed_fix", "A fix that regresses, or that a reporter disputes"),
+    Notice("digest", "A daily digest, on days with news", "incidents/alerts/mail/digest.txt"),
+    Notice(
+        "grave_incidents",
+        "An incident that becomes critical",
+        "incidents/alerts/mail/grave_incidents.txt",
+    ),
+    Notice(
+        "failed_fix",
+        "A fix that regresses, or that a reporter disputes",
+        "incidents/alerts/mail/failed_fix.txt",
+    ),
 ]

@@ -106,7 +106,10 @@ FIX_CORROBORATED = EventKind(
     "fix.corroborated", lambda data: f"Evidence for the fix: {_corroboration(data)}."
 )
 FIX_LANDED = StateChange(
-    "fix.landed", "Landed fix {fix}.", mail=Mail("incident", "fix_question"), state=State.FIX_LANDED
+    "fix.landed",
+    "Landed fix {fix}.",
+    mail=Mail("incident", "incidents/fixes/mail/fix_question.txt"),
+    state=State.FIX_LANDED,
 )
 FIX_LANDING_CORRECTED = EventKind("fix.landing_corrected", _corrected_landing)
 FIX_RECORDED = StateChange(

@@ -29,9 +29,21 @@ def _page(fix: UpstreamFix) -> Page:
 
 OWED = OwedSource(_answers_owed)
 NOTICES = [
-    Notice("referral", "A referral to you as a provider, and one that becomes overdue"),
-    Notice("referral_decided", "An answer to a referral, or a ruling on one"),
-    Notice("upstream_fix", "A provider's fix for a model that you run"),
+    Notice(
+        "referral",
+        "A referral to you as a provider, and one that becomes overdue",
+        "incidents/referrals/mail/referral.txt",
+    ),
+    Notice(
+        "referral_decided",
+        "An answer to a referral, or a ruling on one",
+        "incidents/referrals/mail/referral_decided.txt",
+    ),
+    Notice(
+        "upstream_fix",
+        "A provider's fix for a model that you run",
+        "incidents/referrals/mail/upstream_fix.txt",
+    ),
 ]
 QUOTING = [
     Quoting(Referral, ["note", "reason", "ruling"], deployment="incident__deployment"),

@@ -60,7 +60,7 @@ def store(report: Report, email: str) -> None:
 
 def _ask_to_confirm(contact: Contact) -> None:
     link = _link("confirm_address", f"{contact.pk} {contact.lookup}")
-    _send(contact, "confirm_address", link=link)
+    _send(contact, "incidents/reports/mail/confirm_address.txt", link=link)
 
 
 def erase(report: Report) -> None:
@@ -128,7 +128,12 @@ def request_recovery(*, email: str, client: str) -> None:
     with transaction.atomic():
         for contact in found.select_related("report"):
             link = _link("recover_receipt", f"{contact.pk} {contact.report.receipt_hash}")
-            _send(contact, "recover_receipt", link=link, received_at=contact.report.received_at)
+            _send(
+                contact,
+                "incidents/reports/mail/recover_receipt.txt",
+                link=link,
+                received_at=contact.report.received_at,
+            )
 
 
 @transaction.atomic

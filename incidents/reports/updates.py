@@ -19,4 +19,4 @@ def tell_reporters(event: Event) -> None:
     reports = Report.objects.filter(**{field: ids})
     if mail.only_if_decided:
         reports = reports.exclude(incident__state__in=[State.NEW, State.TRIAGED])
-    contacts.send_updates(reports, mail.template)
+    contacts.send_updates(reports, mail.template or "incidents/reports/mail/report_update.txt")

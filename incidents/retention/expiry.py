@@ -51,7 +51,9 @@ def _warn() -> None:
             )
             events.record(SYSTEM, EXPIRY_WARNED, created=warnings, data={"count": len(places)})
             reports = Report.objects.filter(pk__in=places)
-            contacts.send_updates(reports, "report_expiring", erase_at=erase_at)
+            contacts.send_updates(
+                reports, "incidents/retention/mail/report_expiring.txt", erase_at=erase_at
+            )
             counts = Counter(places.values())
             for deployment in Deployment.objects.filter(pk__in=counts):
                 news = {"deployment": deployment, "count": counts[deployment.pk], "at": erase_at}

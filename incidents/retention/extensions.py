@@ -23,8 +23,16 @@ def _text_page(publication: Publication) -> Page | None:
 
 
 NOTICES = [
-    Notice("reports_expiring", "Reports that will soon be erased for their age"),
-    Notice("quote_flagged", "Public text of ours that repeats an erased report"),
+    Notice(
+        "reports_expiring",
+        "Reports that will soon be erased for their age",
+        "incidents/retention/mail/reports_expiring.txt",
+    ),
+    Notice(
+        "quote_flagged",
+        "Public text of ours that repeats an erased report",
+        "incidents/retention/mail/quote_flagged.txt",
+    ),
 ]
 QUOTING = [
     Quoting(Incident, ["title"], deployment="deployment"),

@@ -25,8 +25,16 @@ def _owed(viewer: Actor, organisation: Organisation) -> Iterator[Owed]:
 
 OWED = OwedSource(_owed)
 NOTICES = [
-    Notice("serious_incident", "An incident that is marked as serious for you"),
-    Notice("legal_clock", "A legal clock that is running out, or has"),
+    Notice(
+        "serious_incident",
+        "An incident that is marked as serious for you",
+        "monitoring/deadlines/mail/serious_incident.txt",
+    ),
+    Notice(
+        "legal_clock",
+        "A legal clock that is running out, or has",
+        "monitoring/deadlines/mail/legal_clock.txt",
+    ),
 ]
 HOLD = HoldSource(
     selectors.unfiled_marks,

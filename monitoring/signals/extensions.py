@@ -36,7 +36,9 @@ USAGE = Importer(
     targets=_may_send_for,
     onward=("monitoring", "See the monitoring"),
 )
-NOTICE = Notice("signals", "A signal, or the verdict on a fix")
+NOTICE = Notice(
+    "signals", "A signal, or the verdict on a fix", "monitoring/signals/mail/signals.txt"
+)
 QUOTING = [
     Quoting(Signal, ["reason"]),  # an upstream signal has no deployment
     Quoting(Signal, ["reason"], deployment="deployment"),

@@ -11,5 +11,9 @@ def _link_page(note: LinkNote) -> Page:
     return Page(note.ai_model.get_absolute_url(), authors)
 
 
-NOTICE = Notice("link_challenged", "A link in the registry that the other side disputes or removes")
+NOTICE = Notice(
+    "link_challenged",
+    "A link in the registry that the other side disputes or removes",
+    "supplychain/lineage/mail/link_challenged.txt",
+)
 QUOTING = Quoting(LinkNote, ["text"], page=_link_page)

@@ -17,7 +17,11 @@ def _answer_page(proposal: Proposal) -> Page:
 
 
 OWED = OwedSource(selectors.owed)
-NOTICE = Notice("proposal", "A proposal to change our standard of harm")
+NOTICE = Notice(
+    "proposal",
+    "A proposal to change our standard of harm",
+    "supplychain/standards/mail/proposal.txt",
+)
 QUOTING = [
     Quoting(Proposal, ["wording", "reason", "ruling"], deployment="deployment", page=_page),
     Quoting(Proposal, ["answer"], deployment="deployment", page=_answer_page),
