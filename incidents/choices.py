@@ -61,6 +61,7 @@ class Flag(models.TextChoices):
 class Judge(models.TextChoices):
     ENCODER = "encoder", "The built-in model"
     LANGUAGE_MODEL = "language_model", "A language model"
+    EXAMPLES = "examples", "The built-in model, from the team's examples"
     PERSON = "person", "A person"
 
 

@@ -18,7 +18,17 @@ from supplychain.locking import lock
 URGENCY_IF_REPORTER_SAYS_SO = 0.5
 _CONVERSATION = "transcript"
 _ABOUT = ("kind", "theme", "themes")
-_READ = ("reader", "problem_at", "says_nothing", "urgency", "is_urgent", "flags", "danger_at")
+_READ = (
+    "reader",
+    "encoder_kind",
+    "encoder_themes",
+    "problem_at",
+    "says_nothing",
+    "urgency",
+    "is_urgent",
+    "flags",
+    "danger_at",
+)
 
 
 @dataclass(frozen=True)
@@ -108,6 +118,8 @@ def _assessment(report: Report, parts: list[Part]) -> ReportAssessment:
         kind=main.reading.kind,
         theme=next(iter(main.reading.themes), ""),
         themes=main.reading.themes,
+        encoder_kind=main.reading.kind,
+        encoder_themes=main.reading.themes,
         problem_at=_place(report, main.key, main.reading.problem_sentence),
         says_nothing=not has_more and all(part.reading.says_nothing for part in telling),
         urgency=max(gravest.reading.urgency, URGENCY_IF_REPORTER_SAYS_SO * is_said_critical),

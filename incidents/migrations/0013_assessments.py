@@ -1,10 +1,14 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+import core.clock
+import core.models.audited
+
 
 class Migration(migrations.Migration):
     dependencies = [
         ("incidents", "0012_trace_reports"),
+        ("supplychain", "0002_model_changes"),
     ]
 
     operations = [
@@ -41,12 +45,27 @@ class Migration(migrations.Migration):
                         choices=[
                             ("encoder", "The built-in model"),
                             ("language_model", "A language model"),
+                            ("examples", "The built-in model, from the team's examples"),
                             ("person", "A person"),
                         ],
                         default="encoder",
                         max_length=14,
                     ),
                 ),
+                (
+                    "encoder_kind",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("ai", "What the AI said, did or decided"),
+                            ("service", "The service, such as billing, signing in or crashes"),
+                            ("none", "No problem stated"),
+                        ],
+                        default="",
+                        max_length=7,
+                    ),
+                ),
+                ("encoder_themes", models.JSONField(default=list)),
                 ("problem_at", models.JSONField(default=list)),
                 ("says_nothing", models.BooleanField(default=False)),
                 ("urgency", models.FloatField(default=0)),
@@ -54,5 +73,209 @@ class Migration(migrations.Migration):
                 ("flags", models.JSONField(default=list)),
                 ("danger_at", models.JSONField(default=list)),
             ],
+        ),
+        migrations.AddField(
+            model_name="incident",
+            name="judge",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("encoder", "The built-in model"),
+                    ("language_model", "A language model"),
+                    ("examples", "The built-in model, from the team's examples"),
+                    ("person", "A person"),
+                ],
+                default="",
+                max_length=14,
+            ),
+        ),
+        migrations.AddField(
+            model_name="incident",
+            name="kind",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("ai", "What the AI said, did or decided"),
+                    ("service", "The service, such as billing, signing in or crashes"),
+                    ("none", "No problem stated"),
+                ],
+                default="",
+                max_length=7,
+            ),
+        ),
+        migrations.AddField(
+            model_name="incident",
+            name="theme",
+            field=models.CharField(blank=True, default="", max_length=60),
+        ),
+        migrations.AddField(
+            model_name="incident",
+            name="themes",
+            field=models.JSONField(default=list),
+        ),
+        migrations.CreateModel(
+            name="Label",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("ai", "What the AI said, did or decided"),
+                            ("service", "The service, such as billing, signing in or crashes"),
+                            ("none", "No problem stated"),
+                        ],
+                        max_length=7,
+                    ),
+                ),
+                ("themes", models.JSONField(default=list)),
+                ("for_incident", models.BooleanField(default=False)),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supplychain.deployment",
+                    ),
+                ),
+                (
+                    "report",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="label",
+                        to="incidents.report",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="OwnTheme",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("ai", "What the AI said, did or decided"),
+                            ("service", "The service, such as billing, signing in or crashes"),
+                            ("none", "No problem stated"),
+                        ],
+                        max_length=7,
+                    ),
+                ),
+                (
+                    "domain",
+                    models.PositiveSmallIntegerField(
+                        choices=[
+                            (1, "Discrimination and toxicity"),
+                            (2, "Privacy and security"),
+                            (3, "Misinformation"),
+                            (4, "Malicious use"),
+                            (5, "Human-computer interaction"),
+                            (6, "Socioeconomic and environmental harm"),
+                            (7, "Safety, failures and limitations"),
+                        ],
+                        null=True,
+                    ),
+                ),
+                ("title", models.CharField(max_length=80)),
+                ("definition", models.TextField(blank=True)),
+                ("examples", models.TextField(blank=True)),
+                ("is_retired", models.BooleanField(default=False)),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="own_themes",
+                        to="supplychain.deployment",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Downgrade",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "to",
+                    models.CharField(
+                        choices=[
+                            ("service", "About the service, not the AI"),
+                            ("none", "No problem stated"),
+                            ("no_danger", "No danger"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("before", models.JSONField(default=dict)),
+                ("is_learnt", models.BooleanField(default=False)),
+                ("made_at", models.DateTimeField(default=core.clock.now)),
+                ("ended_at", models.DateTimeField(null=True)),
+                (
+                    "deployment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="downgrades",
+                        to="supplychain.deployment",
+                    ),
+                ),
+                (
+                    "report",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="downgrades",
+                        to="incidents.report",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("report"),
+                        models.F("to"),
+                        condition=models.Q(("ended_at", None)),
+                        name="one_standing_downgrade",
+                    )
+                ],
+            },
         ),
     ]

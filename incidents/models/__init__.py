@@ -5,6 +5,7 @@ from incidents.models.dialogue import Contest, Message, Note, Remedy
 from incidents.models.fixes import Corroboration, Coverage, Evidence, Fix
 from incidents.models.grouping import Correction, Embedding, EncoderReference, PassedOver, Settled
 from incidents.models.incidents import Incident, Pattern, Publication, SecondLink
+from incidents.models.labels import Downgrade, Label, OwnTheme
 from incidents.models.reports import Attachment, Contact, GroupAttributes, Report
 
 __all__ = [
@@ -16,14 +17,17 @@ __all__ = [
     "Corroboration",
     "Coverage",
     "Digest",
+    "Downgrade",
     "Embedding",
     "EncoderReference",
     "Evidence",
     "Fix",
     "GroupAttributes",
     "Incident",
+    "Label",
     "Message",
     "Note",
+    "OwnTheme",
     "PassedOver",
     "Pattern",
     "Publication",

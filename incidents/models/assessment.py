@@ -23,6 +23,9 @@ class ReportAssessment(models.Model):
     theme = models.CharField(max_length=60, blank=True)  # the main one
     themes = models.JSONField(default=list)  # all, the main one first
     judge = models.CharField(max_length=14, choices=Judge, default=Judge.ENCODER)  # of those
+    # The built-in model's own reading, which comes back if the examples that replaced it go.
+    encoder_kind = models.CharField(max_length=7, choices=Kind, blank=True, default="")
+    encoder_themes = models.JSONField(default=list)
     problem_at = models.JSONField(default=list)
     says_nothing = models.BooleanField(default=False)
 

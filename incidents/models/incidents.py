@@ -7,7 +7,7 @@ from django.urls import reverse
 from core import clock
 from core.models import Audited, User
 from incidents import states
-from incidents.choices import Dismissal, Domain, Severity
+from incidents.choices import Dismissal, Domain, Judge, Kind, Severity
 from incidents.states import State
 from supplychain.models import Deployment
 
@@ -53,6 +53,13 @@ class Incident(Audited):
     reported_level = models.PositiveSmallIntegerField(choices=Severity, default=Severity.LOW)
     attention = models.CharField(max_length=10, choices=Attention, blank=True)
     priority = models.PositiveIntegerField(default=0)
+    # What most of them are about. Empty until one is assessed.
+    kind = models.CharField(max_length=7, choices=Kind, blank=True, default="")
+    theme = models.CharField(max_length=60, blank=True, default="")  # the main one
+    themes = models.JSONField(default=list)  # all, the main one first
+    judge = models.CharField(max_length=14, choices=Judge, blank=True, default="")  # of those
+    suggested_domain = models.PositiveSmallIntegerField(choices=Domain, null=True)
+    suggestion_confidence = models.FloatField(null=True)  # the share of reports that agree
 
     # Derived from their masked words, when `described` falls behind `revision`.
     revision = models.PositiveIntegerField(default=1)
@@ -61,8 +68,6 @@ class Incident(Audited):
     terms = models.JSONField(default=list)
     centroid = models.BinaryField(null=True)
     encoder = models.CharField(max_length=300, blank=True)
-    suggested_domain = models.PositiveSmallIntegerField(choices=Domain, null=True)
-    suggestion_confidence = models.FloatField(null=True)
     pattern = models.ForeignKey("Pattern", models.PROTECT, null=True, related_name="incidents")
 
     aspects = {

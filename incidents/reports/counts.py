@@ -11,6 +11,7 @@ from core.jobs import queue
 from incidents.choices import Dismissal, Severity
 from incidents.models import Announcement, Evidence, Incident, Message, Report
 from incidents.models.incidents import ReportReview
+from incidents.reports import incident_themes
 
 _COUNTS = {
     "report_count": Count("pk"),
@@ -42,11 +43,20 @@ def recount(incidents: Iterable[Incident]) -> None:
         for incident in batch:
             for name, value in counts.get(incident.pk, _EMPTY).items():
                 setattr(incident, name, value)
+        incident_themes.count(batch)
         unseen = _set_levels(batch)
         for incident in batch:
             incident.attention = _attention(incident, unseen[incident.pk], doubtful, written)
             incident.priority = incident.rank()
-            incident.save(update_fields=[*_COUNTS, "reported_level", "attention", "priority"])
+            incident.save(
+                update_fields=[
+                    *_COUNTS,
+                    *incident_themes.FIELDS,
+                    "reported_level",
+                    "attention",
+                    "priority",
+                ]
+            )
             if _is_critical_again(incident, *before[incident.pk]):
                 Announcement.objects.filter(incident=incident, news="grave").delete()
 
