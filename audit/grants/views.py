@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 
 from audit.findings import selectors as findings
 from audit.grants import forms, selectors, trail
+from audit.grants.events import AUDIT_EXPORTED
 from core.web import actions
 from core.web.middleware import Request
 from core.web.pages import paginate
@@ -42,6 +43,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "opened": opened if is_party else opened.filter(deployer__in=viewer.organisations()),
         "findings": findings.findings(viewer).filter(grant=grant),
         "page": paginate(request, trail.of(grant), 25) if is_party else None,
+        "exported": AUDIT_EXPORTED,
     }
     return render(request, "audit/grants/grant.html", context)
 

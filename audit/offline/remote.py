@@ -1,4 +1,8 @@
-"""Fetching a site's checkpoints and proofs. The caller verifies them."""
+"""Fetching a site's checkpoints and proofs. The caller verifies them.
+
+This uses urllib and not `core.http`, since outsiders run the offline commands with only
+`cryptography` and `rfc8785` installed. They also need their own proxy, which `core.http` ignores.
+"""
 
 import json
 from http.client import HTTPException

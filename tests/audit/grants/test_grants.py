@@ -96,7 +96,8 @@ def test_what_an_auditor_opens_or_exports_is_logged_without_what_they_typed(
         ("audit.opened", "/reports/?deployment=helper", True),
         ("audit.exported", "/reports.csv", False),
     ]
-    assert "/reports.csv" in browse(operator).get(grant.get_absolute_url()).text
+    page = browse(operator).get(grant.get_absolute_url()).text
+    assert "/reports.csv" in page and page.count(">Exported<") == 1
     assert browse(operator).get(f"/api/v1/grants/{grant.pk}/trail/").json()["count"] == 4
     assert "/reports.csv" not in browse(team).get(grant.get_absolute_url()).text
 

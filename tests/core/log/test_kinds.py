@@ -10,6 +10,7 @@ import pytest
 from django.apps import apps
 from django.db import transaction
 
+from audit.offline import story
 from core import clock, extensions
 from core.actors import COMMAND
 from core.log import events, kinds, verify
@@ -50,7 +51,7 @@ def test_the_offline_verifier_and_templates_spell_only_declared_kinds():
     spelt = {name for name in dotted - models if not name.endswith((".json", ".txt"))}
     for path in ROOT.glob("templates/**/*.html"):
         spelt |= set(re.findall(r'\.kind [=!]= "(\w+\.\w+)"', path.read_text()))
-    assert FIX_LANDED in spelt
+    assert {FIX_LANDED, *story.ARRIVALS, *story._STEPS} <= spelt
     assert spelt <= kinds.declared().keys()
 
 
