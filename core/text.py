@@ -3,9 +3,17 @@
 import re
 import unicodedata
 
+from django.db.models import Model
 from django.utils.translation import gettext as _
 
 from core.errors import Refused
+
+
+def column_limit(model: type[Model], name: str) -> int:
+    """The most characters that a model's column holds, so that no check repeats the number."""
+    [limit] = [field.max_length for field in model._meta.fields if field.name == name]
+    assert limit is not None
+    return limit
 
 
 def checked(text: str, name: str, limit: int, *, required: bool = False) -> str:

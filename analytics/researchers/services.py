@@ -13,7 +13,7 @@ from core.actors import Actor
 from core.errors import Conflict, Forbidden
 from core.log import events
 from core.models import User
-from core.text import checked
+from core.text import checked, column_limit
 from incidents.fields import MAX_NOTE
 
 
@@ -32,7 +32,9 @@ def apply(*, actor: Actor, affiliation: str, purpose: str) -> Application:
         raise Conflict("Your application is waiting for the operator.")
     application = Application(
         user=user,
-        affiliation=checked(affiliation, "affiliation", 200, required=True),
+        affiliation=checked(
+            affiliation, "affiliation", column_limit(Application, "affiliation"), required=True
+        ),
         purpose=checked(purpose, "purpose", MAX_NOTE, required=True),
     )
     events.save(actor, RESEARCHER_APPLIED, application)

@@ -9,7 +9,7 @@ from core.errors import Forbidden
 from core.log import events
 from core.models import Organisation
 from core.rights import Right
-from core.text import checked
+from core.text import checked, column_limit
 from incidents.fields import MAX_NOTE
 
 
@@ -25,6 +25,8 @@ def reply(*, actor: Actor, organisation: Organisation, text: str, written_by: st
     written = ScorecardReply(
         organisation=organisation,
         text=checked(text, "text", MAX_NOTE, required=True),
-        written_by=checked(written_by, "written_by", 100, required=True),
+        written_by=checked(
+            written_by, "written_by", column_limit(ScorecardReply, "written_by"), required=True
+        ),
     )
     events.save(actor, SCORECARD_REPLIED, written)

@@ -46,8 +46,8 @@ class NewUploadSerializer(s.Serializer[Any]):
     )
     file = s.FileField()
     date_order = s.ChoiceField(ORDERS, required=False)
-    encoding = s.CharField(required=False, max_length=30)
-    sheet = s.CharField(required=False, max_length=100)
+    encoding = s.CharField(required=False, max_length=services.MAX_ENCODING)
+    sheet = s.CharField(required=False, max_length=services.MAX_SHEET)
 
 
 class Uploads(Collection):

@@ -9,7 +9,7 @@ from django.conf import settings
 from core.actors import Actor
 from core.files.tables import Column, Preview, TableError, preview_table
 from core.imports.importers import Importer, importers
-from core.imports.services import refusal
+from core.imports.services import MAX_ENCODING, refusal
 from core.models.imports import Upload
 from core.web.forms import Form
 
@@ -44,7 +44,9 @@ class ReadingForm(Form):
     sheet = forms.ChoiceField(required=False)
     date_order = forms.ChoiceField(choices=ORDERS, required=False)
     encoding = forms.CharField(
-        required=False, max_length=30, help_text="Only if accents look wrong, such as cp1250."
+        required=False,
+        max_length=MAX_ENCODING,
+        help_text="Only if accents look wrong, such as cp1250.",
     )
 
     def __init__(self, upload: Upload, given: Mapping[str, Any], *, is_final: bool) -> None:

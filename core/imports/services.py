@@ -27,6 +27,8 @@ from core.models.imports import Upload
 
 KEPT = timedelta(hours=24)
 MAX_WAITING = 5  # of one sender's files, which bounds the disk that they can fill
+MAX_ENCODING = 30  # characters, of its name
+MAX_SHEET = 100  # characters, of its name
 CAUSES_SHOWN = 10
 State = Upload.State
 _OPTION = re.compile(r"--(date-order|encoding|sheet)(?: dmy\|mdy)?")

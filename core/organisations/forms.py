@@ -7,6 +7,7 @@ from core.accounts import services as accounts
 from core.models import ApiKey, Membership
 from core.organisations import claims, invitations, notices
 from core.rights import Right
+from core.text import column_limit
 from core.web.actions import Action
 from core.web.forms import Options, Text
 from core.webhooks import services as webhooks
@@ -103,7 +104,9 @@ class RemoveMember(Action):
 class CreateKey(Action):
     title, button = "Create an API key", "Create the key"
     result_page = "core/organisations/new_key.html"
-    name = forms.CharField(label="Name", help_text="What will use it?", max_length=100)
+    name = forms.CharField(
+        label="Name", help_text="What will use it?", max_length=column_limit(ApiKey, "name")
+    )
     scopes = forms.MultipleChoiceField(
         label="What it may do",
         choices=[(scope.value, Right(scope).label) for scope in ApiKey.SCOPES],

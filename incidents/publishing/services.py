@@ -9,7 +9,7 @@ from core.actors import Actor
 from core.errors import Conflict, Forbidden, Refused
 from core.log import events
 from core.rights import Right
-from core.text import checked
+from core.text import checked, column_limit
 from incidents.engine.text.masking import LABEL, mask_public
 from incidents.fields import MAX_NOTE
 from incidents.models import Incident, Publication
@@ -51,7 +51,8 @@ def publish(*, actor: Actor, incident: Incident, title: str, summary: str) -> In
     incident = for_triage(actor, incident)
     _check_control(actor, incident.publication)
     publication = incident.publication or Publication()
-    publication.title = " ".join(_public(incident, title, "title", 200).split())
+    title = _public(incident, title, "title", column_limit(Publication, "title"))
+    publication.title = " ".join(title.split())
     publication.summary = _public(incident, summary, "summary", MAX_NOTE)
     publication.by_operator = actor.is_operator
     publication.save()
@@ -86,7 +87,8 @@ def answer_publicly(*, actor: Actor, incident: Incident, answer: str, answered_b
     if publication is None:
         raise Conflict("Publish the incident before answering it in public.")
     publication.answer = _public(incident, answer, "answer", MAX_NOTE)
-    publication.answered_by = _public(incident, answered_by, "answered_by", 100, allowed="[name]")
+    limit = column_limit(Publication, "answered_by")
+    publication.answered_by = _public(incident, answered_by, "answered_by", limit, allowed="[name]")
     publication.answered_at = clock.now()
     events.save(actor, PUBLICATION_ANSWERED, publication, "answer", about=[incident])
     return incident

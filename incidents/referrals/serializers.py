@@ -7,6 +7,7 @@ from rest_framework import serializers as s
 from core.web.api import Id, ids
 from incidents.fixes import adoption
 from incidents.models.referrals import Cause, Referral
+from incidents.referrals.upstream import MAX_AFFECTED
 from incidents.states import State
 from supplychain.lineage.ai_models import MAX_NAME
 
@@ -44,7 +45,9 @@ class TakeUpSerializer(s.Serializer[Any]):
 
 
 class NewUpstreamFixSerializer(s.Serializer[Any]):
-    affected = s.ListField(child=s.CharField(max_length=MAX_NAME), min_length=1, max_length=200)
+    affected = s.ListField(
+        child=s.CharField(max_length=MAX_NAME), min_length=1, max_length=MAX_AFFECTED
+    )
     fixed_model = s.CharField(
         help_text="provider/name. It is added to the registry if it is missing."
     )

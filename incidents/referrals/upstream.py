@@ -34,8 +34,9 @@ from supplychain.lineage import ai_models
 from supplychain.lineage.graph import with_descendants
 from supplychain.models import AIModel
 
-# In any other state a person has planned, landed or dismissed, and that stands until they ask.
 MAX_TITLE = 200
+MAX_AFFECTED = 200  # versions, of one fix
+# In any other state a person has planned, landed or dismissed, and that stands until they ask.
 LACKS_A_FIX = states.OPEN - {State.FIX_PLANNED}
 
 
@@ -55,6 +56,8 @@ def announce(
     """
     if len(providers := {model.provider for model in affected}) != 1:
         raise Refused("Name one or more affected versions, all of one provider.", field="affected")
+    if len(affected) > MAX_AFFECTED:
+        raise Refused(f"Name at most {MAX_AFFECTED} affected versions.", field="affected")
     [provider] = providers
     services.require_provider(actor, provider, Right.RELEASE)
     fixed = _own_model(actor, fixed_model, affected)
@@ -76,7 +79,8 @@ def announce(
 
 
 def _own_model(actor: Actor, name: str, affected: Collection[AIModel]) -> AIModel:
-    provider, name = next(iter(affected)).provider, checked(name, "fixed_model", 200, required=True)
+    provider = next(iter(affected)).provider
+    name = checked(name, "fixed_model", ai_models.MAX_NAME, required=True)
     prefixes = {model.name.partition("/")[0].lower() for model in affected}
     is_theirs = name.partition("/")[0].lower() in prefixes
     try:

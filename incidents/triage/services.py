@@ -8,7 +8,7 @@ from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.jobs import queue
 from core.log import events
-from core.text import checked
+from core.text import checked, column_limit
 from incidents import states
 from incidents.choices import Dismissal
 from incidents.fields import MAX_NOTE
@@ -30,7 +30,8 @@ def triage(*, actor: Actor, incident: Incident, **decisions: Any) -> Incident:
         raise TypeError(f"Not a triage decision: {unknown}")
     incident = for_triage(actor, incident)
     if "title" in decisions:
-        decisions["title"] = " ".join(checked(decisions["title"], "title", 200).split())
+        title = checked(decisions["title"], "title", column_limit(Incident, "title"))
+        decisions["title"] = " ".join(title.split())
     news = {name: value for name, value in decisions.items() if getattr(incident, name) != value}
     if "severity" in decisions and _changes_level(incident, decisions["severity"]):
         news["severity"] = decisions["severity"]

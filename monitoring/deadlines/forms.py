@@ -8,10 +8,12 @@ from django.urls import reverse
 
 from core import clock
 from core.errors import Conflict
+from core.text import column_limit
 from core.web.actions import Action
 from core.web.forms import Day, Text
 from monitoring.deadlines import facts, rules, selectors, services
 from monitoring.deadlines.oecd import NO_ADVICE
+from monitoring.models.deadlines import RuleEdit
 
 MINUTE = "%Y-%m-%dT%H:%M"
 
@@ -234,7 +236,10 @@ class EditRule(Facts):
     harm = Ticks("harm")
     system = Ticks("system")
     standing = Ticks("standing")
-    key = forms.SlugField(max_length=40, help_text="A short name for the API, such as uk-report.")
+    key = forms.SlugField(
+        max_length=column_limit(RuleEdit, "key"),
+        help_text="A short name for the API, such as uk-report.",
+    )
     name = forms.CharField()
     is_active = forms.BooleanField(label="Use this rule", required=False, initial=True)
     starts_on = Day(label="Applies from")

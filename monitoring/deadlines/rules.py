@@ -15,11 +15,11 @@ from core.actors import Actor
 from core.errors import Refused
 from core.log import events
 from core.models.audited import plain
-from core.text import checked
+from core.text import checked, column_limit
 from incidents.fields import MAX_NOTE
 from monitoring.deadlines import facts
 from monitoring.deadlines.events import RULE_EDITED
-from monitoring.models.deadlines import RuleEdit
+from monitoring.models.deadlines import Clock, RuleEdit
 
 MAX_HOURS = 10 * 366 * 24
 
@@ -105,8 +105,9 @@ def edit_rule(*, actor: Actor, key: str, terms: Mapping[str, Any], reason: str) 
     """Add or replace a rule. Clocks that have started keep the terms that they started with."""
     actor.require_operator()
     rule = Rule(key, **terms)
-    for name, limit in ("name", 200), ("recipient", 300), ("duty", 40), ("note", MAX_NOTE):
-        checked(getattr(rule, name), name, limit, required=name != "note")
+    for name in "name", "recipient", "duty":  # each clock keeps a copy of these
+        checked(getattr(rule, name), name, column_limit(Clock, name), required=True)
+    checked(rule.note, "note", MAX_NOTE)
     if not facts.checked(rule.needs, "needs"):
         raise Refused("Tick at least one fact that the rule needs.", field="needs")
     if bool(facts.checked(rule.later_for, "later_for")) != bool(rule.later_start):

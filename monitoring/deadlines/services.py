@@ -14,7 +14,7 @@ from core.log import events
 from core.log.kinds import EventKind
 from core.models import Organisation
 from core.rights import Right
-from core.text import checked
+from core.text import checked, column_limit
 from incidents.fields import EARLIEST, MAX_NOTE
 from incidents.models import Incident
 from incidents.reports import counts
@@ -252,7 +252,8 @@ def record_filing(
     if not item.is_open:
         raise Conflict("This clock has been filed or stopped already.")
     item.filed_at = _moment(filed_at or clock.now(), "filed_at", mark.aware_at)
-    item.filing_recorded_at, item.reference = clock.now(), checked(reference, "reference", 200)
+    item.filing_recorded_at = clock.now()
+    item.reference = checked(reference, "reference", column_limit(Clock, "reference"))
     item.store("filing")
     started, stopped = _recount_after(mark, item)
     _record(
@@ -326,7 +327,7 @@ def correct_filing(
         if item.filed_at > old.filing_recorded_at:  # the first record cannot vouch for a later time
             item.filing_recorded_at = clock.now()
     if reference is not None:
-        item.reference = checked(reference, "reference", 200)
+        item.reference = checked(reference, "reference", column_limit(Clock, "reference"))
     if (item.filed_at, item.reference) == (old.filed_at, old.reference):
         return item
     return _log_correction(actor, CLOCK_FILING_CORRECTED, old, [])

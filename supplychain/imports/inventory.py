@@ -11,7 +11,7 @@ from operator import attrgetter
 from django.db import transaction
 from django.utils.text import slugify
 
-from core.accounts.names import name_key
+from core.accounts.names import MAX_NAME, name_key
 from core.accounts.services import ensure_organisation
 from core.actors import Actor
 from core.errors import Refused
@@ -20,6 +20,7 @@ from core.log import events
 from core.models import Organisation
 from supplychain.imports.events import INVENTORY_IMPORTED
 from supplychain.models import Deployment, Sector
+from supplychain.registry import deployments
 
 Stage = Deployment.Stage
 _PURPOSE = "What is the intended purpose and expected benefits of the AI?"
@@ -107,12 +108,12 @@ def _read(row: Row) -> tuple[str, UseCase]:
     agency = cells["agency name"] or cells["department"] or cells["agency"]
     if not cells["use case name"]:
         raise Refused("The use case has no name.")
-    if not name_key(agency) or len(agency) > 200:
-        raise Refused("The agency needs a name of up to 200 characters.")
+    if not name_key(agency) or len(agency) > MAX_NAME:
+        raise Refused(f"The agency needs a name of up to {MAX_NAME} characters.")
     return agency, UseCase(
         name=cells["use case name"],
         bureau=cells["bureau"],
-        description=_cut(cells["purpose"], 300),
+        description=_cut(cells["purpose"], deployments.MAX_DESCRIPTION),
         sector=_classify(cells["topic area"], _SECTORS),
         stage=_classify(cells["stage"], _STAGES),
     )
@@ -177,7 +178,7 @@ def _name(case: UseCase, number: int) -> str:
     Namesakes are numbered, so that a reporter can tell them apart.
     """
     if number == 1:
-        return _cut(case.name, 200)
+        return _cut(case.name, deployments.MAX_NAME)
     return f"{_cut(case.name, 150)} ({_cut(case.bureau, 30) or 'entry'}, {number})"
 
 

@@ -21,6 +21,7 @@ from supplychain.models import AIModel, Amendment, Lineage, LinkNote, Party
 
 MAX_NAME = 200
 MAX_PARENTS = 50  # named at once
+MAX_NAMES_TEXT = 5000  # characters, of a list of names typed into a form
 
 
 def checked_name(name: str, field: str = "models") -> str:

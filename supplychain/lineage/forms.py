@@ -16,7 +16,7 @@ from supplychain.models import Lineage
 class ModelNames(Text):
     def __init__(self, **kwargs: Any) -> None:
         hint = "One on each line, as provider/name or a Hugging Face address."
-        super().__init__(help_text=hint, max_length=5000, **kwargs)
+        super().__init__(help_text=hint, max_length=ai_models.MAX_NAMES_TEXT, **kwargs)
 
     def clean(self, value: Any) -> list[str]:
         lines = filter(str.strip, super().clean(value).splitlines())

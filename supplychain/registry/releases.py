@@ -12,6 +12,7 @@ from core.actors import Actor
 from core.errors import Conflict, Refused
 from core.log import events
 from core.rights import Right
+from core.text import column_limit
 from supplychain.lineage import services as lineage
 from supplychain.lineage.ai_models import ensure_model
 from supplychain.lineage.events import RELEASE_CORRECTED, RELEASE_RECORDED
@@ -34,8 +35,8 @@ def check_dates(**days: date | None) -> None:
 
 
 def checked_version(version: str) -> str:
-    if len(version) > 100:
-        raise Refused("A version may be at most 100 characters.", field="version")
+    if len(version) > (limit := column_limit(Release, "version")):
+        raise Refused(f"A version may be at most {limit} characters.", field="version")
     return version.strip()
 
 

@@ -14,7 +14,7 @@ from core.log import events
 from core.log.kinds import EventKind
 from core.models.audited import new_salt
 from core.rights import Right
-from core.text import checked
+from core.text import checked, column_limit
 from supplychain.locking import lock
 from supplychain.models import Deployment
 from supplychain.models.standards import Proposal
@@ -194,7 +194,9 @@ def answer(
     proposal.answer = _impersonal(
         proposal, checked(answer, "answer", MAX_REASON, required=True), "answer"
     )
-    proposal.answered_by = checked(answered_by, "answered_by", 100, required=True)
+    proposal.answered_by = checked(
+        answered_by, "answered_by", column_limit(Proposal, "answered_by"), required=True
+    )
     proposal.accepted, proposal.answered_at = accepted, clock.now()
     if accepted:
         _adopt(actor, proposal, wording)

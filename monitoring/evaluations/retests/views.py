@@ -18,6 +18,7 @@ from core.web.pages import download, paginate
 from incidents.models import Incident
 from incidents.reports import access
 from monitoring.evaluations.retests import cases, services
+from monitoring.evaluations.services import MAX_SUMMARY
 from supplychain.models import Release
 from supplychain.versions import highest
 
@@ -34,7 +35,9 @@ class RecordRetest(actions.Action):
         help_text="The exported file with “before” and “after” set to pass or fail, or a table "
         "with the columns case, before and after.",
     )
-    summary = Text(label="How the cases were run (optional)", required=False, max_length=5000)
+    summary = Text(
+        label="How the cases were run (optional)", required=False, max_length=MAX_SUMMARY
+    )
 
     def prepare(self) -> None:
         releases = self.target.deployment.releases.all()
