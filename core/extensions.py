@@ -32,6 +32,7 @@ POINTS = (
     "core.erasure.Quoting",  # text that may repeat a report, so that erasure must search it
     "core.erasure.HoldSource",  # records that keep an incident's reports from being erased
     "supplychain.duties.selectors.OwedSource",  # entries in an organisation's list of things to do
+    "incidents.assessment.downgrades.Reversal",  # undoes a downgrade, on the operator's ruling
 )
 MODULES = ("events", "tasks", "panels", "extensions")
 DECORATORS = ("job", "panel")  # which make members too

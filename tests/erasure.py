@@ -76,7 +76,7 @@ def furnish(hook):
     publishing.publish(actor=team, incident=incident, title="Garbling", summary=PHRASE)
     publishing.unpublish(actor=team, incident=incident)
     triage.dismiss(actor=team, incident=incident, reason="other", note="Frumious is mistaken.")
-    dialogue.contest_dismissal(actor=holder, reason="It was vorpal, tulgey and uffish.")
+    dialogue.contest_decision(actor=holder, reason="It was vorpal, tulgey and uffish.")
     table = SimpleUploadedFile("rows.csv", f"text,date\n{PHRASE},2999-01-01\n".encode())
     sent = imports.receive(actor=team, importer=importers["reports"], target="helper", file=table)
     imports.start(actor=team, upload=sent, options={})

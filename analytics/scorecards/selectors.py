@@ -11,7 +11,7 @@ from analytics.models.scorecards import ScorecardReply
 from analytics.statistics import Share, Waits
 from core.models import Membership, Organisation
 from incidents.choices import Dismissal
-from incidents.models import Fix, Report
+from incidents.models import Downgrade, Fix, Report
 from incidents.models.referrals import Referral
 from incidents.states import State
 from supplychain.duties.selectors import Disclosed, disclosed
@@ -131,6 +131,25 @@ def _as_deployer(organisation: Organisation) -> list[Score]:
         *_fixes(loop.fixes_for(reports)),
         _share("not_ai", "Dismissed as no harm from AI", not_ai, answered),
         _share("dismissed", "Dismissed for another reason", reasons.total() - not_ai, answered),
+        *_downgrades(organisation),
+    ]
+
+
+def _downgrades(organisation: Organisation) -> list[Score]:
+    """Count a downgrade that was overturned too, but none that the deployer took back itself."""
+    reports = Report.objects.filter(
+        deployment__deployer=organisation, channel=Report.Channel.FIRST_HAND
+    ).exclude(status=Report.Status.QUARANTINED)
+    made = Downgrade.objects.filter(
+        Q(ended_at=None) | Q(contest__upheld=True),
+        deployment__deployer=organisation,
+        report__in=reports,
+    )
+    is_danger, whole = Q(to=Downgrade.To.NO_DANGER), reports.count()
+    kind, danger = (made.filter(q).values("report").distinct() for q in (~is_danger, is_danger))
+    return [
+        _share("downgraded", "Reports reclassed as not about the AI", kind.count(), whole),
+        _share("no_danger", "Reports taken off the safety list", danger.count(), whole),
     ]
 
 

@@ -9,7 +9,8 @@ from django.template.defaultfilters import pluralize
 
 class Kind(models.TextChoices):
     UNANSWERED = "unanswered", "Not answered in time"
-    CONTESTED = "contested", "Dismissal contested"
+    CONTESTED = "contested", "Decision contested"
+    DOWNGRADED = "downgraded", "Reports downgraded"
     OVERDUE = "overdue", "Fix overdue"
     BACKDATED = "backdated", "Fix backdated"
     UNVERIFIED = "unverified", "Fix never verified"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from audit.breaks import answers, deadline_changes, fixes
+from audit.breaks import answers, deadline_changes, downgrades, fixes
 from audit.breaks.history import History
 from audit.breaks.kinds import Break
 from core.actors import Actor
@@ -19,6 +19,8 @@ RULES = (
     answers.unanswered_incidents,
     answers.unanswered_reports,
     answers.contests,
+    downgrades.standing,
+    downgrades.contests,
     fixes.overdue,
     fixes.backdated,
     fixes.verdicts,

@@ -12,6 +12,8 @@ ARRIVALS = ("report.received", "reports.imported")
 _STEPS = {
     "incident.dismissed": "Dismissed ({reason})",
     "dismissal.contested": "Dismissal contested",
+    "downgrade.contested": "Downgrade contested",
+    "downgrade.made": "Reports downgraded",
     "incident.reopened": "Reopened",
     "correction.merge": "Merged",
     "correction.undone": "A regrouping was undone",

@@ -78,7 +78,7 @@ def play() -> None:
     dismissed = Report.objects.filter(
         incident__state=State.DISMISSED, deployment__slug="pocket-nurse"
     )
-    dialogue.contest_dismissal(
+    dialogue.contest_decision(
         actor=reporter(dismissed[0].pk),
         reason="The assistant itself told me that my plan was cancelled, so this is its doing.",
     )

@@ -13,6 +13,89 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Label",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("ai", "What the AI said, did or decided"),
+                            ("service", "The service, such as billing, signing in or crashes"),
+                            ("none", "No problem stated"),
+                        ],
+                        max_length=7,
+                    ),
+                ),
+                ("themes", models.JSONField(default=list)),
+                ("for_incident", models.BooleanField(default=False)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="OwnTheme",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("ai", "What the AI said, did or decided"),
+                            ("service", "The service, such as billing, signing in or crashes"),
+                            ("none", "No problem stated"),
+                        ],
+                        max_length=7,
+                    ),
+                ),
+                (
+                    "domain",
+                    models.PositiveSmallIntegerField(
+                        choices=[
+                            (1, "Discrimination and toxicity"),
+                            (2, "Privacy and security"),
+                            (3, "Misinformation"),
+                            (4, "Malicious use"),
+                            (5, "Human-computer interaction"),
+                            (6, "Socioeconomic and environmental harm"),
+                            (7, "Safety, failures and limitations"),
+                        ],
+                        null=True,
+                    ),
+                ),
+                ("title", models.CharField(max_length=80)),
+                ("definition", models.TextField(blank=True)),
+                ("examples", models.TextField(blank=True)),
+                ("is_retired", models.BooleanField(default=False)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="ReportAssessment",
             fields=[
                 (
@@ -113,112 +196,15 @@ class Migration(migrations.Migration):
             name="themes",
             field=models.JSONField(default=list),
         ),
-        migrations.CreateModel(
-            name="Label",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("ai", "What the AI said, did or decided"),
-                            ("service", "The service, such as billing, signing in or crashes"),
-                            ("none", "No problem stated"),
-                        ],
-                        max_length=7,
-                    ),
-                ),
-                ("themes", models.JSONField(default=list)),
-                ("for_incident", models.BooleanField(default=False)),
-                (
-                    "deployment",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="supplychain.deployment",
-                    ),
-                ),
-                (
-                    "report",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="label",
-                        to="incidents.report",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="OwnTheme",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("ai", "What the AI said, did or decided"),
-                            ("service", "The service, such as billing, signing in or crashes"),
-                            ("none", "No problem stated"),
-                        ],
-                        max_length=7,
-                    ),
-                ),
-                (
-                    "domain",
-                    models.PositiveSmallIntegerField(
-                        choices=[
-                            (1, "Discrimination and toxicity"),
-                            (2, "Privacy and security"),
-                            (3, "Misinformation"),
-                            (4, "Malicious use"),
-                            (5, "Human-computer interaction"),
-                            (6, "Socioeconomic and environmental harm"),
-                            (7, "Safety, failures and limitations"),
-                        ],
-                        null=True,
-                    ),
-                ),
-                ("title", models.CharField(max_length=80)),
-                ("definition", models.TextField(blank=True)),
-                ("examples", models.TextField(blank=True)),
-                ("is_retired", models.BooleanField(default=False)),
-                (
-                    "deployment",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="own_themes",
-                        to="supplychain.deployment",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
+        migrations.AlterField(
+            model_name="contest",
+            name="dismissal",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="contests",
+                to="incidents.note",
+            ),
         ),
         migrations.CreateModel(
             name="Downgrade",
@@ -267,15 +253,58 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(
-                        models.F("report"),
-                        models.F("to"),
-                        condition=models.Q(("ended_at", None)),
-                        name="one_standing_downgrade",
-                    )
-                ],
-            },
+        ),
+        migrations.AddField(
+            model_name="contest",
+            name="downgrade",
+            field=models.OneToOneField(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="contest",
+                to="incidents.downgrade",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="contest",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("dismissal", None), ("downgrade", None), _connector="XOR"),
+                name="contests_one_thing",
+            ),
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="deployment",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="supplychain.deployment",
+            ),
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="report",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="label",
+                to="incidents.report",
+            ),
+        ),
+        migrations.AddField(
+            model_name="owntheme",
+            name="deployment",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="own_themes",
+                to="supplychain.deployment",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="downgrade",
+            constraint=models.UniqueConstraint(
+                models.F("report"),
+                models.F("to"),
+                condition=models.Q(("ended_at", None)),
+                name="one_standing_downgrade",
+            ),
         ),
     ]

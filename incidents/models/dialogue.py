@@ -46,10 +46,11 @@ class Note(Audited):
 
 
 class Contest(Audited):
-    """A reporter's objection to a dismissal, for the operator to rule on."""
+    """A reporter's objection to a dismissal or a downgrade, for the operator to rule on."""
 
     report = models.ForeignKey("Report", models.PROTECT, related_name="contests")
-    dismissal = models.ForeignKey(Note, models.PROTECT, related_name="contests")
+    dismissal = models.ForeignKey(Note, models.PROTECT, null=True, related_name="contests")
+    downgrade = models.OneToOneField("Downgrade", models.PROTECT, null=True, related_name="contest")
     reason = models.TextField()
     made_at = models.DateTimeField(default=clock.now)
     upheld = models.BooleanField(null=True)  # true: the reporter was right
@@ -58,10 +59,23 @@ class Contest(Audited):
     aspects = {
         "content": ("report_id", "dismissal_id", "reason", "made_at"),
         "ruling": ("upheld", "ruling"),
+        "downgrade": ("downgrade_id",),
     }
 
     class Meta:
-        constraints = [models.UniqueConstraint("report", "dismissal", name="one_contest")]
+        constraints = [
+            models.UniqueConstraint("report", "dismissal", name="one_contest"),
+            models.CheckConstraint(
+                condition=models.Q(dismissal=None) ^ models.Q(downgrade=None),
+                name="contests_one_thing",
+            ),
+        ]
+
+    @property
+    def deployment_id(self) -> int:
+        """Whose decision it contests. The report may have been routed elsewhere since."""
+        decided = self.dismissal.incident if self.dismissal else self.downgrade
+        return decided.deployment_id if decided else 0
 
 
 class Remedy(Audited):

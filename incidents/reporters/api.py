@@ -98,8 +98,8 @@ class Messages(Holder):
 class Contest(Holder):
     @extend_schema(request=serializers.ContestSerializer, responses=ReceiptSerializer)
     def post(self, request: Request) -> Response:
-        """Contest a dismissal. The operator rules on it."""
-        return self.call(dialogue.contest_dismissal, serializers.ContestSerializer)
+        """Contest a dismissal or a downgrade. The operator rules on it."""
+        return self.call(dialogue.contest_decision, serializers.ContestSerializer)
 
 
 class OutlookSerializer(s.Serializer[Any]):

@@ -110,16 +110,17 @@ class Add(Action):
 
 
 class Contest(Action):
-    title = _("Contest the dismissal")
+    title = _("Contest the decision")
     button = _("Contest it")
     done = _("The people who run this site will look at it, and rule here.")
     reason = Text(
-        label=_("Why is the dismissal wrong?"),
+        label=_("Why is the decision wrong?"),
         help_text=_("Only the people who run this site read this."),
     )
+    downgrade_id = Number(widget=forms.HiddenInput, required=False)
 
     def perform(self) -> None:
-        dialogue.contest_dismissal(actor=self.actor, **self.cleaned_data)
+        dialogue.contest_decision(actor=self.actor, **self.cleaned_data)
 
 
 class Share(Action, Sharing):

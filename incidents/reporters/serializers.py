@@ -6,7 +6,7 @@ from rest_framework import serializers as s
 
 from core import mail
 from core.web.api import Id
-from incidents.models import Fix
+from incidents.models import Downgrade, Fix
 from incidents.reports.serializers import (
     MessageSerializer,
     RemedySerializer,
@@ -19,6 +19,27 @@ class ReporterFixSerializer(s.ModelSerializer[Fix]):
     class Meta:
         model = Fix
         fields = ("id", "kind", "description", "due_on", "landed_at")
+
+
+class DowngradeSerializer(s.ModelSerializer[Downgrade]):
+    """That the deployer counts the report as about the service, as no problem, or as no danger."""
+
+    contested_at = s.DateTimeField(source="contest.made_at", allow_null=True)
+    upheld = s.BooleanField(source="contest.upheld", allow_null=True)
+    ruling = s.CharField(source="contest.ruling", allow_null=True)
+
+    class Meta:
+        model = Downgrade
+        fields = (
+            "id",
+            "to",
+            "is_learnt",
+            "made_at",
+            "ended_at",
+            "contested_at",
+            "upheld",
+            "ruling",
+        )
 
 
 class ReceiptSerializer(WithDetails):
@@ -62,6 +83,7 @@ class ReceiptSerializer(WithDetails):
     answer_due_at = s.DateTimeField(allow_null=True)
     others = s.IntegerField(allow_null=True, help_text="Null until the incident is published.")
     messages = MessageSerializer(source="visible_report.messages", many=True)
+    downgrades = DowngradeSerializer(many=True)
     remedies = RemedySerializer(many=True)
 
 
@@ -83,3 +105,4 @@ class AnswerSerializer(s.Serializer[Any]):
 
 class ContestSerializer(s.Serializer[Any]):
     reason = s.CharField()
+    downgrade = Id(source="downgrade_id", required=False, help_text="Left out: the dismissal.")

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from django.db.models import Q
+
 from core import clock
 from core.actors import Actor
 from incidents.fixes import verdicts
-from incidents.models import Contest, Evidence, Fix, Incident, Note, Remedy, Report
+from incidents.models import Contest, Downgrade, Evidence, Fix, Incident, Note, Remedy, Report
 from incidents.reporters.standing import Standing, standing
 from incidents.reports import visible
 from incidents.states import State
@@ -29,6 +31,7 @@ class Story:
     dismissed_under: int | None  # the version of the standard of harm
     answer_due_at: datetime | None
     contest: Contest | None
+    downgrades: list[Downgrade]  # those that stand, or that they contested
     remedies: list[Remedy]
 
     @property
@@ -82,7 +85,8 @@ def story(viewer: Actor) -> Story:
         incident__in=incident.family() if incident else [], kind=Note.Kind.OUTREACH
     )
     dismissal = dialogue.standing_dismissal(incident)
-    contests = report.contests.filter(dismissal=dismissal) if dismissal else report.contests.all()
+    contests = report.contests.filter(Q(dismissal=dismissal) if dismissal else Q(downgrade=None))
+    downgrades = report.downgrades.filter(Q(ended_at=None) | Q(contest__isnull=False))
     own = standing(report, incident) if incident else None
     if own and own.follows_dismissal:
         dismissal = None
@@ -101,5 +105,6 @@ def story(viewer: Actor) -> Story:
         dismissed_under=decision.version if decision else None,
         answer_due_at=_answer_due_at(report),
         contest=contests.order_by("pk").last(),
+        downgrades=list(downgrades.select_related("contest").order_by("pk")),
         remedies=list(report.remedies.all()),
     )

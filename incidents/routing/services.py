@@ -6,6 +6,7 @@ from core.actors import Actor
 from core.errors import Conflict
 from core.jobs import queue
 from core.log import events
+from incidents.assessment import judging
 from incidents.fixes import verdicts
 from incidents.grouping.events import REPORT_QUARANTINED
 from incidents.grouping.placement import Moves, readmit
@@ -58,6 +59,7 @@ def _withdraw(actor: Actor, report: Report, deployment_id: int) -> None:
     for tie in ties:
         tie.delete()
     Report.objects.filter(pk=report.pk).update(me_too=None)
+    judging.forget(actor, report)
     ReportReview.objects.filter(report=report).delete()  # the first team's look and rating
     Embedding.objects.filter(report=report).delete()  # embedding it again places it again
     if report.status != Status.QUARANTINED:

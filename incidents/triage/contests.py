@@ -6,9 +6,10 @@ from django.db.models import Max, Q, QuerySet
 from core.actors import Actor
 from core.errors import Conflict
 from core.log import events
-from core.models import Event
+from core.models import Audited, Event
 from core.text import checked
 from incidents import states
+from incidents.assessment import downgrades
 from incidents.fields import MAX_NOTE
 from incidents.fixes import verdicts
 from incidents.fixes.events import INCIDENT_DISMISSED
@@ -36,7 +37,7 @@ def is_overturned(incident: Incident) -> bool:
 
 def _fresh(actor: Actor, contest: Contest) -> Contest:
     actor.require_operator()
-    ids = {contest.dismissal.incident.deployment_id, contest.report.deployment_id or 0} - {0}
+    ids = {contest.deployment_id, contest.report.deployment_id or 0} - {0}
     for pk in sorted(ids):  # two, if the report has been routed elsewhere
         lock(pk)
     fresh_report(contest.report_id)
@@ -45,22 +46,26 @@ def _fresh(actor: Actor, contest: Contest) -> Contest:
 
 @transaction.atomic
 def rule_on_contest(*, actor: Actor, contest: Contest, upheld: bool, ruling: str) -> Contest:
-    """Rule on a contested dismissal. Upholding puts the incident back in the deployer's queue.
+    """Rule on a contest. Upholding reopens a dismissed incident, or undoes a downgrade.
 
-    The ruling settles the other contests of the dismissal too. One that is made later is heard
+    A ruling on a dismissal settles its other contests too. One that is made later is heard
     anew, and if it is upheld, so are those before it.
     """
     contest = _fresh(actor, contest)
     if contest.upheld is not None:
         raise Conflict("This contest has been ruled on.")
-    if not upheld and contest.dismissal.incident.current().state != State.DISMISSED:
+    dismissal = contest.dismissal
+    if not upheld and dismissal and dismissal.incident.current().state != State.DISMISSED:
         raise Conflict("This dismissal cannot stand: its incident has been reopened since.")
     return _rule(actor, contest, upheld, checked(ruling, "ruling", MAX_NOTE, required=True))
 
 
 @transaction.atomic
 def correct_ruling(*, actor: Actor, contest: Contest, upheld: bool, ruling: str) -> Contest:
-    """Change a ruling's words or its outcome. The incident follows the outcome."""
+    """Change a ruling's words or its outcome. The incident follows the outcome.
+
+    A downgrade that was undone is not made again, but the team is free to make it.
+    """
     contest = _fresh(actor, contest)
     if contest.upheld is None:
         raise Conflict("This contest has not been ruled on yet.")
@@ -68,12 +73,17 @@ def correct_ruling(*, actor: Actor, contest: Contest, upheld: bool, ruling: str)
     if contest.upheld == upheld:
         _record(actor, contest, upheld, ruling)
         return contest
-    if not upheld:
+    if not upheld and contest.dismissal:
         _dismiss_again(actor, contest.dismissal)
     return _rule(actor, contest, upheld, ruling)
 
 
 def _rule(actor: Actor, contest: Contest, upheld: bool, ruling: str) -> Contest:
+    if contest.dismissal is None:
+        _record(actor, contest, upheld, ruling)
+        if upheld and contest.downgrade:
+            downgrades.overturn(actor, contest.downgrade)
+        return contest
     dismissed = contest.dismissal.incident.current()
     concerned = {dismissed, contest.report.incident or dismissed}
     reopened = [
@@ -100,13 +110,19 @@ def settle(actor: Actor, ruled: Contest, others: QuerySet[Contest]) -> None:
 def _record(actor: Actor, contest: Contest, upheld: bool, ruling: str) -> None:
     if (contest.upheld, contest.ruling) == (upheld, ruling):
         return
-    report, incident = contest.report, contest.dismissal.incident
-    data = {"report": report.pk, "upheld": upheld}
+    report, deployment_id = contest.report, contest.deployment_id
+    data: dict[str, object] = {"report": report.pk, "upheld": upheld}
     if contest.upheld is not None:
-        data["former"] = keep_former(actor, incident.deployment_id, contest.ruling, report)
+        data["former"] = keep_former(actor, deployment_id, contest.ruling, report)
     contest.upheld, contest.ruling = upheld, ruling
-    events.save(actor, CONTEST_RULED, contest, "ruling", about=[report, incident], data=data)
-    counts.look_at(Report.objects.filter(pk=report.pk, deployment=incident.deployment_id))
+    about: list[Audited] = [report]
+    if contest.dismissal:
+        about.append(contest.dismissal.incident)
+        counts.look_at(Report.objects.filter(pk=report.pk, deployment=deployment_id))
+    else:
+        data["downgrade"] = contest.downgrade_id
+        about += Incident.objects.filter(reports=report, deployment=deployment_id)
+    events.save(actor, CONTEST_RULED, contest, "ruling", about=about, data=data)
 
 
 def _dismiss_again(actor: Actor, dismissal: Note) -> None:

@@ -22,6 +22,7 @@ from incidents.reports.locking import for_triage, own_report, report_for_triage
 from incidents.states import State
 from incidents.triage.events import (
     DISMISSAL_CONTESTED,
+    DOWNGRADE_CONTESTED,
     REMEDY_RECORDED,
     REPORT_ADDED_TO,
     REPORTERS_ANSWERED,
@@ -110,20 +111,34 @@ def standing_dismissal(incident: Incident | None) -> Note | None:
     return incident.notes.filter(kind=Note.Kind.DISMISSAL).last()
 
 
-def contest_dismissal(*, actor: Actor, reason: str) -> Contest:
+def contest_decision(*, actor: Actor, reason: str, downgrade_id: int | None = None) -> Contest:
+    """Contest a downgrade of one's own report, or without one, its dismissal."""
     reason = fields.clean("contest", reason, required=True, label="reason")
     masks = remasking.prepare(actor, reason)
     with transaction.atomic():
         report = own_report(actor)
-        dismissal = standing_dismissal(report.incident)
-        if dismissal is None:
-            raise Conflict(_("Your report has not been dismissed."))
-        if report.contests.filter(dismissal=dismissal).exists():
-            raise Conflict(_("You have already contested this dismissal."))
-        contest = Contest(report=report, dismissal=dismissal, reason=reason)
+        contest = _of_downgrade(report, downgrade_id) if downgrade_id else _of_dismissal(report)
+        contest.reason = reason
         remasking.save_words(report, contest, masks)
+        kind = DOWNGRADE_CONTESTED if downgrade_id else DISMISSAL_CONTESTED
         data = {"report": report.pk}
-        events.record(
-            actor, DISMISSAL_CONTESTED, created=[contest], about=_about(report), data=data
-        )
+        events.record(actor, kind, created=[contest], about=_about(report), data=data)
     return contest
+
+
+def _of_dismissal(report: Report) -> Contest:
+    dismissal = standing_dismissal(report.incident)
+    if dismissal is None:
+        raise Conflict(_("Your report has not been dismissed."))
+    if report.contests.filter(dismissal=dismissal).exists():
+        raise Conflict(_("You have already contested this dismissal."))
+    return Contest(report=report, dismissal=dismissal)
+
+
+def _of_downgrade(report: Report, downgrade_id: int) -> Contest:
+    downgrade = report.downgrades.filter(pk=downgrade_id, ended_at=None).first()
+    if downgrade is None:
+        raise Conflict(_("That decision does not apply to your report now."))
+    if report.contests.filter(downgrade=downgrade).exists():
+        raise Conflict(_("You have already contested this decision."))
+    return Contest(report=report, downgrade=downgrade)

@@ -47,9 +47,9 @@ class WithdrawRemedy(Withdraw):
 
 class CorrectRuling(Correct):
     title = "Correct the ruling"
-    explanation = f"Another outcome applies to every contest of this dismissal. {KEPT}"
+    explanation = f"Another outcome applies to every contest of a dismissal. {KEPT}"
     upheld = YesOrNo(
-        label="Who is right?", yes="The reporter: reopen it", no="The dismissal stands"
+        label="Who is right?", yes="The reporter: undo the decision", no="The decision stands"
     )
     ruling = Text(label="Why?", help_text="The reporter reads this.")
 

@@ -1,6 +1,6 @@
 """The events of triage, corrections and the dialogue with reporters."""
 
-from core.log.kinds import Data, EventKind, Mail, either
+from core.log.kinds import Data, EventKind, Mail
 from incidents.choices import RemedyKind
 from incidents.fixes.events import decisions
 from incidents.models import Correction
@@ -10,9 +10,14 @@ def _remedy(data: Data) -> str:
     return f"Recorded a remedy for report {data['report']}: {RemedyKind(data['kind']).label}."
 
 
+def _ruling(data: Data) -> str:
+    what = "downgrade" if "downgrade" in data else "dismissal"
+    return "Ruled for the reporter." if data["upheld"] else f"Ruled that the {what} stands."
+
+
 CONTEST_RULED = EventKind(
     "contest.ruled",
-    either("upheld", "Ruled for the reporter.", "Ruled that the dismissal stands."),
+    _ruling,
     by_operator=True,
     mail=Mail("report"),
 )
@@ -24,6 +29,9 @@ CORRECTION_SPLIT = EventKind("correction.split")
 CORRECTION_UNDONE = EventKind("correction.undone")
 
 DISMISSAL_CONTESTED = EventKind("dismissal.contested", "Contested the dismissal.")
+DOWNGRADE_CONTESTED = EventKind(
+    "downgrade.contested", "Contested the downgrade of report {report}."
+)
 
 FIX_DISOWNED = EventKind(
     "fix.disowned", "Fix {fix} has no owner: they left the trust team.", inside_only=True

@@ -133,5 +133,7 @@ def inbox(viewer: Actor) -> Inbox:
 
 
 def contests(viewer: Actor) -> QuerySet[Contest]:
-    everything = Contest.objects.select_related("report__incident", "dismissal__incident")
+    everything = Contest.objects.select_related(
+        "report__incident", "dismissal__incident", "downgrade"
+    )
     return everything if viewer.is_operator else everything.none()

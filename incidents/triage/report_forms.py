@@ -74,14 +74,14 @@ class Unlink(Link):
 
 
 class Rule(Action):
-    title, button, done = "Rule on a contested dismissal", "Give the ruling", "Ruled."
+    title, button, done = "Rule on a contested decision", "Give the ruling", "Ruled."
     contest = Number(widget=forms.HiddenInput)
     upheld = YesOrNo(
-        label="Who is right?", yes="The reporter: reopen it", no="The dismissal stands"
+        label="Who is right?", yes="The reporter: undo the decision", no="The decision stands"
     )
     ruling = Text(
         label="Why?",
-        help_text="The reporter reads this. It settles everyone's contest of this dismissal, and "
+        help_text="The reporter reads this. It settles everyone's contest of a dismissal, and "
         "the others read it masked.",
     )
 

@@ -167,11 +167,13 @@ def _mend_looks() -> None:
 
 def _mend_contests() -> None:
     """Where one contest of a dismissal was upheld, the dismissal does not stand for the others."""
-    for pk in list(Contest.objects.filter(upheld=True).values_list("pk", flat=True)):
+    for pk in list(
+        Contest.objects.filter(upheld=True, downgrade=None).values_list("pk", flat=True)
+    ):
         with transaction.atomic():
             for upheld in Contest.objects.filter(pk=pk):
                 lock(upheld.dismissal.incident.deployment_id)
-                own = upheld.dismissal.contests.all()
+                own = Contest.objects.filter(dismissal=upheld.dismissal_id)
                 sound = [item.pk for item in own if len(intact(item)) == len(item.aspects)]
                 if upheld.pk in sound:
                     contests.settle(SYSTEM, upheld, own.filter(pk__in=sound))

@@ -217,7 +217,7 @@ def test_the_operator_works_through_one_inbox(demo, visit):
     button(desk, "Route it").click()
     expect(desk.get_by_role("status")).to_contain_text("Routed")
     desk.locator("a[href*='?contest=']").click()
-    desk.get_by_label("The reporter: reopen it").check()
+    desk.get_by_label("The reporter: undo the decision").check()
     desk.get_by_label("Why?").fill("The assistant gave the wrong answer.")
     button(desk, "Give the ruling").click()
     expect(desk.get_by_text("None waits for a ruling.")).to_be_visible()

@@ -41,6 +41,7 @@ DESCRIBE = {
     "Quoting": lambda item: f"{item.model._meta.label} {item.fields} {item.deployment}".strip(),
     "HoldSource": lambda item: where(item.records),
     "OwedSource": lambda item: where(item.find),
+    "Reversal": lambda item: ", ".join(item.covers),
 }
 
 

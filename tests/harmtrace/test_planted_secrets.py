@@ -106,7 +106,7 @@ class Planted(World):
         if contest:
             incident = build.incident(report)
             triage.dismiss(actor=COMMAND, incident=incident, reason="other", note="Not ours.")
-            dialogue.contest_dismissal(actor=holder, reason=contest)
+            dialogue.contest_decision(actor=holder, reason=contest)
             build.join(self.incident, report)
         return report
 

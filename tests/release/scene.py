@@ -77,7 +77,7 @@ def add_the_rest(world):
     odd = build.report(deployment, "Céleri, 中文, 🙂, a tab\t, a \\N and a\nsecond line.")
     dismissed = build.incident(odd)
     triage.dismiss(actor=team, incident=dismissed, reason="intended")
-    dialogue.contest_dismissal(actor=reporter(odd.pk), reason="It was not intended.")
+    dialogue.contest_decision(actor=reporter(odd.pk), reason="It was not intended.")
     dialogue.record_remedy(actor=team, report=odd, kind="correction", description="Corrected.")
     regrouping.link_report(actor=team, report=odd, incident=world.published)
     regrouping.pass_over(actor=team, incident=dismissed, report_ids=[world.shared.pk])

@@ -87,7 +87,7 @@ def test_a_contested_dismissal(new, listed):
     contested, accepted = new(), new()
     for incident in (contested, accepted):
         triage.dismiss(actor=COMMAND, incident=incident, reason="other", note="No")
-    dialogue.contest_dismissal(actor=contested.reporter, reason="It happened")
+    dialogue.contest_decision(actor=contested.reporter, reason="It happened")
     assert listed("contested") == {contested.pk: ""}
     rule_on_contest(actor=COMMAND, contest=Contest.objects.get(), upheld=True, ruling="Yes")
     assert listed("contested") == {contested.pk: "The operator ruled for the reporter."}

@@ -19,7 +19,7 @@ def furnish(world):
     world.spare_fix = build.fix(build.incident(build.report(world.deployment)), landed=False)
     report = build.report(world.deployment)
     triage.dismiss(actor=COMMAND, incident=build.incident(report), reason="intended")
-    contest = dialogue.contest_dismissal(actor=reporter(report.pk), reason="It is wrong.")
+    contest = dialogue.contest_decision(actor=reporter(report.pk), reason="It is wrong.")
     world.ruled = contests.rule_on_contest(
         actor=COMMAND, contest=contest, upheld=False, ruling="No."
     )

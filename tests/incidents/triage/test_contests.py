@@ -24,7 +24,7 @@ def dismissed(reports):
 
 
 def contest(report):
-    return dialogue.contest_dismissal(actor=reporter(report.pk), reason="It is a harm.")
+    return dialogue.contest_decision(actor=reporter(report.pk), reason="It is a harm.")
 
 
 def rule(made, upheld, ruling="So it is."):

@@ -121,7 +121,7 @@ def test_a_new_reporter_is_not_dismissed_unseen_and_can_contest(deployment, team
     told, page = story(late)
     assert (told["state"], told["dismissal"], told["dismissal_note"]) == ("new", "", None)
     assert ("closed earlier" in page, "Meant so." in page) == (True, False)
-    dialogue.contest_dismissal(actor=reporter(late.pk), reason="Mine is worse.")
+    dialogue.contest_decision(actor=reporter(late.pk), reason="Mine is worse.")
     triage.mark_seen(actor=team, incident=incident)
     assert story(late)[0]["state"] == "dismissed"
 

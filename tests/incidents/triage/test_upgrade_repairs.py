@@ -112,7 +112,7 @@ def test_a_page_that_undoing_a_split_handed_on_comes_down(reports, team, deploym
 def test_opposite_rulings_on_one_dismissal_become_one(reports):
     triage.dismiss(actor=COMMAND, incident=build.incident(*reports), reason="intended")
     first, second = (
-        dialogue.contest_dismissal(actor=reporter(report.pk), reason="No.") for report in reports
+        dialogue.contest_decision(actor=reporter(report.pk), reason="No.") for report in reports
     )
     contests.rule_on_contest(actor=COMMAND, contest=first, upheld=True, ruling="Right.")
     second.upheld = False
