@@ -90,7 +90,10 @@ def check(**kwargs: Any) -> Iterator[Error]:
 
 
 def _unconnected(module: str, source: str) -> Iterator[str]:
-    """Reads the source too, since a module that nothing imports would otherwise go unseen."""
+    """Name a module's declarations that `connect` did not collect.
+
+    Reads the source too, since a module that nothing imports would otherwise go unseen.
+    """
     makers = [*(point.__name__ for point in _members), *DECORATORS]
     declares = any(f"{name}(" in source and re.search(rf"\b{name}\(", source) for name in makers)
     if declares or module in sys.modules:

@@ -22,7 +22,7 @@ class Period(NamedTuple):
 
 
 def periods_of(changes: list[dict[str, Any]], model_ids: Collection[int]) -> list[Period]:
-    """From a release's `model_changes`, and the models that it is linked to."""
+    """Build a release's periods from its `model_changes` and its linked models."""
     if not changes:
         return [Period(None, None, frozenset(model_ids))]
 
@@ -41,6 +41,6 @@ def periods_of(changes: list[dict[str, Any]], model_ids: Collection[int]) -> lis
 
 
 def period_on(periods: list[Period], day: date) -> Period:
-    """The one that runs when the day is over."""
+    """Find the period that is running at the end of a day."""
     moment = datetime.combine(day, time.max, UTC)
     return next(period for period in periods if period.overlaps(moment, moment))

@@ -89,7 +89,7 @@ def release_named(releases: Iterable[Item], version: str) -> Item | None:
 
 
 def releases_meant(releases: list[Item], version: str) -> list[Item]:
-    """Those that a reporter can mean, who may add or leave out a build number or a name."""
+    """List the releases that a version can mean, with or without a build number or a name."""
     if named := release_named(releases, version):
         return [named]
     if (said := parse(version)) is None:
@@ -135,7 +135,7 @@ def is_older(first: str, second: str) -> bool:
 
 
 def highest(releases: Iterable[Item]) -> Item | None:
-    """The last of these, unless it is a backport: then the higher version before it."""
+    """Pick the last of these releases, or if it is a backport, the higher version before it."""
     best = None
     for item in reversed(list(releases)):
         if best is None or is_older(best.version, item.version):

@@ -32,7 +32,7 @@ RULES = (
 
 
 def breaks(viewer: Actor, among: QuerySet[Deployment] | None = None) -> list[Break]:
-    """Those that stand first, then the newest."""
+    """List the breaks that the viewer may see: unmended ones first, then the newest."""
     deployments = access.deployments(viewer)
     if among is not None:
         deployments = deployments.filter(pk__in=among.values("pk"))
@@ -45,7 +45,7 @@ def breaks(viewer: Actor, among: QuerySet[Deployment] | None = None) -> list[Bre
 
 
 def described(found: Iterable[Break]) -> list[Break]:
-    """With names and links. They must have come from `breaks`, which vouches for the viewer."""
+    """Add names and links to breaks. They must come from `breaks`, which checks the viewer."""
     shown = list(found)
     names = dict(Deployment.objects.values_list("pk", "name"))
     titles = {

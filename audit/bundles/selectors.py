@@ -76,7 +76,10 @@ class _Gathering:
 
 
 def _unmasked(viewer: Actor, reports: QuerySet[Report]) -> Iterable[list[int]]:
-    """An opening holds a whole aspect, so one with a system prompt in it stays closed."""
+    """Give the ids of the reports whose words the viewer may export, in batches.
+
+    An opening holds a whole aspect, so one with a system prompt in it stays closed.
+    """
     needed = ("masked_only", "channel", "masking_version", "transcript", "deployment__deployer")
     found = reports.select_related("deployment").only(*needed).iterator(100)
     shown = (item for item in found if not visible.read(viewer, item).is_masked)

@@ -21,7 +21,10 @@ _NUMBERS = ("page", "page_size", "incident", "pattern", "report", "model", "gran
 
 
 def watch(request: Request, response: HttpResponse) -> None:
-    """Runs before the response leaves, so what cannot be logged is not shown."""
+    """Log what an auditor's request opened or exported.
+
+    Runs before the response leaves, so what cannot be logged is not shown.
+    """
     viewer, match = request.viewer, request.resolver_match
     # A form that is handed back with a refusal shows its subject too.
     is_page = response.get("Content-Type", "").startswith("text/html")
@@ -38,12 +41,18 @@ def watch(request: Request, response: HttpResponse) -> None:
 
 
 def _grants(user: User, had_access: bool) -> list[Grant]:
-    """Rights date from the start of the request, and the grant may have ended while it ran."""
+    """Find the grants under which to log an auditor's request.
+
+    Rights date from the start of the request, and the grant may have ended while it ran.
+    """
     return list(selectors.current(user) or (user.grants.all()[:1] if had_access else ()))
 
 
 def _address(request: Request) -> dict[str, Any]:
-    """Without what was typed: a search can hold a reporter's words, and the log cannot forget."""
+    """Describe a request's address for the log.
+
+    Without what was typed: a search can hold a reporter's words, and the log cannot forget.
+    """
     given = {name: value for name, value in request.GET.dict().items() if value}
     kept = {
         name: value
@@ -58,7 +67,7 @@ def _address(request: Request) -> dict[str, Any]:
 
 
 def of(grant: Grant) -> QuerySet[Event]:
-    """Newest first. For the grant's parties only."""
+    """List what an auditor opened or exported under a grant, newest first. For its parties only."""
     entries = Entry.objects.filter(model="audit.grant", record_id=grant.pk)
     found = Event.objects.filter(
         pk__in=entries.values("event"), kind__in=(AUDIT_OPENED, AUDIT_EXPORTED)

@@ -45,16 +45,15 @@ def name_words(name: str) -> tuple[str, ...]:
 
 
 def name_key(name: str) -> str:
-    """The same for "Open AI", "openai" and "OpenAI, Inc."."""
+    """Reduce an organisation's name to a key: one for "Open AI", "openai" and "OpenAI, Inc."."""
     return "".join(name_words(name[:1000]))[:200]
 
 
 @lru_cache(50_000)
 def product_key(name: str) -> str:
-    """The same for "Night Owl" and "night-owl!", but not for "Tutor 1.5" and "Tutor 15".
+    """Reduce a product's name to a key.
 
-    Only case, accents, spaces and a sentence's punctuation are ignored. Unlike an organisation's
-    name, a product's has no legal form to drop, and any other sign in it may tell it from another.
+    "Night Owl" and "night-owl!" share one, but "Tutor 1.5" and "Tutor 15" do not.
     """
     text = _folded(re.sub("[™®©]", "", name))
     text = re.sub(r"(?<=\d)[.,:_-](?=\d)|(?<!\w)\.(?=\w)", "·", text)  # in 1.5 and .NET
@@ -63,7 +62,10 @@ def product_key(name: str) -> str:
 
 
 def _clues(name: str) -> Iterator[tuple[int, str, bool]]:
-    """Each reason for doubt, what another name must share, and whether that is this name whole."""
+    """List the keys by which another name may be a variant of this one.
+
+    Each reason for doubt, what another name must share, and whether that is this name whole.
+    """
     words = name_words(name)
     core = [word for word in words if word not in _FILLERS] or list(words)
     key = "".join(words)

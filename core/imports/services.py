@@ -35,7 +35,7 @@ _OPTION = re.compile(r"--(date-order|encoding|sheet)(?: dmy\|mdy)?")
 
 
 def refusal(error: TableError) -> Refused:
-    """The reader's messages name a command's options. Here those are fields."""
+    """Turn a table's error into a refusal that names a form's field, not a command's option."""
     message = _OPTION.sub(lambda match: f"the option “{match[1].replace('-', ' ')}”", str(error))
     return Refused(storable(message), field=error.option)
 
@@ -139,7 +139,7 @@ def run(upload_id: int) -> None:
 
 
 def _rejects(work: Work) -> Iterator[Sequence[object]]:
-    """Rows come back whole, so that the file can be mended and sent again."""
+    """Give the rejected rows whole, with their causes, to be mended and sent again."""
     if work.table is None:
         yield from ([storable(str(at)), storable(cause)] for at, cause in work.causes.items())
     else:

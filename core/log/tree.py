@@ -80,7 +80,10 @@ def _frontier() -> merkle.Frontier:
 
 
 def _authentic(ids: list[int]) -> list[Event]:
-    """Signing an event that was put straight into the database would vouch for it to everyone."""
+    """Keep the events whose MACs are good and that are not copies.
+
+    Signing an event that was put straight into the database would vouch for it to everyone.
+    """
     copies = set(events.replayed().filter(pk__in=ids).values_list("pk", flat=True))
     waiting = Event.objects.filter(pk__in=set(ids) - copies).prefetch_related("entries")
     sound = [event for event in waiting if events.is_authentic(event)]

@@ -40,7 +40,7 @@ def verify() -> Verified:
 
 
 def first_fault() -> str:
-    """Empty if the log verifies."""
+    """Describe the first fault in the log, or return "" if it verifies."""
     try:
         verify()
     except Broken as error:
@@ -91,7 +91,10 @@ def snapshot() -> Iterator[None]:
 
 
 def _with_entries(rows: QuerySet[Row], event_id: str, entries: str) -> Iterator[Row]:
-    """Chunks are cut by their number of entries, since one event can speak of a whole batch."""
+    """Stream rows in chunks, with their events' entries loaded.
+
+    Chunks are cut by their number of entries, since one event can speak of a whole batch.
+    """
     own = Entry.objects.filter(event=OuterRef(event_id)).values("event")
     weighed = rows.annotate(weight=Subquery(own.annotate(count=Count("pk")).values("count")))
     chunk: list[Row] = []
@@ -171,7 +174,7 @@ def _check_waiting() -> int:
 
 
 def _check_strays() -> None:
-    """Rows that no MAC or signature speaks of. Triggers cannot refuse an insertion."""
+    """Raise `Broken` for inserted rows that no MAC or signature covers."""
     if copy := events.replayed().first():
         raise Broken(f"Event {copy.pk} was inserted: it is a copy of an earlier one.")
     if stray := Event.objects.filter(leaf=None, unsealed=None).first():

@@ -120,7 +120,10 @@ def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
 
 
 def _encodable(body: Any) -> Any:
-    """An error may quote what was sent, and JSON can carry a lone surrogate, which UTF-8 cannot."""
+    """Replace the characters in an error's body that UTF-8 cannot encode.
+
+    An error may quote what was sent, and JSON can carry a lone surrogate, which UTF-8 cannot.
+    """
     return json.loads(json.dumps(body, ensure_ascii=False, default=str).encode(errors="replace"))
 
 

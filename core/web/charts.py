@@ -16,18 +16,20 @@ Figure = dict[str, Any]
 
 
 def label(text: object) -> str:
-    """Plotly reads labels as markup, so a name must pass through here."""
+    """Escape a name for Plotly, which reads labels as markup."""
     return escape(str(text), quote=False)
 
 
 def counts_axis(counts: Iterable[float]) -> dict[str, Any]:
-    """Plotly would mark small counts in fractions."""
+    """Build an axis for counts, with whole-number ticks even where they are small."""
     return {"rangemode": "nonnegative", **({"dtick": 1} if max(counts, default=0) < 6 else {})}
 
 
 @cache
 def map_style_id() -> str:
-    """Plotly adds an inline style sheet for maps, unless an element already has its id.
+    """Find the id of Plotly's style sheet for maps, so that a page can claim it first.
+
+    Plotly adds an inline style sheet for maps, unless an element already has its id.
 
     The site's Content-Security-Policy would refuse that sheet, and no chart here is a map.
     """

@@ -43,7 +43,10 @@ class Pagination(pagination.PageNumberPagination):
         return found
 
     def _purpose(self) -> str:
-        """A cursor holds values by which its list is sorted, so no other list may open it."""
+        """Name the key that encrypts this list's cursors.
+
+        A cursor holds values by which its list is sorted, so no other list may open it.
+        """
         return f"cursor {self.request.path} {self.items.order}"  # type: ignore[union-attr]
 
     def _link(self, number: int) -> str:

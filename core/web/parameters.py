@@ -12,7 +12,10 @@ from core.web.pages import BOOLEANS
 
 
 class CheckedNegotiation(DefaultContentNegotiation):
-    """Negotiation is the one step that every view takes, whatever its base and its permissions."""
+    """Check an API request's query parameters, during content negotiation.
+
+    Negotiation is the one step that every view takes, whatever its base and its permissions.
+    """
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
         if request.method in ("GET", "HEAD") and request.query_params and request.resolver_match:

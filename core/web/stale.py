@@ -93,7 +93,10 @@ def _changed_to(field: forms.BoundField, value: list[str]) -> str:
 
 
 def _is_from_the_clock(field: Any) -> bool:
-    """A form that adds something offers "now" as its time, and nobody has changed that."""
+    """Whether a field's initial value is just the current date or time.
+
+    A form that adds something offers "now" as its time, and nobody has changed that.
+    """
     return isinstance(field.field, forms.DateField | forms.DateTimeField) and not field.form.is_edit
 
 

@@ -46,7 +46,7 @@ _current: ContextVar["_Sending | None"] = ContextVar("sending", default=None)
 
 
 class _AlreadySent(Exception):
-    """Undoes the transaction of a copy."""
+    """Raised to roll back the transaction of a form that was already sent."""
 
 
 class _Sending:
@@ -108,7 +108,10 @@ class _Sending:
         return first
 
     def _same_words(self) -> Submission | None:
-        """Back may load a page afresh, with a new token, and have the browser fill it in again."""
+        """Find a recent submission with the same content.
+
+        Back may load a page afresh, with a new token, and have the browser fill it in again.
+        """
         recent = Submission.objects.filter(sent_at__gt=timezone.now() - SAME_WORDS_WITHIN)
         earlier = recent.filter(content=self.content).order_by("sent_at").last()
         return earlier if earlier and not _is_overtaken(earlier) else None

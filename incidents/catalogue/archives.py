@@ -81,7 +81,10 @@ def unpack(path: Path, scratch: Path) -> list[tuple[str, Path]]:
 
 
 def _members(path: Path) -> Iterator[Member]:
-    """Neither library reads past the size that a member states."""
+    """List the files in a zip or tar archive.
+
+    Neither library reads past the size that a member states.
+    """
     with path.open("rb") as file:
         is_zip = file.read(2) == b"PK"
     if is_zip:

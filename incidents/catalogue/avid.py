@@ -37,7 +37,7 @@ def is_json(head: bytes) -> bool:
 
 
 def items(path: Path, date_order: str | None = None) -> Iterator[Item]:
-    """From one report, a list of them, or one to a line."""
+    """Read an AVID file as catalogue items. It may hold one report, a JSON list, or JSON Lines."""
     with path.open("rb") as file:
         text = documents.read_text(file)
     try:

@@ -40,7 +40,10 @@ def table_items(kind: Kind, rows: Iterable[Row], found: set[str]) -> Iterator[It
 def items(
     path: Path, *, on_note: Callable[[str], None] = lambda note: None, **options: Any
 ) -> Iterator[Item]:
-    """Raises `TableError` or `Refused` where the whole cannot be read. `options` are for tables."""
+    """Read a file, a folder or an archive as catalogue items.
+
+    Raises `TableError` or `Refused` where the whole cannot be read. `options` are for tables.
+    """
     with readable(path):
         if path.is_dir():
             yield from _of_many(archives.in_folder(path), on_note, options)
@@ -73,7 +76,7 @@ def _of_one(path: Path, on_note: Callable[[str], None], options: dict[str, Any])
 def _of_many(
     files: list[tuple[str, Path]], on_note: Callable[[str], None], options: dict[str, Any]
 ) -> Iterator[Item]:
-    """One bad file costs the others nothing."""
+    """Read several files as items. A file that cannot be read does not stop the others."""
     is_any = False
     for raw_name, path in files:
         name = line("".join(filter(str.isprintable, storable(raw_name))))

@@ -49,7 +49,7 @@ class EntryFilter(filters.FilterSet):
         return selectors.by_words(self.qs, self.form.cleaned_data.get("q") or "")
 
     def results(self, request: HttpRequest) -> Any:
-        """By meaning, the closest first. Otherwise the newest."""
+        """List the matching entries: closest first if searched by meaning, else newest first."""
         found, asked = self.qs, self.form.cleaned_data
         if not (asked.get("q") and asked.get("by") == "meaning"):
             return self.by_words()

@@ -73,7 +73,7 @@ def host_of(url: str) -> str:
 
 
 def year_in(text: str) -> int | None:
-    """The first year in it. A spreadsheet may have formatted that as the number 2,025."""
+    """Find the first year in a text. A spreadsheet may have written it as 2,025."""
     text = re.sub(r"^([12])[,. ](?=\d{3}(?!\d))", r"\1", unicodedata.normalize("NFKC", text))
     found = re.search(r"(?<!\d)(19|20)\d\d(?!\d)", text)
     return int(found[0]) if found else None

@@ -33,7 +33,10 @@ def _is_aiaaic(preview: Preview) -> bool:
 
 
 def _is_aiid(preview: Preview) -> bool:
-    """Many tables have an id and a title, among them the snapshot's own table of news reports."""
+    """Whether a table is AIID's list of incidents.
+
+    Many tables have an id and a title, among them the snapshot's own table of news reports.
+    """
     if any(re.search(r"(?i)source.?domain|report.?number", name) for name in preview.names):
         return False
     id_name = preview.names[preview.places["incident id"]].lower()
@@ -114,7 +117,10 @@ KINDS = {
 
 
 def main_sheet(preview: Preview) -> str | None:
-    """A workbook's other sheets can have the same columns, and even more of them."""
+    """Choose a workbook's sheet of incidents by its name.
+
+    A workbook's other sheets can have the same columns, and even more of them.
+    """
     named = (sheet for sheet in preview.sheets if "incident" in sheet.lower())
     return min(named, key=len, default=None)
 

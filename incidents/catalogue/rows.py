@@ -98,7 +98,7 @@ def _shared(row: Row, found: set[str], names: Callable[[str], list[str]]) -> dic
 
 
 def _list(cell: str, commas: int = 100) -> list[str]:
-    """A list as JSON or Python writes it, or parted by semicolons, or by so many commas or more."""
+    """Split a cell into a list: as JSON or Python, at semicolons, or at `commas` commas or more."""
     if cell.startswith("[") and cell.endswith("]"):
         if parts := _QUOTED.findall(cell[: settings.MAX_TEXT]):
             return labels(_unescaped(double or single) for double, single in parts)

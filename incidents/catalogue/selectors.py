@@ -50,7 +50,7 @@ def counts() -> dict[Catalogue, int]:
 
 
 def true_ids() -> dict[str, str]:
-    """Where each of AIID's duplicates leads in the end. A circle of them leads nowhere."""
+    """Map each AIID duplicate's id to its original's. Duplicates in a circle have none."""
     step = dict(
         CatalogueRuling.objects.exclude(duplicate_of="").values_list("source_id", "duplicate_of")
     )

@@ -32,7 +32,7 @@ _ROLES = {"deployers": "deployer_names", "developers": "developer_names"}
 
 @dataclass
 class Tally:
-    """Counts each entry once, however many of a snapshot's files speak of it."""
+    """The counts of an import. An entry counts once, however many files mention it."""
 
     outcomes: dict[tuple[str, str], int] = field(default_factory=dict)
     waiting: dict[tuple[str, str], int] = field(default_factory=dict)  # rulings with no entry
@@ -176,7 +176,7 @@ def _save(
 
 
 def _link_organisations(actor: Actor, entries: Sequence[CatalogueEntry]) -> None:
-    """Resolve their names. Only a name that is new to the site costs queries of its own."""
+    """Link entries to the organisations that they name, adding those that are new."""
     for role, names_field in _ROLES.items():
         named = [
             (entry.pk, name_key(name), name)
@@ -197,12 +197,15 @@ def _link_organisations(actor: Actor, entries: Sequence[CatalogueEntry]) -> None
 
 
 def text_of(entry: CatalogueEntry) -> str:
-    """What is embedded. As one sentence, since the encoder reads a text of several twice over."""
+    """Build the text to embed for an entry.
+
+    It is one sentence, since the encoder takes twice the work for a text of several.
+    """
     sentences = re.split(r"[.!?]\s+|\s*\n\s*", f"{entry.title}\n{entry.description[:400]}")
     return "; ".join(filter(None, sentences))
 
 
 def folded(text: str) -> str:
-    """The same whatever the case, accents and kind of apostrophe."""
+    """Normalise text for search: ignore case, accents and the kind of apostrophe."""
     plain = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
     return "".join(c for c in plain if not unicodedata.combining(c))

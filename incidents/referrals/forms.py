@@ -134,7 +134,7 @@ def _fix_label(fix: UpstreamFix) -> str:
 
 
 def own_fixes(referral: Referral) -> list[UpstreamFix]:
-    """Those that its provider has announced for its model, besides the one that it has."""
+    """List the provider's announced fixes for a referral's model, except the one it has now."""
     return [
         fix
         for fix in adoption.affecting([referral.ai_model_id])
@@ -222,7 +222,7 @@ ACTIONS: dict[str, type[Action]] = {
 
 
 def allowed(actor: Actor, referral: Referral) -> dict[str, bool]:
-    """Which of `ACTIONS`, and whether announcing a fix, are the actor's to do."""
+    """Say, by name, which actions on a referral the actor may take."""
     provider = referral.ai_model.provider
     is_provider = services.speaks_for(actor, provider)
     return {

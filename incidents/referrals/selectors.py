@@ -152,7 +152,10 @@ class Case:
 
     @property
     def note(self) -> str:
-        """The operator's note may speak of other deployers, so it is for the provider alone."""
+        """The referral's note, if the viewer may read it.
+
+        The operator's note may speak of other deployers, so it is for the provider alone.
+        """
         is_provider = self.viewer.may(Right.READ, self.referral.ai_model.provider_id)
         return self.referral.note if is_provider or not self.referral.by_operator else ""
 
@@ -170,7 +173,7 @@ class Case:
 
 
 def _heirs(incidents: Collection[Incident]) -> dict[int, Incident]:
-    """The incident that each leads to, with one query for each step of merging."""
+    """Map each incident's id to the incident that remains of it after merges."""
     if not (onward := {item.merged_into_id for item in incidents if item.merged_into_id}):
         return {item.pk: item for item in incidents}
     related = Incident.objects.select_related("deployment__deployer", "publication")
@@ -190,7 +193,7 @@ def case(viewer: Actor, referral: Referral) -> Case:
 
 
 def states() -> dict[str, Q]:
-    """A filter for each of `Referral.state`."""
+    """Map each value of `Referral.state` to the filter that selects it."""
     is_late = Q(due_on__lt=clock.today())
     return {
         "open": WAITING & ~is_late,

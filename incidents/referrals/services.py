@@ -105,7 +105,10 @@ def refer_pattern(
 
 
 def speaks_for(actor: Actor, provider: Organisation, right: str = Right.TRIAGE) -> bool:
-    """The operator can pass on the word of a provider that has not joined, and of no other."""
+    """Whether the actor may answer for a provider.
+
+    The operator can pass on the word of a provider that has not joined, and of no other.
+    """
     return provider.pk in actor.organisations(right) or (
         actor.is_operator and not provider.is_claimed
     )

@@ -188,7 +188,10 @@ def _follow(reach: Reach, uptake: Uptake) -> None:
 
 
 def _has_run(reach: Reach, uptake: Uptake) -> bool:
-    """Moving on to a model that never had the fault does not undo a landing."""
+    """Whether the release that adopted a provider's fix has started, and carried that fix.
+
+    Moving on to a model that never had the fault does not undo a landing.
+    """
     release, today = uptake.release, clock.today()
     has_started = bool(release and (release.starts_on or today) <= today)
     return has_started and reach.is_carried_by(release, uptake.adopted_on)

@@ -45,7 +45,11 @@ def save_words(report: Report, item: Message | Contest, masks: masking.Masks | N
 
 
 def remask(report: Report) -> None:
-    """Mask a locked report's address in its words, and all else if an older engine masked them."""
+    """Mask a stored report again. The caller must hold its lock.
+
+    The reporter's email address is always masked. The rest is redone only if an older version of
+    the masker did it.
+    """
     is_current = report.masking_version == MASKING_VERSION
     _store([(report, {} if is_current else masking.mask_all(report))])
 

@@ -35,7 +35,7 @@ PURPOSE = "erased words"
 
 
 def owe_search(reports: Sequence[Report], deployments: Collection[int]) -> None:
-    """Call it while the reports still have their words."""
+    """Queue the search for copies of these reports' words. Call it before they are erased."""
     said = [
         {
             "texts": [(text, at.isoformat()) for text, at in _said(report)],
@@ -51,7 +51,7 @@ def owe_search(reports: Sequence[Report], deployments: Collection[int]) -> None:
 
 
 def _said(report: Report) -> list[tuple[str, datetime]]:
-    """Each text that its reporter gave, with when it came."""
+    """List each text that a report's author wrote, with when it arrived."""
     later = {f"message.{pk}": at for pk, at in report.messages.values_list("pk", "sent_at")} | {
         f"contest.{pk}": at for pk, at in report.contests.values_list("pk", "made_at")
     }
@@ -162,7 +162,10 @@ def _blank(passages: Callable[[str], list[quotes.Span]], text: str) -> str:
 
 
 def _forget_descriptions(said: set[str], deployments: list[int]) -> None:
-    """An incident that a report has left keeps its words until a job describes it again."""
+    """Clear the generated titles and terms that are made of erased words.
+
+    An incident keeps those until a job describes it again, even after the report has left it.
+    """
     stale = Incident.objects.filter(deployment__in=deployments).filter(
         Q(described__lt=F("revision")) | Q(report_count=0)
     )
@@ -175,7 +178,10 @@ def _forget_descriptions(said: set[str], deployments: list[int]) -> None:
 
 
 def _blank_imports(blank: Callable[[str], str], deployments: list[int]) -> None:
-    """In what an import that has ended keeps. A file that still waits is its sender's."""
+    """Blank erased words in the errors and rejected rows of finished imports.
+
+    A file that still waits to be imported belongs to its sender, and is left alone.
+    """
     slugs = Deployment.objects.filter(pk__in=deployments).values("slug")
     ended = Upload.objects.filter(target__in=slugs, ended_at__isnull=False).exclude(name="")
     csv.field_size_limit(2**31 - 1)  # a row may have been rejected for its length

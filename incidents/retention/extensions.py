@@ -10,7 +10,10 @@ from incidents.models.retention import Hold
 
 
 def _answer_page(publication: Publication) -> Page | None:
-    """An incident that was merged away keeps its page, which an undo brings back."""
+    """Find the public page that shows a publication's answer, and who answers for it.
+
+    An incident that was merged away keeps its page, which an undo brings back.
+    """
     if not (incident := publication.incident_set.order_by("pk").first()):
         return None
     url = reverse("published_incident", args=[incident.pk])

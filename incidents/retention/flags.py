@@ -69,7 +69,7 @@ def _read(flag: QuoteFlag, item: Audited) -> Flagged:
 
 
 def waiting(viewer: Actor) -> Iterator[Flagged]:
-    """Those on which the viewer has yet to decide."""
+    """List the flagged texts on which the viewer has yet to decide."""
     for flag in QuoteFlag.objects.order_by("pk"):
         is_told = viewer.user and viewer.user.pk in flag.authors and not flag.is_kept_by_author
         if viewer.is_operator or is_told:
@@ -127,7 +127,7 @@ def blank(*, actor: Actor, flag: QuoteFlag) -> None:
 
 @transaction.atomic
 def keep(*, actor: Actor, flag: QuoteFlag) -> None:
-    """An author's wish to keep it leaves the flag with the operator."""
+    """Keep a flagged text as it is. If its author asks, the operator must still decide."""
     found = _for_deciding(actor, flag)
     about = blanking.incidents_of(found.item)
     if actor.is_operator:

@@ -65,7 +65,7 @@ def _stored(reports: QuerySet[Report], state: str) -> Iterator[Line]:
 
 
 def rows(*more: Path) -> Iterator[str]:
-    """What the database knows, and what the lists hold already: nothing ever leaves it."""
+    """Give the lines of the list of erasures, merged from the database and the existing lists."""
     files = [*more, path()] if path().exists() else more
     merged = heapq.merge(
         _stored(Report.objects.exclude(erased_at=None), ERASED),

@@ -31,12 +31,15 @@ def words(text: str) -> list[str]:
 
 
 def places(text: str) -> list[Span]:
-    """Where each of its words is."""
+    """List the start and end of each word in a text."""
     return [match.span() for match in _WORD.finditer(text)]
 
 
 def _weight(word: str) -> float:
-    """Two people are less likely to choose the same long words than the same short ones."""
+    """Weigh how much a word counts towards a run that is long enough to be a quotation.
+
+    Two people are less likely to choose the same long words than the same short ones.
+    """
     if "\u0e00" <= word[0] <= "\u0e7f":
         return 0.25
     if "\u3040" <= word[0] <= "\u9fff":
@@ -45,7 +48,7 @@ def _weight(word: str) -> float:
 
 
 def _long_runs(said: Sequence[str]) -> Iterator[Span]:
-    """From each word, the shortest run that is long."""
+    """From each word, find the shortest run of words whose weight reaches `LONG_RUN`."""
     weights, end, weight = [_weight(word) for word in said], 0, 0.0
     for start in range(len(said)):
         while round(weight, 2) < LONG_RUN:
@@ -112,7 +115,7 @@ class Quotes:
                 self._proper.add(joined)
 
     def copies(self, text: str, *, lone_words: bool = True) -> Iterator[Copy]:
-        """Each place where the text has what was said, whoever said it first."""
+        """Find where a text repeats the erased reports, even if it was written before them."""
         said, at = words(text), places(text)
         for start, end in _long_runs(said):
             if (run := tuple(said[start:end])) in self._said:
@@ -153,7 +156,7 @@ class Quotes:
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
-    """In order, with those that overlap or are a character apart made one."""
+    """Sort spans, and join those that overlap or are one character apart."""
     found: list[Span] = []
     for start, end in sorted(spans):
         if found and start <= found[-1][1] + 1:

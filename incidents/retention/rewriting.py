@@ -44,8 +44,11 @@ def rewrite(names: Iterable[str]) -> list[str]:
 
 
 def _rewrite_table(name: str) -> bool:
-    """CLUSTER does what VACUUM FULL does, but in a transaction. That keeps the timeout from
-    reaching other clients of a connection pool."""
+    """Rewrite one table's file. Return False if the table was busy.
+
+    CLUSTER does what VACUUM FULL does, but in a transaction. That keeps the timeout from reaching
+    other clients of a connection pool.
+    """
     quote = connection.ops.quote_name
     table = quote(name)
     try:
@@ -78,7 +81,10 @@ def _rewrite_table(name: str) -> bool:
 
 
 def _rewrite_statistics() -> bool:
-    """A database's owner may vacuum this table, though not cluster it."""
+    """Rewrite the planner's statistics, which hold sample values. Return whether it did.
+
+    A database's owner may vacuum this table, though not cluster it.
+    """
     file = f"SELECT pg_relation_filenode('{STATISTICS}')"
     before = _rows(file)
     _rows(f"VACUUM (FULL, SKIP_LOCKED) {STATISTICS}")

@@ -66,7 +66,7 @@ def lift_hold(*, actor: Actor, hold: Hold) -> Hold:
 
 
 def defer_erasure(actor: Actor, report: Report) -> None:
-    """Record the wish. Sharing beyond the deployer ends at once, since no hold needs it."""
+    """Record a request to erase a held report, and stop sharing it beyond the deployer."""
     if ErasureRequest.objects.filter(report=report).exists():
         return
     report.share_with_providers = report.share_with_researchers = False

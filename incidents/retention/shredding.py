@@ -28,7 +28,10 @@ def remove_file(name: str) -> None:
 
 @transaction.atomic
 def forget_uploads() -> None:
-    """A backup holds no uploaded table, but its name and its faults may quote a report."""
+    """Clear what is stored about uploaded tables.
+
+    A backup holds no uploaded table, but its name and its faults may quote a report.
+    """
     for upload in Upload.objects.exclude(name=""):
         uploads.forget(SYSTEM, upload)
 

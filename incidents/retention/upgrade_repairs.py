@@ -82,7 +82,10 @@ def _history(model: str, pk: int, aspect: str) -> Iterator[tuple[Entry, Span]]:
 
 
 def _had(report_id: int, aspect: str, during: Span, **values: Any) -> bool:
-    """The log holds only digests, but the report's salt lets a guess be tested against them."""
+    """Whether a report's aspect had these values at some time in a span of the log.
+
+    The log holds only digests, but the report's salt lets a guess be tested against them.
+    """
     salt = Report.objects.values_list("salt", flat=True).get(pk=report_id)
     digest = Report(salt=salt, **values).digest(aspect)
     history = _history(REPORT, report_id, aspect)

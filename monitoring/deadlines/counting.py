@@ -28,7 +28,7 @@ def differs(item: Clock, other: Clock | None) -> bool:
 
 
 def _start(mark: SeriousMark, rule: Rule, filed: Sequence[Clock]) -> datetime | None:
-    """None if nothing is owed under the rule now."""
+    """When a rule's clock starts for a mark, or None if nothing is owed under it now."""
     if rule.counted_from == Start.REPORT:
         # A late report does not put off the next one.
         moments = [

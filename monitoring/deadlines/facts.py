@@ -57,6 +57,6 @@ def by_group(facts: Iterable[str]) -> dict[str, list[str]]:
 
 
 def spelled(facts: Iterable[str]) -> list[tuple[str, list[str]]]:
-    """Each question that the facts answer, with the answers in words."""
+    """List each question that the facts answer, with its answers in words."""
     groups = by_group(facts).items()
     return [(QUESTIONS[name], [LABELS[fact] for fact in own]) for name, own in groups if own]

@@ -182,7 +182,7 @@ ACTIONS: dict[str, type[Action]] = {
 
 
 class FilingAction(Action):
-    """Its target is the clock."""
+    """The base of forms that act on one clock's filing."""
 
     def premise(self) -> object:
         return self.target.filed_at, self.target.filing_recorded_at
@@ -224,7 +224,7 @@ FILING_ACTIONS: dict[str, type[Action]] = {"correct": CorrectFiling, "withdraw":
 
 
 class EditRule(Facts):
-    """Its target is the rule, or None for a new one."""
+    """Edit a reporting rule, or add one if the target is None."""
 
     title = "Edit a rule"
     button = "Save the rule"

@@ -107,7 +107,7 @@ def incidents(viewer: Actor) -> QuerySet[Incident]:
 
 
 def unmarked_referrals(viewer: Actor) -> QuerySet[Referral]:
-    """Those to the viewer's own organisations, which may hold the incident serious themselves."""
+    """List referrals to the viewer's organisations that they have not marked as serious."""
     own = viewer.organisations(Right.TRIAGE)
     marked = SeriousMark.objects.filter(organisation__in=own, withdrawn_at=None).values("incident")
     found = referrals.standing().filter(ai_model__provider__in=own).exclude(incident__in=marked)

@@ -17,7 +17,7 @@ MIN_REPORTS = ceil(log(THRESHOLD) / log(FOLDS.max()))  # fewer can never reach t
 
 
 class Watch(NamedTuple):
-    """By stream and day. Figures are NaN on a day that could not be tested."""
+    """The surge test's results by stream and day. NaN marks a day that could not be tested."""
 
     expected: Floats
     log_evidence: Floats

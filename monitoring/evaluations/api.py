@@ -44,7 +44,7 @@ def _release(deployment: Deployment, version: str | None, field: str) -> Release
 
 
 def _subject(given: dict[str, Any]) -> services.Subject:
-    """Takes the fields that name it out of `given`."""
+    """Find the model or release that a request names, and remove those fields from `given`."""
     name, slug, version = (given.pop(key, None) for key in ("model", "deployment", "version"))
     if bool(name) == bool(slug):
         raise Refused("Give either a model or a deployment.")

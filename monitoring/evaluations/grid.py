@@ -74,7 +74,7 @@ class Grid:
 
     @cached_property
     def reports(self) -> int | None:
-        """Counted only for the page that shows it, since there may be millions."""
+        """Count the reports' distinct voices. Only a page that shows the number pays for it."""
         return None if self.countable is None else self.countable.values("voice").distinct().count()
 
     @property
@@ -108,7 +108,7 @@ def live_release(releases: list[Release]) -> Release | None:
 
 
 def _place(cells: dict[Kind, Cell], viewer: Actor, **shelves: Q) -> None:
-    """A retest tries one incident's cases, which is too narrow to fill a cell."""
+    """Sort evaluations into the grid's cells. Retests are too narrow to fill one."""
     standing = Evaluation.objects.filter(retracted_at=None).exclude(method=Evaluation.Method.RETEST)
     for shelf, which in shelves.items():
         found: QuerySet[Evaluation] = standing.filter(which).defer("content", "summary")

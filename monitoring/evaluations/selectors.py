@@ -35,7 +35,7 @@ def is_inside(viewer: Actor, item: Statement) -> bool:
 
 
 def evaluations(viewer: Actor) -> QuerySet[Evaluation]:
-    """Those whose title and results the viewer may read. `grid` counts the others too."""
+    """List the evaluations that the viewer may read. `grid` counts the others too."""
     found = Evaluation.objects.filter(_inside(viewer) | Q(is_public=True))
     return found.select_related(*_RELATED, "release__deployment", "protocol").order_by("-pk")
 
@@ -46,7 +46,7 @@ def protocols(viewer: Actor) -> QuerySet[Protocol]:
 
 
 def of(scope: Scope) -> dict[str, Any]:
-    """The fields that tie a protocol or an evaluation to it."""
+    """Give the field values that tie a protocol or an evaluation to a model or a deployment."""
     return {"ai_model" if isinstance(scope, AIModel) else "deployment": scope}
 
 
@@ -73,7 +73,7 @@ def runs(protocol: Protocol) -> Runs:
 
 
 def comparable(viewer: Actor, evaluation: Evaluation) -> list[Evaluation]:
-    """Recent ones of its kind, those of its own model or deployment first."""
+    """List recent evaluations of the same kind, those of the same subject first."""
     alike = evaluations(viewer).filter(method=evaluation.method, measure=evaluation.measure)
     alike, own = alike.exclude(pk=evaluation.pk).defer("content"), of(evaluation.scope)
     return [*alike.filter(**own)[:30], *alike.exclude(**own)[:30]]

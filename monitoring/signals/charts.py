@@ -99,7 +99,7 @@ def _batches(series: Series, threshold: int) -> Chart:
 
 
 def _evidence(series: Series, lines: Mapping[str, tuple[str, int]], note: str) -> Chart:
-    """Each line has a name, and the threshold at which it decides."""
+    """Chart a signal's evidence over time. `lines` gives each line's name and threshold."""
     colours = dict(zip(lines, ("--accent", "--amber"), strict=False))
     data = [
         _trace(series, key, name, mode="lines+markers", line={"color": colours[key]})

@@ -114,7 +114,10 @@ def assess(incident: Incident, report_history: ReportHistory) -> Signal | None:
     used = days[: engine.DAYS + 7 * weeks]
 
     def falls_without_moves() -> bool:
-        """Reports moved in swell the count before the fix. Those moved out draw later ones off."""
+        """Whether the rate still falls once people's moves of reports are left out.
+
+        Reports moved in swell the count before the fix. Those moved out draw later ones off.
+        """
         inside = voices.filter(incident=incident)
         unmoved = _by_day(inside)
         for ids in batches(sorted(_moved_in(incident))):
@@ -183,7 +186,10 @@ def _by_day(voices: QuerySet[Report]) -> Counter[date]:
 
 
 def _reports(incident: Incident, fix: Fix) -> QuerySet[Report]:
-    """Also those that were moved out, and those that then joined what was split off."""
+    """Find the reports by which a fix is judged.
+
+    Also those that were moved out, and those that then joined what was split off.
+    """
     evidence = verdicts.evidence_on(incident)
     standing = evidence.filter(is_overruled=False).values("report")
     followers = Q(incident__in=set(_offshoots(incident, fix)), received_at__gte=fix.recorded_at)
@@ -204,7 +210,10 @@ def _offshoots(incident: Incident, fix: Fix) -> Iterator[int]:
 
 
 def _moved_in(incident: Incident) -> set[int]:
-    """Also by a move that was undone, since later moves may have kept its reports here."""
+    """Find the ids of reports that people moved into an incident.
+
+    Also by a move that was undone, since later moves may have kept its reports here.
+    """
     inward = Correction.objects.filter(target__in=incident.family())
     return {pk for origins in inward.values_list("origins", flat=True) for pk, _ in origins}
 

@@ -83,7 +83,7 @@ def of_operator(viewer: Actor, nothing: None) -> Context:
 
 @panel("story", "monitoring/signals/_story.html")
 def evidence(viewer: Actor, report: Report) -> Context:
-    """Until it is published, a reporter learns what verified a fix, but no numbers."""
+    """Show a reporter what verified an unpublished incident's fix, with no numbers."""
     incident = report.incident
     if incident and incident.state == State.VERIFIED and not incident.publication_id:
         return {"verdict": verdicts.verdict(incident)}

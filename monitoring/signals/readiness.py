@@ -63,7 +63,10 @@ def of_surges(report_history: ReportHistory, incident: Incident | None = None) -
 
 
 def of_subgroups(viewer: Actor, deployment: Deployment) -> Readiness:
-    """It says nothing of attributes, but for the leads, which are not for the deployer."""
+    """Say whether the subgroup test runs for a deployment, and what it lacks.
+
+    Only its leads mention reporters' attributes, and the deployer does not get those.
+    """
     ends = deployment.batches.order_by().values("domain", "channel").annotate(last=Max("pk"))
     batches = list(deployment.batches.filter(pk__in=ends.values("last")))
     rates = base_rates(SYSTEM, deployment)
@@ -95,7 +98,11 @@ def of_subgroups(viewer: Actor, deployment: Deployment) -> Readiness:
 
 
 def of_upstream(deployment: Deployment) -> Readiness:
-    """By the public registry, and by no more of others' reports than whether five have any."""
+    """Say whether the upstream test can run for a deployment, and what it lacks.
+
+    It reads the public registry. Of others' reports it reveals only whether enough deployers have
+    any.
+    """
     used = list(registry.ai_models().filter(releases__deployment=deployment).distinct())
     trace = graph.Trace(used, graph.ancestry(model.pk for model in used))
     reported = Report.objects.filter(deployment=OuterRef("pk")).exclude(
@@ -123,7 +130,7 @@ def of_upstream(deployment: Deployment) -> Readiness:
 
 
 def verdict(incident: Incident, report_history: ReportHistory) -> Signal | None:
-    """The one that was given, or else how it stands."""
+    """Give the verdict on an incident's fix, or if there is none yet, how it stands today."""
     return fixes.given(incident) or fixes.assess(incident, report_history)
 
 

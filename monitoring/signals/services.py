@@ -38,7 +38,7 @@ def _about(signal: Signal) -> dict[str, list]:
 
 @transaction.atomic
 def raise_signals(found: Sequence[Signal]) -> list[Signal]:
-    """Store those that are new. They have one subject, and share a mail, which names no group."""
+    """Store the new signals about one subject, and send one mail that names no group."""
     known = set(Signal.objects.filter(key__in=[s.key for s in found]).values_list("key", flat=True))
     new = [signal for signal in found if signal.key not in known]
     if not new:

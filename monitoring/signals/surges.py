@@ -117,7 +117,7 @@ def look(deployment: Deployment) -> None:
 
 
 def _streams(deployment: Deployment) -> Iterator[Stream]:
-    """Those that could have alarmed lately, a batch of incidents at a time."""
+    """Give the streams of daily reports that could have alarmed lately, in batches."""
     report_history = ReportHistory(deployment)
     active = deployment.incidents.filter(
         voice_count__gte=surge.MIN_REPORTS,
@@ -156,7 +156,10 @@ def _is_news(signal: Signal, stream: Stream) -> bool:
 
 
 def _signal(deployment: Deployment, stream: Stream) -> Signal:
-    """It tells of the run of days, up to the alarm, that is furthest above what was expected."""
+    """Build the signal for a stream's last alarm.
+
+    It describes the run of days, up to the alarm, that is furthest above what was expected.
+    """
     last = stream.alarms[-1]
     back = np.arange(last, last - EPISODE, -1)
     is_tested = ~np.isnan(stream.expected[back])

@@ -55,7 +55,7 @@ class Comparison:
 
 
 def broad_patterns() -> QuerySet[Incident, Any]:
-    """The ids of those that enough deployers have in common to be tested."""
+    """List the ids of the patterns that enough deployers share to be tested."""
     shared = Incident.objects.exclude(pattern=None).values("pattern")
     sized = shared.annotate(size=Count("deployment__deployer", distinct=True))
     return sized.filter(size__gte=upstream.MIN_AFFECTED).values("pattern")

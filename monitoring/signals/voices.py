@@ -18,7 +18,10 @@ Channel = Report.Channel
 
 
 class _FiledOn(Func):
-    """So many days before a report was filed. On SQLite, `TruncDate` calls Python for each row."""
+    """SQL for the day on which a report was filed, less a number of days.
+
+    So many days before a report was filed. On SQLite, `TruncDate` calls Python for each row.
+    """
 
     template = "(DATE(%(expressions)s) - %(less)d)"
 
@@ -48,17 +51,22 @@ _DAYS_IMPORTS = Concat(
 
 
 def _imports(reports: QuerySet[Report]) -> QuerySet[Report, Any]:
-    """Each deployment's days with fresh imports. `lead` is that of the fresh over the old."""
+    """List each deployment's days with imports of recent reports.
+
+    `lead` is how many more recent reports than old ones were imported that day.
+    """
     days = reports.filter(_ADMITTED, _IMPORTED).values("deployment", day=FILED_ON)
     counted = days.annotate(fresh=Count("pk", filter=FRESH)).filter(fresh__gt=0)
     return counted.annotate(lead=2 * F("fresh") - Count("pk"))
 
 
 def _news(reports: QuerySet[Report], imports: list[dict[str, Any]]) -> QuerySet[Report]:
-    """Without quarantined or erased reports, and what is only history.
+    """Keep the reports that a signal may count.
 
-    History is an old report that the deployer relays or imports, and all of a day's imports if
-    most of them are old: the last week of an archive is no news either.
+    Without quarantined or erased reports, and what is only history.
+
+    History is an old report that the deployer relays or imports, and all of a day's imports if most
+    of them are old: the last week of an archive is no news either.
     """
     archives = [f"{row['deployment']} {row['day']}" for row in imports if row["lead"] <= 0]
     found = reports.filter(_NEWS).alias(imports=_DAYS_IMPORTS)
@@ -90,10 +98,7 @@ class ReportHistory:
         return found.filter(~Exists(earlier))
 
     def monitored(self, channel: str, days: list[date]) -> list[bool]:
-        """On which of these days no report by this channel means that there was none.
-
-        Each channel has its own, since opening one is no surge.
-        """
+        """Say on which days the site took reports by this channel, so that none means zero."""
         if channel == Channel.IMPORTED:
             filed = {row["day"] for row in self._import_days if row["lead"] > 0}
             since = min(filed, default=date.max)

@@ -11,7 +11,7 @@ register = template.Library()
 
 @register.filter
 def estimate(found: Estimate | None, kind: str = "") -> str:
-    """As a ratio, as `points` of difference, or else as a percentage."""
+    """Show an estimate and its interval: as a ratio, in `points`, or as a percentage."""
     if not found:
         return "–"
     ends = (found.value, found.low, found.high)
@@ -24,7 +24,7 @@ def estimate(found: Estimate | None, kind: str = "") -> str:
 
 @register.filter
 def finding(found: str) -> str:
-    """Never green: being within a threshold is no clean bill."""
+    """Show an audit's finding as a badge. None is green: within a threshold is not proven fair."""
     if not found:
         return ""
     style = {Finding.BREACH: "regressed", Finding.UNCLEAR: "warning"}.get(Finding(found), "")

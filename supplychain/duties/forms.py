@@ -81,7 +81,7 @@ class Disclose(Action):
                 )
 
     def unit_of(self, name: str) -> str:
-        """Nobody's words get an audience that was chosen for other words."""
+        """Group each answer with its audience, so that a stale page cannot change only one."""
         return name.removesuffix("_audience")
 
     def perform(self) -> None:

@@ -17,7 +17,7 @@ from supplychain.models.duties import Assessment
 
 
 def still_owed(viewer: Actor, organisation: Organisation) -> list[Owed]:
-    """Those with a date come first, soonest first; then the provider's; then by deployment."""
+    """List what an organisation owes: by due date, then as a provider, then by deployment."""
     viewer.require(Right.READ, organisation.pk)
     sources = [_assessments, _disclosures, *(source.find for source in members(OwedSource))]
     found = [item for source in sources for item in source(viewer, organisation)]

@@ -110,13 +110,13 @@ def organisation_of(subject: Subject) -> Organisation:
 
 
 def address(subject: Subject, page: str = "") -> str:
-    """Of its disclosures, or of their `changes` or `edit` page."""
+    """Give the URL of a subject's disclosures, or of their `changes` or `edit` page."""
     kind = "products" if isinstance(subject, Deployment) else "providers"
     return reverse(f"disclosures_{page}" if page else "disclosures", args=[kind, subject.slug])
 
 
 def group_labels() -> dict[str, str]:
-    """By `attribute=value`."""
+    """Map each group of users, as `attribute=value`, to its label."""
     return {
         f"{name}={value}": f"{label}: {answer}"
         for name, (label, answers) in groups.items()

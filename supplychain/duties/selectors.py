@@ -113,7 +113,7 @@ def lately_lowered() -> QuerySet[Assessment]:
 
 
 def served_by(provider: Organisation) -> QuerySet[Deployment]:
-    """Its own deployments, and those that have run its models or their descendants."""
+    """Find an organisation's deployments, and those that have run its models or descendants."""
     running = graph.releases_supplied_by([provider.pk]).values("deployment")
     return Deployment.objects.filter(pk__in=running) | Deployment.objects.filter(deployer=provider)
 
@@ -127,7 +127,10 @@ def subject_tier(subject: questions.Subject) -> Tier:
 
 
 def may_read_base_rates(viewer: Actor, deployment: Deployment) -> bool:
-    """Auditors within their grant, jobs, and those who may enter them."""
+    """Whether the viewer may read the make-up of a deployment's users.
+
+    Auditors may within their grant, as may jobs and those who can enter it.
+    """
     return deployment.pk in viewer.granted or viewer.may(Right.RELEASE, deployment.deployer_id)
 
 

@@ -98,7 +98,10 @@ def _store(actor: Actor, findings: naming.Findings, uploader: Organisation | Non
 
 
 def _objection(actor: Actor, link: Lineage) -> str:
-    """Someone else's file may fill a gap in an absent provider's lineage, and no more."""
+    """Say why an import may not add this link, or return "".
+
+    Someone else's file may fill a gap in an absent provider's lineage, and no more.
+    """
     if notes(**link.ends, kind=LinkNote.Kind.REMOVED).exists():
         return "a person has removed that link"
     provider = link.child.provider

@@ -21,7 +21,10 @@ _HOME_PAGES = ("model-card", "distribution", "website", "vcs")
 
 
 def read(bom: dict[str, Any], name: str) -> Findings:
-    """`name` is for a BOM of one model, and overrules what the BOM calls it."""
+    """Read the models and lineage in a BOM.
+
+    `name` is for a BOM of one model, and overrules what the BOM calls it.
+    """
     bom = cyclonedx.tidied(bom)
     findings = Findings(warnings=cyclonedx.check(bom))
     models = list(_models([*_subject(bom.get("metadata", {})), *bom.get("components", [])]))
@@ -58,7 +61,10 @@ def read(bom: dict[str, Any], name: str) -> Findings:
 
 
 def _subject(metadata: dict[str, Any]) -> list[Component]:
-    """With its supplier as a last resort. `manufacturer` here is whoever made the BOM."""
+    """Give the component that a BOM describes, with the BOM's supplier as default publisher.
+
+    `manufacturer` is not used, since it names whoever made the BOM.
+    """
     maker = (metadata.get("supplier") or metadata.get("manufacture") or {}).get("name", "")
     return [{"publisher": maker} | metadata["component"]] if "component" in metadata else []
 
@@ -81,7 +87,10 @@ def _models(components: list[Component]) -> Iterator[Component]:
 
 
 def _uses(bom: dict[str, Any], models: list[Component]) -> list[tuple[str, str]]:
-    """Depending on a model is using it, which is no lineage. But a cycle shows a broken BOM."""
+    """List which of a BOM's models depend on which.
+
+    Depending on a model is using it, which is no lineage. But a cycle shows a broken BOM.
+    """
     names = {item.get("bom-ref"): item["name"][:100] for item in models}
     graph: TopologicalSorter[str] = TopologicalSorter()
     uses = [

@@ -61,7 +61,7 @@ def read(card: Any, name: str) -> Findings:
 
 
 def _relation(card: dict[str, Any], name: str, parents: int) -> str:
-    """As the card says. Where it is silent, the Hub guesses from much the same signs."""
+    """Say how a model derives from its parents: as its card says, or else by its tags and name."""
     if card.get("base_model_relation"):
         return relation_named(card["base_model_relation"])
     tags = card["tags"] if isinstance(card.get("tags"), list) else []

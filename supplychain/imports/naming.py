@@ -43,7 +43,10 @@ class Findings:
             self.links[child, parent] = relation
 
     def identify(self, text: str, *, child: str = "") -> str | None:
-        """A bare name counts if it fits one model of this file, or else one of the registry."""
+        """Resolve a model's name to `provider/name`, or None.
+
+        A bare name counts if it fits one model of this file, or else one of the registry.
+        """
         if (found := full_name(text)) or "/" in text:
             return found
         ending = f"/{without_commit(text)[:200].lower()}"

@@ -239,7 +239,7 @@ class Release(Audited):
 
     @property
     def current_models(self) -> list[AIModel]:
-        """`ai_models` also holds those that it ran before a change of model."""
+        """The models that the release runs now. `ai_models` also holds its earlier ones."""
         return self.models_in(self.period_on(max(clock.today(), self.starts_on or date.min)))
 
 

@@ -130,7 +130,7 @@ class History:
         return Attribution(release.pk if release else None, basis, self._key(traced), conflict)
 
     def revise(self, stored: Attribution, received_at: datetime) -> Attribution:
-        """For an erased report, whose claim is gone: follow only what makes its trace untrue."""
+        """Correct an erased report's attribution, only where the registry now contradicts it."""
         if stored.release_id is None:
             return stored
         if (release := self._by_id.get(stored.release_id)) is None:
@@ -170,7 +170,7 @@ class History:
     def _around(
         self, version: str, below: list[_Listed], timely: list[_Listed], day: date | None
     ) -> list[_Listed]:
-        """Those whose models an unlisted version would share: its neighbours, and the live."""
+        """List the neighbouring and live releases, whose models an unlisted version shares."""
         above = [item for item in self._releases if versions.is_older(version, item.version)]
         if not timely or (above and not below and not day):  # from before the registry's time
             return []
@@ -180,18 +180,25 @@ class History:
         return neighbours or timely
 
     def _live_on(self, day: date) -> list[_Listed]:
-        """The latest to have started. A backport does not end the higher version before it."""
+        """List the releases that were live on a day.
+
+        The latest to have started. A backport does not end the higher version before it.
+        """
         running = [r for r in self._releases if r.first_day <= day <= (r.ends_on or date.max)]
         main = versions.highest(running)
         return list(dict.fromkeys([main, running[-1]])) if main else []
 
     def _out_by(self, moment: datetime) -> list[_Listed]:
-        """A release that was recorded later that day must not cost the report its trace."""
+        """List the releases that were out at a moment.
+
+        One recorded later that day counts only if there is no other, so that the report keeps a
+        trace.
+        """
         out = [item for item in self._releases if item.first_day <= moment.date()]
         return [r for r in out if (r.first_day, r.recorded_at) <= (moment.date(), moment)] or out
 
     def _meant(self, said: str) -> set[int]:
-        """Among the deployment's own models, or failing that, the whole registry's."""
+        """Find the ids of the models that a name means: the deployment's own, or else any."""
         if said not in self._meanings:
             found = model_names.models_meant(said, self._names)
             if not found and (stem := model_names.stem(said)):
@@ -213,7 +220,10 @@ class History:
 
 
 def _is_after(release: _Listed, day: date, has_rival: bool) -> bool:
-    """The first release that a deployer records starts that day, however long it has run."""
+    """Whether a release surely started after a day.
+
+    A deployer's first release is dated when it was recorded, so that date proves nothing.
+    """
     is_dated = has_rival or release.starts_on != release.recorded_at.date()
     return is_dated and release.first_day - day > TIME_ZONES
 

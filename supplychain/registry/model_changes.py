@@ -24,7 +24,7 @@ def names_of(model_ids: Collection[int]) -> str:
 
 
 def as_changes(periods: Sequence[Period]) -> list[dict[str, object]]:
-    """As `Release.model_changes` holds them. A period on the models before it is no change."""
+    """Convert periods to `Release.model_changes`, joining neighbours with the same models."""
     kept = [p for n, p in enumerate(periods) if not n or p.model_ids != periods[n - 1].model_ids]
     changes = [
         plain({"since": p.since, "models": sorted(p.model_ids), "recorded_at": p.recorded_at})
@@ -34,7 +34,10 @@ def as_changes(periods: Sequence[Period]) -> list[dict[str, object]]:
 
 
 def _moment(day: date) -> datetime:
-    """Today means now, so that the reports which came earlier today stay with the old model."""
+    """Turn the day of a change of model into a time.
+
+    Today means now, so that the reports which came earlier today stay with the old model.
+    """
     return clock.now() if day == clock.today() else datetime.combine(day, time(), UTC)
 
 

@@ -57,7 +57,9 @@ def _date(release: Release) -> None:
 
 
 def _is_change(release: Release, previous: Event, event: Event) -> bool:
-    """The page and the command say that they add a model, and so does a call that describes it.
+    """Whether a model that 0.1.0 added to a release really replaced the earlier ones.
+
+    The page and the command say that they add a model, and so does a call that describes it.
 
     A key's call counts as a change once the release has been in use.
     """

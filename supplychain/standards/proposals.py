@@ -33,14 +33,20 @@ GROUNDS = [item for item in Proposal.Removal.choices if item[0] != Proposal.Remo
 
 
 def _masked(deployment: Deployment, *texts: str) -> list[str]:
-    """Masked as one, so that a name found in one goes from all. No checked text holds a NUL."""
+    """Mask personal details in a proposal's texts.
+
+    Masked as one, so that a name found in one goes from all. No checked text holds a NUL.
+    """
     mask = import_string(settings.PUBLIC_MASKER)
     joined = mask("\n\0\n".join(texts), [deployment.name, deployment.deployer.name])
     return [text.strip() for text in joined.split("\0")]
 
 
 def _impersonal(proposal: Proposal, text: str, field: str) -> str:
-    """A team's words are refused, not masked, so that nothing is said in its name unread."""
+    """Refuse a text that holds a personal detail.
+
+    A team's words are refused, not masked, so that nothing is said in its name unread.
+    """
     [masked] = _masked(proposal.deployment, text)
     if masked != text:
         message = f"This seems to hold a personal detail. Masked, it reads: “{masked}”"
@@ -115,10 +121,7 @@ def _rewrite(actor: Actor, kind: EventKind, proposal: Proposal) -> Proposal:
 def publish(
     *, actor: Actor, proposal: Proposal, wording: str | None = None, reason: str | None = None
 ) -> Proposal:
-    """The operator lets it be read, having taken out whatever identifies a person.
-
-    This also mends one that is already public. The page says that it was edited.
-    """
+    """Make a proposal public, once the operator has taken out what identifies a person."""
     actor.require_operator()
     proposal = _locked(proposal)
     if proposal.removal:
@@ -144,7 +147,7 @@ def _remove(actor: Actor, proposal: Proposal, removal: str) -> Proposal:
 
 @transaction.atomic
 def remove(*, actor: Actor, proposal: Proposal, removal: str) -> Proposal:
-    """Erase its words. That it was removed, and why, stays public."""
+    """Erase a proposal's words. That it was removed, and why, stays public."""
     actor.require_operator()
     if removal not in dict(GROUNDS):
         raise Refused(f"The grounds are: {', '.join(dict(GROUNDS))}.", field="removal")
@@ -185,7 +188,7 @@ def answer(
     answered_by: str,
     wording: str | None = None,
 ) -> Proposal:
-    """Accepting makes a new version. Only the deployer can answer, which is what verifies it."""
+    """Record the deployer's answer to a proposal. Accepting it makes a new version."""
     if proposal.deployment.deployer_id not in actor.organisations(Right.TRIAGE):
         raise Forbidden("Only the deployer can give the deployer's answer.")
     proposal = _open(proposal)
@@ -208,7 +211,7 @@ def answer(
 def rule(
     *, actor: Actor, proposal: Proposal, upheld: bool, ruling: str, wording: str | None = None
 ) -> Proposal:
-    """Upholding makes a new version, whose change the deployer cannot undo."""
+    """Record the operator's ruling. Upholding makes a change that the deployer cannot undo."""
     actor.require_operator()
     proposal = _open(proposal)
     proposal.ruling = _impersonal(

@@ -27,8 +27,11 @@ def version_in_force(deployment: Deployment) -> int | None:
 
 
 def proposals(viewer: Actor) -> QuerySet[Proposal]:
-    """Anyone may know that a proposal exists. Show its words by `shown_wording` and
-    `shown_reason`, which are empty until it is published, to all but the operator."""
+    """List the proposals, with their words as the viewer may see them.
+
+    Anyone may know that a proposal exists. Show its words by `shown_wording` and `shown_reason`,
+    which are empty until it is published, to all but the operator.
+    """
     is_open = Q(pk__isnull=False) if viewer.is_operator else Q(published_at__isnull=False)
     words = {
         f"shown_{name}": Case(
@@ -41,7 +44,7 @@ def proposals(viewer: Actor) -> QuerySet[Proposal]:
 
 
 def unpublished(deployment: Deployment) -> dict[str, int]:
-    """So that the operator cannot hold proposals back unseen."""
+    """Count waiting and withheld proposals, so that the operator cannot hide any unseen."""
     return deployment.proposals.filter(published_at=None).aggregate(
         waiting=Count("pk", filter=WAITING),
         withheld=Count("pk", filter=~Q(removal__in=["", Proposal.Removal.WITHDRAWN])),

@@ -77,7 +77,7 @@ class Comparison:
 
 
 def _spell(value: Any) -> str:
-    """The same for values that differ only in spacing, order of keys, or 1 against 1.0."""
+    """Write a value as text, ignoring spacing, the order of keys, and 1 against 1.0."""
     if isinstance(value, dict):
         return ", ".join(f"{key}: {_spell(value[key])}" for key in sorted(value))
     if isinstance(value, list):

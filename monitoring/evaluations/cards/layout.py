@@ -17,7 +17,7 @@ _FIRST = (
 
 @dataclass(frozen=True)
 class Part:
-    """Exactly one of these is set. A card may hold fields of its own, so any shape must show."""
+    """One piece of a card, ready to show: a text, a list, named fields or a table."""
 
     text: str = ""
     items: list["Part"] | None = None

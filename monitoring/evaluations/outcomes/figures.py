@@ -53,7 +53,7 @@ def without_small_counts(tally: Tally) -> tuple[Tally, list[str]]:
     shown = {cell.group: cell for cell in totals if cell.group not in hidden}
 
     def is_safe(pair: outcomes.Pairs) -> bool:
-        """Also the cases of either group that are in no such pair."""
+        """Whether a table of pairs can be shown without giving a small count away."""
         size, rest = sum(pair[2:]), []
         for name, own in ((pair.first, pair.only_first), (pair.second, pair.only_second)):
             if name not in shown:
@@ -107,7 +107,7 @@ def figures(viewer: Actor, audit: Evaluation) -> Figures:
 
 
 def ranking(viewer: Actor, first: Evaluation, second: Evaluation) -> sensitivity.Ranking:
-    """Both are measured as the first is."""
+    """Rank two audits, judging both by the first one's rule."""
     if first.measure != second.measure:
         raise Refused("One audit measures impact ratios and the other rates of harm.")
     return sensitivity.rank(_visible(viewer, first)[0], _visible(viewer, second)[0], first.rule)

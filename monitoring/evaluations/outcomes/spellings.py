@@ -70,7 +70,10 @@ def word(value: str) -> str:
 
 
 def is_hit(outcome: str, measure: str) -> bool | None:
-    """Yes and no answer the measure's question: was the case selected, or was it harmed?"""
+    """Whether an outcome counts towards the measured rate, or None for an unknown word.
+
+    Yes and no answer the measure's question: was the case selected, or was it harmed?
+    """
     if outcome in YES or outcome in NO:
         return outcome in YES
     if outcome in GOOD or outcome in BAD:

@@ -51,7 +51,7 @@ class _Labels:
 
 
 class _Counts:
-    """Of one release."""
+    """The running counts for one release in a table."""
 
     def __init__(self) -> None:
         self.cells: dict[tuple[str, tuple[str, ...]], list[int]] = defaultdict(lambda: [0, 0, 0])

@@ -27,13 +27,13 @@ def shared(viewer: Actor, incident: Incident) -> QuerySet[Report]:
 
 
 def cases(viewer: Actor, incident: Incident) -> QuerySet[Report]:
-    """One for each text."""
+    """List an incident's shared reports, one for each distinct text."""
     firsts = shared(viewer, incident).values("voice").annotate(first=Min("pk")).values("first")
     return Report.objects.filter(pk__in=firsts).select_related("release").order_by("pk")
 
 
 def lines(viewer: Actor, incident: Incident) -> Iterator[str]:
-    """JSON Lines. The file leaves the site, so it is masked for everyone."""
+    """Export an incident's cases as JSON Lines, masked for everyone since they leave the site."""
     is_inside = access.is_insider(viewer, incident.deployment)
     for report in cases(viewer, incident).iterator():
         visible_report = VisibleReport(report, is_inside, is_masked=True)

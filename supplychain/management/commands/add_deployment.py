@@ -16,7 +16,10 @@ from supplychain.registry import deployments, releases
 
 
 def _deployer(name: str) -> Organisation:
-    """One that is known only from the start of its models' names takes the spelling given here."""
+    """Find or add the deployer.
+
+    An organisation known only from the start of its models' names is renamed to this spelling.
+    """
     found = ensure_organisation(actor=COMMAND, name=name)
     is_handle = found.ai_models.filter(name__startswith=f"{found.name}/").exists()
     if is_handle and found.name != name and not (found.is_claimed or found.deployments.exists()):
