@@ -19,9 +19,9 @@ _CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1258), 850, 874, 932, 949, 
 _CODE_PAGES += ["gb18030", "mac_roman"]
 _NOISE = 0.025  # a lead in chardet's confidence that a word or two can give by chance
 _PROOF = 0.12  # the lead over every other reading at which a code page is taken unasked
-_MIN_PROOF_BYTES = 6  # beyond ASCII
 _PUNCTUATED = re.compile("[\0-\x7f\xa0‘’“”«»–—…•¡¿€£°©®™]+")
-# What Western words do not hold: a sign between letters, or a capital in the middle.
+# What Western words do not hold: a sign between letters, or a capital in the middle. Without
+# this, a short file from a Mac or in Polish passes for Windows-1252: “café” is read as “cafŽ”.
 _GARBLED = re.compile(
     r"[^\W\d][„”•†‡ˆ˜‰£¤¥¦§¨¬¯¶¸¹³¼¾][^\W\d]|[A-Za-z][ƒ‚]|[¯£][À-ÿ]"
     r"|[a-z][À-ÖØ-ÞŠŽŒŸ]|[A-Z][À-ÖØ-ÞŠŽŒŸ][a-z]"
@@ -120,8 +120,7 @@ def _code_page(sample: bytes) -> str:
     is_close = western >= score / 2 or (len(words) <= 2 and score - western < _NOISE)
     if is_close and not is_garbled:
         return "cp1252"  # by far the commonest, so it wins a close call
-    is_enough = sum(byte > 127 for byte in text) >= _MIN_PROOF_BYTES
-    if score - second > _PROOF and is_enough and not is_close:
+    if score - second > _PROOF and not is_close:
         return best
     if len(words) == 1:
         return "utf-8"  # one odd word is more likely damage than a code page

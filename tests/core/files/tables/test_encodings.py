@@ -34,6 +34,11 @@ def test_one_bad_byte_in_utf8_costs_one_row(texts):
     assert texts("text\ncafé\n".encode() + b"bad \xff\nplain\n") == ["café", None, "plain"]
 
 
+def test_a_row_of_many_bad_bytes_does_not_outvote_the_sound_rows(texts):
+    content = "text\ncafé\nseñor\n".encode() + b"\xe9\xff \xfe\x81 \xf5\x90 \xfa\x8d\n"
+    assert texts(content) == ["café", "señor", None]
+
+
 def test_a_few_bad_bytes_in_plain_text_cost_one_row(texts):
     assert texts(b"text\nbad \xff\xfe\x81\nplain\n") == [None, "plain"]
 
@@ -66,7 +71,10 @@ def test_western_punctuation_and_capitals_need_no_option(texts, text):
     [
         ("ZWROT PIENIĘDZY, ŻAŁUJĘ", "cp1250"),
         ("DĚKUJI", "cp1250"),
+        ("Łóżko", "cp1250"),
         ("café", "mac_roman"),
+        ("México", "mac_roman"),
+        ("café", "cp850"),
         ("It’s", "mac_roman"),
         ("señor", "cp850"),
     ],
