@@ -18,9 +18,9 @@ from core.errors import Refused
 from core.files.tables import Column, Row
 from core.log import events
 from core.models import Organisation
+from core.text import column_limit
 from supplychain.imports.events import INVENTORY_IMPORTED
 from supplychain.models import Deployment, Sector
-from supplychain.registry import deployments
 
 Stage = Deployment.Stage
 _PURPOSE = "What is the intended purpose and expected benefits of the AI?"
@@ -113,7 +113,7 @@ def _read(row: Row) -> tuple[str, UseCase]:
     return agency, UseCase(
         name=cells["use case name"],
         bureau=cells["bureau"],
-        description=_cut(cells["purpose"], deployments.MAX_DESCRIPTION),
+        description=_cut(cells["purpose"], column_limit(Deployment, "description")),
         sector=_classify(cells["topic area"], _SECTORS),
         stage=_classify(cells["stage"], _STAGES),
     )
@@ -178,7 +178,7 @@ def _name(case: UseCase, number: int) -> str:
     Namesakes are numbered, so that a reporter can tell them apart.
     """
     if number == 1:
-        return _cut(case.name, deployments.MAX_NAME)
+        return _cut(case.name, column_limit(Deployment, "name"))
     return f"{_cut(case.name, 150)} ({_cut(case.bureau, 30) or 'entry'}, {number})"
 
 
