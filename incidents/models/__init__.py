@@ -7,6 +7,7 @@ from incidents.models.grouping import Correction, Embedding, EncoderReference, P
 from incidents.models.incidents import Incident, Pattern, Publication, SecondLink
 from incidents.models.labels import Downgrade, Label, OwnTheme
 from incidents.models.reports import Attachment, Contact, GroupAttributes, Report
+from incidents.models.safety import SafetyEntry
 
 __all__ = [
     "Announcement",
@@ -34,6 +35,7 @@ __all__ = [
     "Remedy",
     "Report",
     "ReportAssessment",
+    "SafetyEntry",
     "SecondLink",
     "Settled",
 ]
