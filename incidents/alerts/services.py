@@ -24,8 +24,9 @@ from incidents.fixes.events import (
     StateChange,
 )
 from incidents.grouping.events import REPORT_DETAIL_RATED, REPORTS_GROUPED, REPORTS_SETTLED
-from incidents.models import Announcement, Incident
+from incidents.models import Announcement, Incident, SafetyEntry
 from incidents.reports import access
+from incidents.safety.events import SAFETY_JUDGED
 from incidents.states import State
 from incidents.triage.events import (
     CORRECTION_MERGE,
@@ -44,6 +45,7 @@ STIRRING = (
     REPORTS_SETTLED,
     INCIDENT_TRIAGED,
     REPORT_DETAIL_RATED,
+    SAFETY_JUDGED,
     CORRECTION_SPLIT,
     CORRECTION_MERGE,
     CORRECTION_MOVE,
@@ -58,12 +60,17 @@ def announce_new() -> None:
             with transaction.atomic():
                 _announce(incidents, news, f"incident.{news}", clock.now())
                 if news == "grave":
-                    context = {
-                        "deployment": deployment,
-                        "count": len(incidents),
-                        "ids": [incident.pk for incident in incidents[:MAX_LINKS]],
-                    }
-                    notices.send(triagers(deployment.deployer), "grave_incidents", context)
+                    _mail_grave(deployment, incidents)
+
+
+def _mail_grave(deployment: Deployment, incidents: Sequence[Incident]) -> None:
+    """Mail of those with no report on the safety list, which has its own mail."""
+    listed = SafetyEntry.objects.filter(deployment=deployment, ended_at=None)
+    told = listed.exclude(verdict=SafetyEntry.Verdict.NO_DANGER)
+    known = set(told.values_list("report__incident", flat=True))
+    if ids := [incident.pk for incident in incidents if incident.pk not in known]:
+        context = {"deployment": deployment, "count": len(ids), "ids": ids[:MAX_LINKS]}
+        notices.send(triagers(deployment.deployer), "grave_incidents", context)
 
 
 def changes_state(kind: str) -> bool:

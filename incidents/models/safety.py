@@ -75,7 +75,7 @@ class SafetyEntry(Audited):
                 name="safety_list",
             ),
             models.Index(fields=["copy_key", "verdict", "-urgency"], name="safety_copies"),
-            models.Index(fields=["announced_at"], name="safety_announced"),
+            models.Index(fields=["announced_at", "verdict", "ended_at"], name="safety_announced"),
         ]
         constraints = [
             models.UniqueConstraint("report", condition=Q(ended_at=None), name="listed_once")

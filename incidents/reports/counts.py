@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from django.db.models import Count, F, Max, Min, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet, Subquery
 
 from core import clock
 from core.db.batches import batches
 from core.jobs import queue
 from incidents.choices import Dismissal, Severity
-from incidents.models import Announcement, Evidence, Incident, Message, Report
+from incidents.models import Announcement, Evidence, Incident, Message, Report, SafetyEntry
 from incidents.models.incidents import ReportReview
 from incidents.reports import incident_themes
 
@@ -92,12 +92,32 @@ def gravest_unrated(incident: Incident) -> int:
 def _set_levels(incidents: Sequence[Incident]) -> Counter[int]:
     """Set each one's `reported_level`, and give the gravity of the gravest that nobody has seen."""
     rated, unrated, unseen = _weigh([incident.pk for incident in incidents if incident.touched])
+    dangerous, cleared = _judged_for_safety(incidents)
     for incident in incidents:
         news = unrated[incident.pk] if incident.touched else incident.gravity
+        if incident.pk in dangerous:
+            news = Severity.CRITICAL
+        elif incident.pk in cleared:
+            news = min(news, Severity.SERIOUS)
         if incident.severity and news < Severity.SERIOUS:
             news = 0  # too common to set a person's severity aside
         incident.reported_level = max(rated[incident.pk], news, Severity.LOW)
     return unseen
+
+
+def _judged_for_safety(incidents: Sequence[Incident]) -> tuple[set[int], set[int]]:
+    """The incidents with a danger, and those whose every critical report was found to be none."""
+    entries = SafetyEntry.objects.filter(report__incident__in=incidents)
+    dangerous = entries.filter(raises_severity=True).values_list("report__incident", flat=True)
+    critical = {incident.pk for incident in incidents if incident.gravity == Severity.CRITICAL}
+    # Erasure ends an entry, but its judgement still counts.
+    harmless = SafetyEntry.objects.filter(
+        Q(ended_at=None) | Q(ended_at__gte=F("report__erased_at")),
+        report=OuterRef("pk"),
+        verdict=SafetyEntry.Verdict.NO_DANGER,
+    )
+    left = Report.objects.filter(~Exists(harmless), incident__in=critical, gravity=Severity.CRITICAL)
+    return set(dangerous), critical - set(left.values_list("incident", flat=True).distinct())
 
 
 def _is_critical_again(incident: Incident, level: int, attention: str) -> bool:
@@ -167,6 +187,8 @@ def rate(reports: QuerySet[Report], severity: int | None) -> None:
     ReportReview.objects.filter(report__in=reports).update(
         severity=severity, rated_gravity=gravity if severity else 0, added_gravity=0
     )
+    dangers = SafetyEntry.objects.filter(report__in=reports, verdict=SafetyEntry.Verdict.DANGER)
+    (dangers if severity else dangers.filter(ended_at=None)).update(raises_severity=not severity)
 
 
 def outdate(deployment_id: int, incident_ids: Iterable[int]) -> None:

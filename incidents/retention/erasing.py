@@ -19,6 +19,7 @@ from incidents.reports import blanking, contacts, counts
 from incidents.reports.events import REPORT_ERASED
 from incidents.retention import copies, shredding
 from incidents.routing.events import REPORT_WITHDRAWN
+from incidents.safety import listing
 
 # Besides the declared fields, every other that can hold text is cleared: masked forms are among
 # them, and one that is added later cannot be forgotten.
@@ -74,7 +75,7 @@ def _clear(actor: Actor, report: Report, cause: str) -> None:
     events.record(
         actor,
         REPORT_ERASED,
-        changed=[(report, aspect) for aspect in aspects],
+        changed=[*((report, aspect) for aspect in aspects), *listing.erase(report)],
         deleted=gone,
         about=[report.incident] if report.incident else [],
         data={"report": report.pk, "cause": cause},

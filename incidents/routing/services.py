@@ -18,6 +18,7 @@ from incidents.reports.backlog import owe_embedding
 from incidents.reports.events import REPORT_ROUTED
 from incidents.reports.locking import fresh_report
 from incidents.routing.events import EVIDENCE_WITHDRAWN, REPORT_RELEASED, REPORT_WITHDRAWN
+from incidents.safety import listing
 from supplychain.locking import lock
 from supplychain.models import Deployment
 from supplychain.registry.attribution import History
@@ -41,6 +42,7 @@ def route_report(*, actor: Actor, report: Report, deployment: Deployment) -> Rep
     report.deployment, report.organisation = deployment, None
     report.attribute(History(deployment.pk))
     events.save(actor, REPORT_ROUTED, report, "route", "attribution", "trace", data=data)
+    listing.hand_over(actor, report.pk)
     messages = report.messages.all()
     messages.exclude(pk__in=handovers.passed_on(report, messages)).update(is_unread=False)
     owe_embedding([report.pk])
@@ -92,6 +94,7 @@ def set_quarantine(*, actor: Actor, report: Report, is_held: bool) -> Report:
     else:
         readmit(moves, report)
     moves.commit(actor, kind, report=report.pk)
+    listing.hand_over(actor, report.pk)
     owe_embedding([report.pk])
     queue.enqueue("settle", report.deployment_id)
     return Report.objects.get(pk=report.pk)

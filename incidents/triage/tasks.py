@@ -5,6 +5,7 @@ from datetime import timedelta
 from core.accounts.events import MEMBER_REMOVED, MEMBER_SET
 from core.jobs.queue import job
 from incidents.grouping import added_details
+from incidents.safety.events import SAFETY_HANDED_OVER
 from incidents.triage import unassigning, upgrade_repairs
 from incidents.triage.events import CORRECTION_UNDONE, REPORT_ADDED_TO
 
@@ -28,7 +29,7 @@ def mend_decisions(key: str) -> None:
 
 
 # An undo can bring back the assignee that an incident had before a merge.
-@job("give_back_work", on=[MEMBER_REMOVED, MEMBER_SET, CORRECTION_UNDONE])
+@job("give_back_work", on=[MEMBER_REMOVED, MEMBER_SET, CORRECTION_UNDONE, SAFETY_HANDED_OVER])
 def give_back_work(key: str) -> None:
     unassigning.give_back_work()
 

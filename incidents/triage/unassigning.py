@@ -1,4 +1,4 @@
-"""Giving back to the queue the incidents and fixes of those who may no longer triage them."""
+"""Giving back to the queue the incidents, fixes and dangers of those who left a team."""
 
 from typing import Any
 
@@ -10,8 +10,9 @@ from core.log import events
 from core.log.kinds import EventKind
 from core.models import Membership
 from core.rights import Right
-from incidents.models import Fix, Incident
+from incidents.models import Fix, Incident, SafetyEntry
 from incidents.reports.blanking import intact
+from incidents.safety.events import SAFETY_DISOWNED
 from incidents.triage.events import FIX_DISOWNED, INCIDENT_UNASSIGNED
 from supplychain.locking import lock
 
@@ -22,7 +23,7 @@ def _stranded(model: Any, person: str) -> QuerySet[Any]:
     team = Membership.objects.filter(
         user=OuterRef(person), organisation=OuterRef("deployment__deployer"), role__in=roles
     )
-    return model.objects.filter(~Exists(team), **{f"{person}__is_operator": False})
+    return model.objects.filter(~Exists(team), deployment__isnull=False, **{f"{person}__is_operator": False})
 
 
 def _give_back(model: Any, person: str, aspect: str, kind: EventKind) -> None:
@@ -41,3 +42,4 @@ def _give_back(model: Any, person: str, aspect: str, kind: EventKind) -> None:
 def give_back_work() -> None:
     _give_back(Incident, "assignee", "triage", INCIDENT_UNASSIGNED)
     _give_back(Fix, "owner", "plan", FIX_DISOWNED)
+    _give_back(SafetyEntry, "owner", "owner", SAFETY_DISOWNED)

@@ -1,0 +1,92 @@
+"""Telling teams of new entries on the safety list: at once, but of an import or a flood as one."""
+
+from collections import defaultdict
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Max, Min, Q, QuerySet
+from django.urls import reverse
+
+from core import clock
+from core.db.batches import batches
+from core.models import Job, User
+from core.organisations import notices
+from core.webhooks import services as webhooks
+from incidents.assessment.rereading import READ_BY_AN_OLDER_MODEL
+from incidents.models import Report, SafetyEntry
+from incidents.reports import backlog
+from incidents.safety import selectors
+from incidents.safety.events import SAFETY_LISTED
+from supplychain.models import Deployment
+
+MAX_LINKS = 20  # for one product in one message
+QUIET = timedelta(seconds=3)  # entries that come closer together than this share a message,
+MAX_WAIT = timedelta(minutes=1)  # but none waits longer than this for the rest
+MAX_MESSAGES, WINDOW = 5, timedelta(minutes=10)  # for one product, however long a flood lasts
+
+
+def untold() -> QuerySet[SafetyEntry]:
+    found = SafetyEntry.objects.filter(announced_at=None, ended_at=None)
+    return found.exclude(verdict=SafetyEntry.Verdict.NO_DANGER)
+
+
+@transaction.atomic
+def announce() -> None:
+    """Send what is due. Each person gets one mail, however many of their products have news."""
+    now = clock.now()
+    sections: dict[User, list[dict[str, Any]]] = defaultdict(list)
+    for deployment_id in set(untold().values_list("deployment", flat=True)):
+        due = _due(deployment_id).select_related("deployment__deployer")
+        if not (entries := list(due.order_by(*SafetyEntry.RANKING))):
+            continue
+        for batch in batches([entry.pk for entry in entries]):
+            SafetyEntry.objects.filter(pk__in=batch).update(announced_at=now)
+        deployment = entries[0].deployment
+        news = _news(deployment, [entry.report_id for entry in entries])
+        if deployment:
+            webhooks.publish(deployment.deployer_id, SAFETY_LISTED, [news], now)
+        for user in selectors.possible_owners(entries[0]) or selectors.operators():
+            sections[user].append({**news, "product": deployment})
+    for user, own in sections.items():
+        count = sum(section["count"] for section in own)
+        notices.send([user], "safety_list", {"sections": own, "count": count})
+
+
+def _news(deployment: Deployment | None, report_ids: list[int]) -> dict[str, Any]:
+    query = f"?deployment={deployment.slug}" if deployment else ""
+    return {
+        "deployment": deployment and deployment.slug,
+        "count": len(report_ids),
+        "reports": report_ids[:MAX_LINKS],
+        "url": settings.SITE_URL + reverse("safety") + query,
+    }
+
+
+def _due(deployment_id: int | None) -> QuerySet[SafetyEntry]:
+    """Those of one list's untold entries that need wait for no others."""
+    now, own = clock.now(), untold().filter(deployment=deployment_id)
+    recent = SafetyEntry.objects.filter(deployment=deployment_id, announced_at__gt=now - WINDOW)
+    if recent.values("announced_at").distinct().count() >= MAX_MESSAGES:
+        return own.none()
+    ready = []
+    imported = Q(deployment=deployment_id, channel=Report.Channel.IMPORTED)
+    if own.filter(is_batch=True).exists() and not _is_being_read(imported | READ_BY_AN_OLDER_MODEL):
+        ready.append(True)
+    new = own.filter(is_batch=False).aggregate(
+        first=Min("listed_at"), last=Max("listed_at"), report=Max("report")
+    )
+    if new["first"]:
+        is_flowing = now - new["last"] < QUIET or _is_being_read(
+            Q(deployment=deployment_id, pk__gt=new["report"])
+        )
+        if not is_flowing or now - new["first"] >= MAX_WAIT:
+            ready.append(False)
+    return own.filter(is_batch__in=ready)
+
+
+def _is_being_read(which: Q) -> bool:
+    """Whether such reports are still to be assessed. One that keeps failing holds nothing back."""
+    is_working = Job.objects.filter(kind="embed", error="").exists()
+    return is_working and backlog.unassessed().filter(which).exists()
