@@ -24,6 +24,7 @@ TOPICS = [
     "incidents.reporters",
     "incidents.publishing",
     "incidents.grouping",
+    "incidents.safety",
     "incidents.triage",
 ]
 PAGES_ONLY = ["incidents.retention", "analytics.researchers", "core.organisations"]

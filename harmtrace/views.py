@@ -12,6 +12,7 @@ from core.accounts.selectors import has_operator
 from core.web.middleware import Request
 from incidents.referrals import selectors as referrals
 from incidents.reports import access
+from incidents.safety import selectors as safety
 
 
 @require_safe
@@ -24,6 +25,8 @@ def home(request: HttpRequest) -> HttpResponse:
 def start(request: Request) -> HttpResponse:
     """Redirect a person to the first page for their role."""
     viewer = request.viewer
+    if (viewer.is_operator or viewer.rights) and safety.count_waiting(viewer):
+        return redirect("safety")
     if viewer.is_operator:
         return redirect("inbox")
     if viewer.granted and not viewer.rights:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
-from django.db.models import F, Min, Q
+from django.db.models import F, Min, Q, Value
+from django.db.models.functions import Coalesce
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.text import Truncator
@@ -12,13 +13,31 @@ from django.utils.text import Truncator
 from audit.breaks.history import History
 from audit.breaks.kinds import Break, Kind, end_of, on, span
 from core import clock
-from incidents.models import Contest, Report
+from incidents.models import Contest, Report, SafetyEntry
 from incidents.models.referrals import Referral
 from incidents.referrals import selectors as referrals
 from incidents.reports import handovers
+from incidents.safety.selectors import FIRST_LOOK_WITHIN
 from monitoring.deadlines import selectors as deadlines
 from monitoring.models.signals import Signal
 from monitoring.signals.selectors import signals
+
+
+def late_first_looks(history: History) -> Iterator[Break]:
+    """Find reports that waited on the safety list for over a day, whatever became of them."""
+    late = SafetyEntry.objects.annotate(
+        waited_until=Coalesce("looked_at", "ended_at", Value(clock.now()))
+    ).filter(owed_by__in=history.deployments, waited_until__gt=F("listed_at") + FIRST_LOOK_WITHIN)
+    for deployment, report, listed, looked, ended in late.values_list(
+        "owed_by", "report", "listed_at", "looked_at", "ended_at"
+    ):
+        due, outcome = listed + FIRST_LOOK_WITHIN, ""
+        if looked:
+            outcome = f"First judged {span(looked - due)} late."
+        elif ended:
+            outcome = f"Erased or handed on, unread, on {on(ended)}."
+        what = f"Report {report} came onto the safety list on {on(listed)}."
+        yield Break(Kind.UNREAD, deployment, None, due, what, outcome, reverse("report", args=[report]))
 
 
 def unanswered_incidents(history: History) -> Iterator[Break]:

@@ -9,6 +9,7 @@ from django.template.defaultfilters import pluralize
 
 class Kind(models.TextChoices):
     UNANSWERED = "unanswered", "Not answered in time"
+    UNREAD = "unread", "Possible danger not read in a day"
     CONTESTED = "contested", "Decision contested"
     DOWNGRADED = "downgraded", "Reports downgraded"
     OVERDUE = "overdue", "Fix overdue"

@@ -16,6 +16,7 @@ from incidents.reports import access
 from supplychain.models import Deployment
 
 RULES = (
+    answers.late_first_looks,
     answers.unanswered_incidents,
     answers.unanswered_reports,
     answers.contests,

@@ -18,9 +18,9 @@ FIRST_LOOK_WITHIN = timedelta(days=1)
 MAX_COUNTED = 999
 
 
-def entries(viewer: Actor) -> QuerySet[SafetyEntry]:
+def entries(viewer: Actor, *, with_ended: bool = False) -> QuerySet[SafetyEntry]:
     """The present entries of the viewer's products. The operator also has those of no product."""
-    found = SafetyEntry.objects.filter(ended_at=None)
+    found = SafetyEntry.objects.all() if with_ended else SafetyEntry.objects.filter(ended_at=None)
     if viewer.is_operator:
         return found
     return found.filter(deployment__in=access.deployments(viewer).order_by().values("pk"))

@@ -40,7 +40,7 @@ def _fresh(actor: Actor, entry: SafetyEntry) -> SafetyEntry:
     report = report_for_triage(actor, entry.report)
     entry = SafetyEntry.objects.select_related("deployment__deployer").get(pk=entry.pk)
     if entry.ended_at:
-        raise Conflict(f"Report {report.pk} has been listed anew since. Read it again first.")
+        raise Conflict(f"Report {report.pk} has been listed anew since. Open it again.")
     actor.require(Right.TRIAGE, entry.deployment.deployer_id if entry.deployment else None)
     return entry
 
@@ -69,7 +69,9 @@ def judge(*, actor: Actor, entry: SafetyEntry, verdict: str) -> SafetyEntry:
     if (entry.verdict, entry.last_detail) != (seen.verdict, seen.last_detail):
         raise Conflict(f"Report {entry.report_id} has just changed. Read it again first.")
     now, is_judged, is_danger = clock.now(), verdict != Verdict.WAITING, verdict == Verdict.DANGER
-    entries, composed = list(_with_copies(entry)), []
+    # Taking a judgement back leaves alone the copies that were judged at another time.
+    entries = [item for item in _with_copies(entry) if is_judged or item.judged_at == entry.judged_at]
+    composed = []
     for item in entries:
         data = {"report": item.report_id, "verdict": verdict, "was": item.verdict}
         if item.looked_at is None:
@@ -92,11 +94,11 @@ def judge(*, actor: Actor, entry: SafetyEntry, verdict: str) -> SafetyEntry:
 
 
 @transaction.atomic
-def set_owner(*, actor: Actor, entry: SafetyEntry, owner: User) -> SafetyEntry:
+def set_owner(*, actor: Actor, entry: SafetyEntry, owner: User | None) -> SafetyEntry:
     entry = _fresh(actor, entry)
     if entry.verdict != Verdict.DANGER:
         raise Conflict("Only a danger has an owner.")
-    if not selectors.possible_owners(entry).filter(pk=owner.pk).exists():
+    if owner is None or owner not in selectors.possible_owners(entry):
         raise Refused("Choose someone who answers for this product.", field="owner")
     for item in _with_copies(entry):
         if item.owner_id != owner.pk:

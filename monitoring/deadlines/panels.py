@@ -8,7 +8,8 @@ from core.actors import Actor
 from core.rights import Right
 from core.web.panels import panel
 from incidents.choices import Severity
-from incidents.models import Incident
+from incidents.models import Incident, SafetyEntry
+from incidents.safety.selectors import may_judge
 from monitoring.deadlines import selectors
 from monitoring.models.deadlines import SeriousMark
 
@@ -34,6 +35,13 @@ def in_menu(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
 def prompt(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
     """Remind the team that a high severity starts no legal clock: marking it as serious does."""
     return in_menu.context(viewer, incident) if incident.level >= Severity.SERIOUS else None
+
+
+@panel("safety.danger", "monitoring/deadlines/_danger.html")
+def on_danger(viewer: Actor, entry: SafetyEntry) -> dict[str, Any] | None:
+    if incident := entry.report.incident:
+        return in_menu.context(viewer, incident)
+    return {"incident": None} if may_judge(viewer, entry) else None
 
 
 @panel("inbox", "monitoring/deadlines/_inbox.html", order=10)
