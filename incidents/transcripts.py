@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import takewhile
 
+from django.utils.text import Truncator
+
 Turn = dict[str, str]
 ROLES = ("user", "assistant", "system", "tool", "unknown")
 PROMPT_ROLES = ("system", "developer")
@@ -47,6 +49,13 @@ def from_pasted(text: str) -> list[Turn]:
     ends = [*(mark.start() for mark in marks), len(text)]
     turns = zip(roles, starts, ends, strict=True)
     return [{"role": role, "text": said} for role, a, z in turns if (said := text[a:z].strip())]
+
+
+def last_exchange(turns: list[Turn]) -> str:
+    """The last two turns, shortened, to stand for a conversation in a list."""
+    said = [turn for turn in turns if turn["text"].strip()][-2:]
+    labels = {"user": "Person: ", "assistant": "AI: "}
+    return "\n".join(labels.get(t["role"], "") + Truncator(t["text"]).chars(240) for t in said)
 
 
 def repaired(text: str) -> str:

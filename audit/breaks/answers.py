@@ -37,7 +37,9 @@ def late_first_looks(history: History) -> Iterator[Break]:
         elif ended:
             outcome = f"Erased or handed on, unread, on {on(ended)}."
         what = f"Report {report} came onto the safety list on {on(listed)}."
-        yield Break(Kind.UNREAD, deployment, None, due, what, outcome, reverse("report", args=[report]))
+        yield Break(
+            Kind.UNREAD, deployment, None, due, what, outcome, reverse("report", args=[report])
+        )
 
 
 def unanswered_incidents(history: History) -> Iterator[Break]:

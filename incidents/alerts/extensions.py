@@ -4,7 +4,9 @@ from core.organisations.notices import Notice
 
 NOTICES = [
     Notice("digest", "A daily digest, on days with news", "incidents/alerts/mail/digest.txt"),
-    Notice("safety_list", "A new report on the safety list", "incidents/alerts/mail/safety_list.txt"),
+    Notice(
+        "safety_list", "A new report on the safety list", "incidents/alerts/mail/safety_list.txt"
+    ),
     Notice(
         "grave_incidents",
         "An incident that becomes critical with no report on the safety list",

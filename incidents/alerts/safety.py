@@ -14,11 +14,11 @@ from core.db.batches import batches
 from core.models import Job, User
 from core.organisations import notices
 from core.webhooks import services as webhooks
+from incidents.assessment.events import SAFETY_LISTED
 from incidents.assessment.rereading import READ_BY_AN_OLDER_MODEL
 from incidents.models import Report, SafetyEntry
 from incidents.reports import backlog
 from incidents.safety import selectors
-from incidents.safety.events import SAFETY_LISTED
 from supplychain.models import Deployment
 
 MAX_LINKS = 20  # for one product in one message

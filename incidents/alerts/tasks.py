@@ -6,7 +6,7 @@ from core.jobs.queue import job
 from core.models import Event
 from incidents.alerts import digest, safety
 from incidents.alerts import services as alerts
-from incidents.safety.events import SAFETY_HANDED_OVER, SAFETY_LISTED
+from incidents.assessment.events import SAFETY_HANDED_OVER, SAFETY_LISTED
 
 
 @job("announce_new", every=timedelta(minutes=5), on=alerts.STIRRING)

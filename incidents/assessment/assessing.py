@@ -8,6 +8,8 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
+from incidents.assessment import listing, rereading
+from incidents.assessment.listing import URGENCY_IF_REPORTER_SAYS_SO
 from incidents.choices import Judge, Kind, Severity
 from incidents.engine.encoding import reader
 from incidents.engine.encoding.reading import Reading, Span
@@ -15,7 +17,6 @@ from incidents.models import Incident, Message, Report, ReportAssessment
 from incidents.reports import counts
 from supplychain.locking import lock
 
-URGENCY_IF_REPORTER_SAYS_SO = 0.5
 _CONVERSATION = "transcript"
 _ABOUT = ("kind", "theme", "themes")
 _READ = (
@@ -93,7 +94,7 @@ def rate_messages(report: Report, messages: Iterable[Message]) -> dict[int, int]
 def _assess(reports: Sequence[Report]) -> None:
     own = [texts(report) for report in reports]
     readings = iter(reader.load().read([text for each in own for text in each.values()]))
-    found = {}
+    found, reasons = {}, {}
     for report, keys in zip(reports, own, strict=True):
         parts = [Part(key, next(readings)) for key in keys]
         # Masking it again must not make it less grave than it was found to be.
@@ -101,8 +102,10 @@ def _assess(reports: Sequence[Report]) -> None:
         levels = [report.severity or Severity.LOW, report.gravity if is_remasked else Severity.LOW]
         report.gravity = max(*levels, *(part.reading.gravity for part in parts))
         found[report.pk] = _assessment(report, parts)
+        reasons[report.pk] = [_reason(report, part) for part in parts if part.reading.is_urgent]
     for deployment_id in {report.deployment_id for report in reports}:
-        _store(deployment_id, [r for r in reports if r.deployment_id == deployment_id], found)
+        own_reports = [r for r in reports if r.deployment_id == deployment_id]
+        _store(deployment_id, own_reports, found, reasons)
 
 
 def _assessment(report: Report, parts: list[Part]) -> ReportAssessment:
@@ -129,6 +132,11 @@ def _assessment(report: Report, parts: list[Part]) -> ReportAssessment:
     )
 
 
+def _reason(report: Report, part: Part) -> listing.Reason:
+    at = _place(report, part.key, part.reading.danger_sentence)
+    return listing.Reason(Judge.ENCODER, part.reading.urgency, part.reading.flags, at)
+
+
 def _place(report: Report, key: str, sentence: Span) -> list[Any]:
     if key != _CONVERSATION:
         return [key, *sentence]
@@ -139,7 +147,10 @@ def _place(report: Report, key: str, sentence: Span) -> list[Any]:
 
 @transaction.atomic
 def _store(
-    deployment_id: int | None, reports: list[Report], found: dict[int, ReportAssessment]
+    deployment_id: int | None,
+    reports: list[Report],
+    found: dict[int, ReportAssessment],
+    reasons: dict[int, list[listing.Reason]],
 ) -> None:
     if deployment_id:
         lock(deployment_id)
@@ -150,6 +161,7 @@ def _store(
     }
     # One that was erased, routed or masked again meanwhile is left to its next job.
     reports = [r for r in reports if r.pk in now and now[r.pk][1] == r.remasked]
+    old = rereading.old_among([report.pk for report in reports])
     judged = ReportAssessment.objects.filter(report__in=reports).exclude(judge=Judge.ENCODER)
     kept = set(judged.values_list("pk", flat=True))
     for fields, is_kept in (_READ, True), ((*_READ, *_ABOUT), False):
@@ -159,7 +171,9 @@ def _store(
             update_fields=fields,
             unique_fields=["report"],
         )
-    for level in {report.gravity for report in reports}:
-        rated = living.filter(pk__in=[r.pk for r in reports if r.gravity == level])
-        rated.exclude(gravity=level).update(gravity=level)
+    with rereading.quietly(old):
+        for level in {report.gravity for report in reports}:
+            rated = living.filter(pk__in=[r.pk for r in reports if r.gravity == level])
+            rated.exclude(gravity=level).update(gravity=level)
+    listing.take_readings({report.pk: reasons[report.pk] for report in reports}, old)
     counts.recount(Incident.objects.filter(pk__in={now[report.pk][2] for report in reports}))

@@ -26,3 +26,5 @@ DOWNGRADE_ENDED = EventKind(
 DOWNGRADE_MADE = EventKind("downgrade.made", _downgraded, mail=Mail("report"))
 LABEL_DROPPED = EventKind("label.dropped")
 REPORTS_LABELLED = EventKind("reports.labelled", _labelled, inside_only=True)
+SAFETY_HANDED_OVER = EventKind("safety.handed_over")
+SAFETY_LISTED = EventKind("safety.listed", webhook=True)

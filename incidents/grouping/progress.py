@@ -19,8 +19,8 @@ def bar() -> Progress:
 
 
 def group_all(deployment_ids: Sequence[int], progress: Progress) -> None:
-    """Return when every report of these deployments is grouped and settled."""
-    owed = backlog.unembedded().filter(deployment__in=deployment_ids)
+    """Return when every report of these deployments is assessed, grouped and settled."""
+    owed = (backlog.unassessed() | backlog.unembedded()).filter(deployment__in=deployment_ids)
     ids = list(owed.values_list("pk", flat=True))
     with transaction.atomic():
         owe_embedding(ids)

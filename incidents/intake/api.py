@@ -112,7 +112,7 @@ class Reports(report_api.Reports):
         elif not given.get("product"):
             raise Refused("Give the deployment's slug, or a `product`.", field="deployment")
         given["gen_ai"], given["transcript"] = _conversation(data, is_relayed=is_relayed)
-        return Draft(**given)
+        return Draft(**{"text": "", **given})
 
 
 router = SimpleRouter()

@@ -62,7 +62,9 @@ def _check(draft: Draft) -> None:
 
 def compose(draft: Draft, channel: str) -> Report:
     """The unsaved report. The preview and intake both use it, so that they cannot differ."""
-    text = fields.clean("text", draft.text, required=True)
+    turns = without_prompts(draft.transcript)
+    is_told_by_turns = channel == Report.Channel.RELAYED and any(t["text"].strip() for t in turns)
+    text = fields.clean("text", draft.text, required=not is_told_by_turns)
     is_imported = channel == Report.Channel.IMPORTED
     # No one is there to shorten an imported summary, and it must not cost the report.
     summary = fields.clean("text" if is_imported else "summary", draft.summary, label="summary")
@@ -75,7 +77,7 @@ def compose(draft: Draft, channel: str) -> Report:
         text=text,
         summary=" ".join(summary.split()),
         summary_source=source if summary else "",
-        transcript=without_prompts(draft.transcript),
+        transcript=turns,
         hidden=keys.encrypt("hidden", json.dumps(list(draft.hide))) if draft.hide else "",
         gravity=draft.severity or 1,
         gen_ai=dict(draft.gen_ai),

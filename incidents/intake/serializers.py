@@ -19,7 +19,7 @@ class NewTurnSerializer(s.Serializer[Any]):
 
 
 class NewReportSerializer(SharingSerializer):
-    text = s.CharField(help_text="What happened.")
+    text = optional("What happened. With a key, it may be left out where there is a conversation.")
     deployment = optional("The deployment's slug. Give this or `product`.")
     product = optional("The product's name, if it is not listed. The operator routes the report.")
     occurred_on = s.DateField(required=False, allow_null=True)

@@ -1,4 +1,5 @@
 import django.db.models.deletion
+from django.conf import settings
 from django.db import migrations, models
 
 import core.clock
@@ -9,6 +10,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ("incidents", "0012_trace_reports"),
         ("supplychain", "0002_model_changes"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -157,6 +159,61 @@ class Migration(migrations.Migration):
                 ("danger_at", models.JSONField(default=list)),
             ],
         ),
+        migrations.CreateModel(
+            name="SafetyEntry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("listed_at", models.DateTimeField(default=core.clock.now)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("encoder", "The built-in model"),
+                            ("language_model", "A language model"),
+                            ("reporter", "The reporter's own rating"),
+                            ("person", "A person"),
+                        ],
+                        max_length=14,
+                    ),
+                ),
+                ("is_return", models.BooleanField(default=False)),
+                ("ended_at", models.DateTimeField(null=True)),
+                (
+                    "verdict",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("danger", "Danger"),
+                            ("no_danger", "No danger"),
+                        ],
+                        default="waiting",
+                        max_length=9,
+                    ),
+                ),
+                ("looked_at", models.DateTimeField(null=True)),
+                ("judged_at", models.DateTimeField(null=True)),
+                ("by_deployer", models.BooleanField(default=False)),
+                ("urgency", models.FloatField(default=0)),
+                ("flags", models.JSONField(default=list)),
+                ("danger_at", models.JSONField(default=list)),
+                ("copy_key", models.CharField(blank=True, max_length=32)),
+                ("last_detail", models.PositiveBigIntegerField(default=0)),
+                ("raises_severity", models.BooleanField(default=False)),
+                ("is_batch", models.BooleanField(default=False)),
+                ("announced_at", models.DateTimeField(null=True)),
+            ],
+        ),
         migrations.AddField(
             model_name="incident",
             name="judge",
@@ -298,6 +355,55 @@ class Migration(migrations.Migration):
                 to="supplychain.deployment",
             ),
         ),
+        migrations.AddField(
+            model_name="safetyentry",
+            name="deployment",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="supplychain.deployment",
+            ),
+        ),
+        migrations.AddField(
+            model_name="safetyentry",
+            name="judged_by",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="safetyentry",
+            name="owed_by",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="supplychain.deployment",
+            ),
+        ),
+        migrations.AddField(
+            model_name="safetyentry",
+            name="owner",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="safetyentry",
+            name="report",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="safety_entries",
+                to="incidents.report",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="downgrade",
             constraint=models.UniqueConstraint(
@@ -305,6 +411,30 @@ class Migration(migrations.Migration):
                 models.F("to"),
                 condition=models.Q(("ended_at", None)),
                 name="one_standing_downgrade",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="safetyentry",
+            index=models.Index(
+                condition=models.Q(("ended_at", None)),
+                fields=["verdict", "deployment", "-urgency"],
+                name="safety_list",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="safetyentry",
+            index=models.Index(fields=["copy_key", "verdict", "-urgency"], name="safety_copies"),
+        ),
+        migrations.AddIndex(
+            model_name="safetyentry",
+            index=models.Index(
+                fields=["announced_at", "verdict", "ended_at"], name="safety_announced"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="safetyentry",
+            constraint=models.UniqueConstraint(
+                models.F("report"), condition=models.Q(("ended_at", None)), name="listed_once"
             ),
         ),
     ]

@@ -116,7 +116,9 @@ def _judged_for_safety(incidents: Sequence[Incident]) -> tuple[set[int], set[int
         report=OuterRef("pk"),
         verdict=SafetyEntry.Verdict.NO_DANGER,
     )
-    left = Report.objects.filter(~Exists(harmless), incident__in=critical, gravity=Severity.CRITICAL)
+    left = Report.objects.filter(
+        ~Exists(harmless), incident__in=critical, gravity=Severity.CRITICAL
+    )
     return set(dangerous), critical - set(left.values_list("incident", flat=True).distinct())
 
 

@@ -128,9 +128,14 @@ def remasked(report: Report, masks: Masks, email: str) -> Texts:
 
 
 def voice(report: Report) -> str:
-    """A key that is equal for copies of one text. A language model's summary is no part of it."""
+    """A key that is equal for copies of one text. A language model's summary is no part of it.
+
+    A report with no text is told by its conversation.
+    """
     is_own = report.summary_source != Report.SummarySource.MODEL
-    said = copy_key(report.masked.text), copy_key(report.masked.summary if is_own else "")
+    said = [copy_key(report.masked.text), copy_key(report.masked.summary if is_own else "")]
+    if not report.text:
+        said += [f"{turn['role']} {copy_key(turn['text'])}" for turn in report.masked.transcript]
     return keys.fingerprint("voice", "\n".join(said))[:32]
 
 

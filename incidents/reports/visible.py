@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from core.actors import Actor
+from incidents import transcripts
 from incidents.fields import CLEARED, DETAILS, FIELDS, Audience, Masking
 from incidents.models import Attachment, Contest, Remedy, Report
 from incidents.reports import access, handovers
@@ -63,6 +64,11 @@ class VisibleReport:
     def transcript(self) -> list[Turn]:
         return self.report.spoken(self._get("transcript"))
 
+    @property
+    def gist(self) -> str:
+        """Its text, for a list. If it has none, the end of its conversation."""
+        return self.text or transcripts.last_exchange(self.transcript)
+
     def _passed_on(self, rows: QuerySet[handovers.Row]) -> QuerySet[handovers.Row]:
         """Leave out what was said to, or by, a company that had the report before."""
         return rows if self.is_reporter else handovers.passed_on(self.report, rows)
@@ -105,7 +111,17 @@ def read(viewer: Actor, report: Report) -> VisibleReport:
 
 
 def read_all(viewer: Actor, reports: Iterable[Report]) -> list[VisibleReport]:
-    return [read(viewer, report) for report in reports]
+    found = list(reports)
+    _load_conversations([report for report in found if not report.text])
+    return [read(viewer, report) for report in found]
+
+
+def _load_conversations(reports: list[Report]) -> None:
+    """Load in one query what `for_lists` left out."""
+    by_id = {report.pk: report for report in reports if report.get_deferred_fields()}
+    rows = Report.objects.filter(pk__in=by_id).values_list("pk", "transcript", "masked_transcript")
+    for pk, turns, masked in rows:
+        by_id[pk].transcript, by_id[pk].masked_transcript = turns, masked
 
 
 def for_lists(reports: QuerySet[Report]) -> QuerySet[Report]:
@@ -116,4 +132,4 @@ def for_lists(reports: QuerySet[Report]) -> QuerySet[Report]:
 def read_ids(viewer: Actor, ids: list[int]) -> list[VisibleReport]:
     """In the given order, leaving out any that the viewer may not see."""
     found = for_lists(access.reports(viewer)).in_bulk(ids)
-    return [read(viewer, found[pk]) for pk in ids if pk in found]
+    return read_all(viewer, (found[pk] for pk in ids if pk in found))

@@ -13,13 +13,13 @@ from core.log import events
 from core.models import Audited, Event
 from core.models.audited import new_salt
 from incidents import attributes, fields
+from incidents.assessment import listing
 from incidents.models import Embedding, Incident, Report, ReportAssessment
 from incidents.models.retention import ErasureRequest, ExpiryWarning
 from incidents.reports import blanking, contacts, counts
 from incidents.reports.events import REPORT_ERASED
 from incidents.retention import copies, shredding
 from incidents.routing.events import REPORT_WITHDRAWN
-from incidents.safety import listing
 
 # Besides the declared fields, every other that can hold text is cleared: masked forms are among
 # them, and one that is added later cannot be forgotten.

@@ -6,7 +6,7 @@ from core.actors import Actor
 from core.errors import Conflict
 from core.jobs import queue
 from core.log import events
-from incidents.assessment import judging
+from incidents.assessment import judging, listing
 from incidents.fixes import verdicts
 from incidents.grouping.events import REPORT_QUARANTINED
 from incidents.grouping.placement import Moves, readmit
@@ -18,7 +18,6 @@ from incidents.reports.backlog import owe_embedding
 from incidents.reports.events import REPORT_ROUTED
 from incidents.reports.locking import fresh_report
 from incidents.routing.events import EVIDENCE_WITHDRAWN, REPORT_RELEASED, REPORT_WITHDRAWN
-from incidents.safety import listing
 from supplychain.locking import lock
 from supplychain.models import Deployment
 from supplychain.registry.attribution import History

@@ -14,9 +14,7 @@ def _judged(data: Data) -> str:
 
 
 SAFETY_DISOWNED = EventKind("safety.disowned")
-SAFETY_HANDED_OVER = EventKind("safety.handed_over")
 SAFETY_JUDGED = EventKind("safety.judged", _judged, inside_only=True)
-SAFETY_LISTED = EventKind("safety.listed", webhook=True)
 SAFETY_OWNED = EventKind(
     "safety.owned", "Changed who owns the danger in report {report}.", inside_only=True
 )

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.db import Error as DatabaseError
+
 from core.actors import Actor
 from core.rights import Right
 from core.web.panels import panel
@@ -14,7 +16,10 @@ MAX_SHOWN = 5
 
 @panel("header", "incidents/safety/_link.html")
 def in_header(viewer: Actor, _: None) -> dict[str, Any]:
-    return {"waiting": selectors.count_waiting(viewer)}
+    try:
+        return {"waiting": selectors.count_waiting(viewer)}
+    except DatabaseError:  # the page that tells of an outage has a header too
+        return {}
 
 
 @panel("report", "incidents/safety/_report.html", order=10)
@@ -32,4 +37,6 @@ def on_incident(viewer: Actor, incident: Incident) -> dict[str, Any] | None:
     own = selectors.entries(viewer).filter(report__incident=incident).select_related("owner")
     found = own.exclude(verdict=SafetyEntry.Verdict.NO_DANGER).order_by(*SafetyEntry.RANKING)
     entries = list(found[: MAX_SHOWN + 1])
-    return {"entries": entries[:MAX_SHOWN], "has_more": len(entries) > MAX_SHOWN} if entries else None
+    return (
+        {"entries": entries[:MAX_SHOWN], "has_more": len(entries) > MAX_SHOWN} if entries else None
+    )

@@ -33,7 +33,10 @@ def may_judge(viewer: Actor, entry: SafetyEntry) -> bool:
 def with_copies(entry: SafetyEntry) -> QuerySet[SafetyEntry]:
     """The entry, and those on its list that have the same words and the same verdict."""
     return SafetyEntry.objects.filter(
-        ended_at=None, copy_key=entry.copy_key, verdict=entry.verdict, deployment=entry.deployment_id
+        ended_at=None,
+        copy_key=entry.copy_key,
+        verdict=entry.verdict,
+        deployment=entry.deployment_id,
     )
 
 
@@ -47,7 +50,9 @@ def _alike() -> QuerySet[SafetyEntry]:
 
 def without_copies(found: QuerySet[SafetyEntry]) -> QuerySet[SafetyEntry]:
     """Keep the first of each set of copies."""
-    ahead = Q(urgency__gt=OuterRef("urgency")) | Q(urgency=OuterRef("urgency"), pk__lt=OuterRef("pk"))
+    ahead = Q(urgency__gt=OuterRef("urgency")) | Q(
+        urgency=OuterRef("urgency"), pk__lt=OuterRef("pk")
+    )
     return found.filter(~Exists(_alike().filter(ahead)))
 
 

@@ -9,11 +9,12 @@ from core.errors import Conflict, Refused
 from core.log import events
 from core.models import User
 from core.rights import Right
+from incidents.assessment import downgrades, listing
 from incidents.choices import Flag
-from incidents.models import Incident, Report, SafetyEntry
+from incidents.models import Downgrade, Incident, Report, SafetyEntry
 from incidents.reports import counts
 from incidents.reports.locking import report_for_triage
-from incidents.safety import listing, selectors
+from incidents.safety import selectors
 from incidents.safety.events import SAFETY_JUDGED, SAFETY_OWNED
 
 Verdict = SafetyEntry.Verdict
@@ -30,7 +31,9 @@ def add_report(*, actor: Actor, report: Report, flag: str = "") -> SafetyEntry:
         if entry.verdict == Verdict.NO_DANGER:
             raise Conflict("This report was judged no danger. Correct that judgement instead.")
         return entry
-    reason = listing.Reason(SafetyEntry.Source.PERSON, URGENCY_IF_PERSON_SAYS_SO, [flag] if flag else [])
+    reason = listing.Reason(
+        SafetyEntry.Source.PERSON, URGENCY_IF_PERSON_SAYS_SO, [flag] if flag else []
+    )
     entry = listing.new_entry(report, reason)
     listing.store(actor, [entry])
     return entry
@@ -46,7 +49,7 @@ def _fresh(actor: Actor, entry: SafetyEntry) -> SafetyEntry:
 
 
 def _with_copies(entry: SafetyEntry) -> QuerySet[SafetyEntry]:
-    found = selectors.with_copies(entry).select_related("report__incident")
+    found = selectors.with_copies(entry).select_related("report__incident", "report__deployment")
     return found.select_for_update(of=["self"], no_key=True).order_by("pk")
 
 
@@ -70,7 +73,9 @@ def judge(*, actor: Actor, entry: SafetyEntry, verdict: str) -> SafetyEntry:
         raise Conflict(f"Report {entry.report_id} has just changed. Read it again first.")
     now, is_judged, is_danger = clock.now(), verdict != Verdict.WAITING, verdict == Verdict.DANGER
     # Taking a judgement back leaves alone the copies that were judged at another time.
-    entries = [item for item in _with_copies(entry) if is_judged or item.judged_at == entry.judged_at]
+    entries = [
+        item for item in _with_copies(entry) if is_judged or item.judged_at == entry.judged_at
+    ]
     composed = []
     for item in entries:
         data = {"report": item.report_id, "verdict": verdict, "was": item.verdict}
@@ -79,7 +84,7 @@ def judge(*, actor: Actor, entry: SafetyEntry, verdict: str) -> SafetyEntry:
             data["seconds_to_first_look"] = int((now - item.listed_at).total_seconds())
         item.verdict, item.raises_severity = verdict, is_danger
         item.judged_at, item.judged_by = (now, actor.user) if is_judged else (None, None)
-        item.by_deployer = is_judged and not actor.is_operator
+        item.by_deployer = is_judged and downgrades.is_deployer(actor, item.report)
         item.owner = actor.user if is_danger else None
         item.save(
             update_fields=[*SafetyEntry.aspects["verdict"], "owner", "raises_severity"],
@@ -89,8 +94,20 @@ def judge(*, actor: Actor, entry: SafetyEntry, verdict: str) -> SafetyEntry:
             events.compose(actor, SAFETY_JUDGED, changed=changed, about=_about(item), data=data)
         )
     events.store(composed)
+    if verdict == Verdict.NO_DANGER:
+        downgrades.record(actor, Downgrade.To.NO_DANGER, {item.report: {} for item in entries})
+    else:
+        listing.end_downgrades(actor, entries)
     counts.recount({item.report.incident for item in entries if item.report.incident})
     return next(item for item in entries if item.pk == entry.pk)
+
+
+def reverse(actor: Actor, downgrade: Downgrade) -> None:
+    """Put a report back on the list, as the operator has ruled for its reporter."""
+    report = Report.objects.get(pk=downgrade.report_id)
+    if (entry := listing.present(report)) and entry.verdict == Verdict.NO_DANGER:
+        listing.list_again(actor, report, entry)
+        counts.recount(filter(None, [report.incident]))
 
 
 @transaction.atomic

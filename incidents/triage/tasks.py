@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from core.accounts.events import MEMBER_REMOVED, MEMBER_SET
 from core.jobs.queue import job
+from incidents.assessment.events import SAFETY_HANDED_OVER
 from incidents.grouping import added_details
-from incidents.safety.events import SAFETY_HANDED_OVER
 from incidents.triage import unassigning, upgrade_repairs
 from incidents.triage.events import CORRECTION_UNDONE, REPORT_ADDED_TO
 

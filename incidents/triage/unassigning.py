@@ -23,7 +23,9 @@ def _stranded(model: Any, person: str) -> QuerySet[Any]:
     team = Membership.objects.filter(
         user=OuterRef(person), organisation=OuterRef("deployment__deployer"), role__in=roles
     )
-    return model.objects.filter(~Exists(team), deployment__isnull=False, **{f"{person}__is_operator": False})
+    return model.objects.filter(
+        ~Exists(team), deployment__isnull=False, **{f"{person}__is_operator": False}
+    )
 
 
 def _give_back(model: Any, person: str, aspect: str, kind: EventKind) -> None:

@@ -11,6 +11,7 @@ from core.actors import Actor
 from incidents.choices import RemedyKind
 from incidents.models import Fix, Incident
 from incidents.reports import access, visible
+from incidents.reports.visible import VisibleReport
 from monitoring.deadlines import facts, selectors
 from monitoring.models.deadlines import SeriousMark
 
@@ -141,7 +142,10 @@ def _from_inside(viewer: Actor, incident: Incident, with_words: bool) -> Answers
         7: [
             f"Reports and timeline: {settings.SITE_URL}{incident.get_absolute_url()}",
             # Masked even for the deployer, since this is written to be sent on.
-            *(f"Report {report.pk}: {report.masked.text}" for report in quoted),
+            *(
+                f"Report {report.pk}: {VisibleReport(report, False, is_masked=True).gist}"
+                for report in quoted
+            ),
         ],
         8: [
             f"Version {v}" for v in sorted(set(versions.values_list("release__version", flat=True)))

@@ -3,17 +3,19 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
+from django.urls import reverse
 
 from core import commands
 from core.actors import COMMAND
 from core.files.tables import TableError, open_table
 from incidents.grouping import progress
 from incidents.intake import imports
+from incidents.safety import selectors as safety
 from supplychain.registry.selectors import deployment_named
 
 
 class Command(commands.Command):
-    help = "Import a table of reports, and group them. Running it again adds nothing."
+    help = "Import a table of reports, and assess and group them. Running it again adds nothing."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
@@ -49,5 +51,10 @@ class Command(commands.Command):
             finally:
                 bar.stop()
                 self.stdout.write(str(tally))
+        listed = safety.entries(COMMAND).filter(
+            deployment=deployment, verdict=safety.Verdict.WAITING
+        )
+        url = f"{settings.SITE_URL}{reverse('safety')}?deployment={deployment.slug}"
+        self.stdout.write(f"{listed.count()} waiting on the safety list: {url}")
         if tally.rejected and not (tally.added or tally.present):
             raise CommandError("No row could be imported.")

@@ -11,12 +11,13 @@ from core.actors import SYSTEM, Actor
 from core.errors import Conflict
 from core.log import events
 from core.models import Audited
+from incidents.assessment import downgrades
+from incidents.assessment.events import SAFETY_HANDED_OVER, SAFETY_LISTED
 from incidents.choices import Flag, Severity
 from incidents.engine.text.copies import copy_key
-from incidents.models import Report, SafetyEntry
+from incidents.models import Downgrade, Report, SafetyEntry
 from incidents.reports import masking
 from incidents.reports.locking import fresh_report
-from incidents.safety.events import SAFETY_HANDED_OVER, SAFETY_LISTED
 
 Source, Verdict = SafetyEntry.Source, SafetyEntry.Verdict
 URGENCY_IF_REPORTER_SAYS_SO = 0.5
@@ -79,10 +80,23 @@ def store(actor: Actor, new: Sequence[SafetyEntry], ended: Sequence[SafetyEntry]
     for entry in ended:
         entry.ended_at, entry.raises_severity = clock.now(), False
         entry.save(update_fields=["ended_at", "raises_severity"])
+    end_downgrades(actor, ended)
     if new:
         SafetyEntry.objects.bulk_create(new)
         changed = [(entry, "end") for entry in ended]
         events.record(actor, SAFETY_LISTED, created=new, changed=changed, data={"count": len(new)})
+
+
+def end_downgrades(actor: Actor, entries: Sequence[SafetyEntry]) -> None:
+    """Log that a deployer's “no danger” no longer holds for these entries' reports."""
+    ids = [entry.report_id for entry in entries]
+    downgrades.end(actor, downgrades.standing(ids, [Downgrade.To.NO_DANGER]))
+
+
+def list_again(actor: Actor, report: Report, entry: SafetyEntry) -> None:
+    """Have a locked report wait for a new look, for the reason that it was listed for."""
+    reason = Reason(entry.source, entry.urgency, entry.flags, entry.danger_at)
+    store(actor, [new_entry(report, reason, last_detail=entry.last_detail)], [entry])
 
 
 def take_readings(reasons: Mapping[int, Sequence[Reason]], old: Collection[int] = ()) -> None:
@@ -157,22 +171,18 @@ def add_by_language_model(
 def hand_over(actor: Actor, report_id: int) -> None:
     """Follow a locked report that was routed, quarantined or released.
 
-    Whoever has it now gets a day of their own to look, and is not bound by another company's word.
+    Whoever has it now gets a day of their own to look, and is not bound by another team's word.
     """
     report = Report.objects.select_related("deployment").get(pk=report_id)
     if (entry := present(report)) is None:
         return
-    judge = entry.deployment or entry.owed_by
-    is_foreign = (
-        entry.by_deployer
-        and judge is not None
-        and report.deployment is not None
-        and judge.deployer_id != report.deployment.deployer_id
-    )
+    was, now = entry.deployment or entry.owed_by, report.deployment
+    is_sibling = was and now and was.deployer_id == now.deployer_id
+    is_kept = was == now or (is_sibling and entry.verdict == Verdict.DANGER)
+    is_foreign = entry.by_deployer and not is_kept
     is_moved = entry.deployment_id != _holder(report)
     if is_foreign or (is_moved and entry.verdict == Verdict.WAITING):
-        reason = Reason(entry.source, entry.urgency, entry.flags, entry.danger_at)
-        store(actor, [new_entry(report, reason, last_detail=entry.last_detail)], [entry])
+        list_again(actor, report, entry)
     elif is_moved:
         entry.deployment_id = _holder(report)
         events.save(actor, SAFETY_HANDED_OVER, entry, "place", about=[report])
