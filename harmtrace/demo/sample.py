@@ -231,6 +231,5 @@ def load(progress: Progress) -> None:
         with clock.at(start - timedelta(days=days_ago)):
             step()
     _group()
-    for kind in ("suggest_domains", "patterns"):
-        waiting.finish(Q(kind=kind))
+    waiting.finish(Q(kind="patterns"))
     runner.drain()

@@ -1,15 +1,13 @@
 """Embedding entries and published summaries, and suggesting each entry's kind of harm."""
 
-from collections import defaultdict
-
 from django.conf import settings
 from django.db import transaction
 
-from core.db.batches import batches
 from core.jobs import queue
 from incidents.catalogue import selectors
 from incidents.catalogue.services import text_of
-from incidents.grouping import describing, encoding
+from incidents.engine.encoding import reader
+from incidents.grouping import encoding
 from incidents.models.catalogue import CatalogueEntry, PublicationVector
 from incidents.reports import access
 
@@ -29,7 +27,7 @@ def embed_next() -> None:
         queue.enqueue("embed_catalogue")
         return
     queue.enqueue("match_catalogue")
-    queue.enqueue("classify_catalogue")
+    queue.enqueue("embed_publications")
     if failures:
         raise failures[0]
 
@@ -43,31 +41,15 @@ def _failure(entries: list[CatalogueEntry]) -> Exception | None:
 
 
 def _embed(entries: list[CatalogueEntry]) -> None:
-    vectors = encoding.encoder().encode([text_of(entry) for entry in entries])
+    texts = [text_of(entry) for entry in entries]
+    vectors, readings = encoding.encoder().encode(texts), reader.load().read(texts)
     with transaction.atomic():
-        for entry, vector in zip(entries, vectors, strict=True):
+        for entry, vector, reading in zip(entries, vectors, readings, strict=True):
             # If an import has changed its words meanwhile, it stays owed.
             same = {"pk": entry.pk, "title": entry.title, "description": entry.description}
             CatalogueEntry.objects.filter(**same).update(
-                vector=vector.tobytes(), encoder=settings.ENCODER
+                vector=vector.tobytes(), encoder=settings.ENCODER, suggested_domain=reading.domain
             )
-
-
-def classify() -> None:
-    """Suggest a domain for every entry; and for every incident, with what the entries now teach."""
-    rows = list(selectors.embedded().values_list("pk", "vector"))
-    if not rows:
-        return
-    suggestions = describing.classifier().suggest(describing.centres([row[1] for row in rows]))
-    by_domain = defaultdict(list)
-    for (pk, _), (domain, _) in zip(rows, suggestions, strict=True):
-        by_domain[domain].append(pk)
-    for domain, ids in by_domain.items():
-        for batch in batches(ids):
-            stale = CatalogueEntry.objects.filter(pk__in=batch).exclude(suggested_domain=domain)
-            stale.update(suggested_domain=domain)
-    queue.enqueue("suggest_domains")
-    queue.enqueue("embed_publications")
 
 
 def embed_publications() -> None:

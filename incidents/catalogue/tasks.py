@@ -22,9 +22,7 @@ def match_catalogue(key: str) -> None:
 
 @job("classify_catalogue", queue="settling")
 def classify_catalogue(key: str) -> None:
-    from incidents.catalogue import embedding
-
-    embedding.classify()
+    """Does nothing. A site of 0.1.0 may still hold jobs of this name."""
 
 
 @job("embed_publications", queue="settling", on=[INCIDENT_PUBLISHED, INCIDENT_UNPUBLISHED])

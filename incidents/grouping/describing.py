@@ -1,10 +1,9 @@
-"""Giving incidents their working titles, terms, centres and suggested kinds of harm."""
+"""Giving incidents their working titles, terms and centres."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
-from itertools import chain, groupby
-from typing import Any
+from itertools import chain
 
 import numpy as np
 from django.conf import settings
@@ -13,16 +12,13 @@ from django.db.models import F, Q, QuerySet
 
 from core.db.batches import batches
 from core.jobs import queue
-from incidents.engine.text import harms
 from incidents.engine.text.describe import describe
-from incidents.grouping import encoding, index, voices
+from incidents.grouping import index, voices
 from incidents.models import Incident, Report
-from incidents.models.catalogue import Catalogue, CatalogueEntry
 from supplychain.locking import lock
 
 CONTRAST_ROWS = 3000  # of the deployment's other reports, to tell which terms stand out
 INCIDENTS_AT_ONCE = 250
-MAX_LESSONS = 5000  # the newest confirmed labels
 
 
 def with_centres() -> QuerySet[Incident]:
@@ -46,8 +42,6 @@ def describe_outdated(deployment_id: int) -> None:
         for batch in batches(revisions.items(), INCIDENTS_AT_ONCE):
             own = _standing_for([pk for pk, _ in batch])
             _describe(deployment_id, voices.load(deployment_id, {*contrast, *own}), dict(batch))
-    for ids in batches(revisions, 5000):
-        suggest_domains(with_centres().filter(pk__in=ids))
     queue.enqueue("patterns", delay=timedelta(seconds=settings.SETTLE_SECONDS))
 
 
@@ -83,34 +77,3 @@ def _describe(deployment_id: int, read: voices.Voices, revisions: dict[int, int]
                     else None,
                     encoder=settings.ENCODER,
                 )
-
-
-def classifier() -> harms.Classifier:
-    """Fit the classifier of harms on confirmed incidents and on the catalogues' labels."""
-
-    def labelled(found: QuerySet[Any], vector: str) -> tuple[np.ndarray, list[int]]:
-        rows = list(found.filter(domain__isnull=False).values_list(vector, "domain")[:MAX_LESSONS])
-        return _unit(centres([row[0] for row in rows])), [row[1] for row in rows]
-
-    entries = CatalogueEntry.objects.filter(encoder=settings.ENCODER).order_by("pk")
-    taught = labelled(entries.exclude(source=Catalogue.SAMPLE), "vector")
-    return harms.fit(encoding.encoder(), *labelled(with_centres().reverse(), "centroid"), taught)
-
-
-def suggest_domains(incidents: QuerySet[Incident]) -> None:
-    """Suggest each one's kind of harm."""
-    rows = list(incidents.order_by("deployment_id").values_list("pk", "centroid", "deployment"))
-    if not rows:
-        return
-    suggestions = classifier().suggest(_unit(centres([row[1] for row in rows])))
-    for deployment_id, own in groupby(zip(rows, suggestions, strict=True), lambda pair: pair[0][2]):
-        for batch in batches(own, 200):
-            with transaction.atomic():
-                lock(deployment_id)
-                for (pk, *_), (domain, confidence) in batch:
-                    suggested = Incident.objects.filter(pk=pk)
-                    suggested.update(suggested_domain=domain, suggestion_confidence=confidence)
-
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True)

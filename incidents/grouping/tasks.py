@@ -5,7 +5,6 @@ from datetime import timedelta
 
 from django.conf import settings
 
-from core.db.batches import batches
 from core.jobs.queue import job
 from incidents.fixes import verdicts
 from incidents.reports import backlog
@@ -45,10 +44,7 @@ def patterns(key: str) -> None:
 
 @job("suggest_domains", queue="settling")
 def suggest_domains(key: str) -> None:
-    from incidents.grouping import describing
-
-    for ids in batches(list(describing.with_centres().values_list("pk", flat=True)), 20_000):
-        describing.suggest_domains(describing.with_centres().filter(pk__range=(ids[0], ids[-1])))
+    """Does nothing. A site of 0.1.0 may still hold jobs of this name."""
 
 
 @job(

@@ -90,7 +90,7 @@ class Incident(Audited):
             models.Index(fields=["-voice_count", "id"]),
             models.Index(fields=["-last_report_at", "id"]),
             models.Index("deployment", condition=~Q(attention=""), name="incidents_with_news"),
-            models.Index("id", condition=Q(domain__isnull=False), name="incidents_with_domain"),
+            models.Index(fields=["deployment", "kind", "theme"]),
             models.Index(
                 "deployment",
                 condition=Q(described__lt=F("revision")),
@@ -149,7 +149,8 @@ class Incident(Audited):
         if self.publication:
             return self.publication.title
         kind = self.domain or self.suggested_domain
-        return str(Domain(kind).label) if kind else "Not yet classified"
+        unnamed = "A problem with the service" if self.kind == Kind.SERVICE else ""
+        return str(Domain(kind).label) if kind else unnamed or "Not yet classified"
 
     @property
     def is_open(self) -> bool:

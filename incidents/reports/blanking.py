@@ -82,7 +82,5 @@ def rewrite(actor: Actor, item: Audited, changes: Mapping[str, Any]) -> None:
 
 
 def undescribe(incident: Incident) -> None:
-    Incident.objects.filter(pk=incident.pk).update(
-        working_title="", terms=[], centroid=None, suggested_domain=None, suggestion_confidence=None
-    )
+    Incident.objects.filter(pk=incident.pk).update(working_title="", terms=[], centroid=None)
     counts.outdate(incident.deployment_id, [incident.pk])

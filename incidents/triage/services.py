@@ -6,7 +6,6 @@ from django.db import transaction
 
 from core.actors import Actor
 from core.errors import Conflict, Refused
-from core.jobs import queue
 from core.log import events
 from core.text import checked, column_limit
 from incidents import states
@@ -53,8 +52,6 @@ def triage(*, actor: Actor, incident: Incident, **decisions: Any) -> Incident:
         data = {name: spelt.get(name, value) for name, value in news.items()}
         data["standard"] = version_in_force(incident.deployment)
         events.record(actor, INCIDENT_TRIAGED, changed=changed, data=data)
-    if "domain" in news:
-        queue.enqueue("suggest_domains")
     counts.recount([incident])
     return incident
 

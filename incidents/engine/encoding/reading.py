@@ -21,6 +21,7 @@ SHORT_BYTES = 60
 SURELY_EMPTY = 0.8
 
 _KINDS = np.array([theme.kind for theme in THEMES.values()])
+_DOMAINS = np.array([theme.domain or 0 for theme in THEMES.values()])
 
 
 class Span(NamedTuple):
@@ -54,6 +55,11 @@ class Reading:
         ranked = sorted(chances, key=lambda name: (THEMES[name].kind != kind, -chances[name]))
         more = [name for name in ranked[1:] if chances[name] >= MIN_SECOND_THEME]
         return [ranked[0] if chances[ranked[0]] >= MIN_THEME else OTHER, *more][:MAX_THEMES]
+
+    @property
+    def domain(self) -> int:
+        """The MIT domain whose themes are together the likeliest, if it is about an AI at all."""
+        return int(np.bincount(_DOMAINS, self.theme_chances[:-1])[1:].argmax()) + 1
 
     @property
     def gravity(self) -> int:

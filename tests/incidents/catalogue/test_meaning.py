@@ -11,7 +11,6 @@ from core.jobs import runner
 from harmtrace.demo.catalogue import add_entries
 from incidents.catalogue import filters, matching
 from incidents.engine.encoding.encoder import Encoder
-from incidents.grouping import describing
 from incidents.models import Incident, Report
 from incidents.models.catalogue import CatalogueEntry
 from incidents.publishing import services as publishing
@@ -135,17 +134,14 @@ def test_what_the_public_sees_beside_an_incident_comes_from_its_published_words(
         assert "adult doses" not in seen.text
 
 
-def test_mit_classifications_teach_the_suggested_domain(take):
-    words = "The vending machine's AI sold out of {}"
-    things = ["crisps", "tea", "soup", "gum", "nuts", "cola", "mints", "toffee", "juice", "buns"]
-    rows = [[n, words.format(thing)] for n, thing in enumerate(things, 1)]
+def test_an_entry_is_suggested_the_domain_of_its_themes(take):
+    rows = [
+        [1, "Chatbot leaked customers' private conversations and card numbers to other users"],
+        [2, "Chatbot invented court cases and cited sources that do not exist"],
+    ]
     take(saved([["incident_id", "title"], *rows]), wait=True)
-    take(avid_file(title=words.format("apples")), wait=True)
-    assert entry("AVID-2024-R0901").suggested_domain != 2
-    take(saved([["Incident ID", "Risk Domain"], *([n, "2. Privacy"] for n, _ in rows)]), wait=True)
-    vector = describing.centres([entry("AVID-2024-R0901").vector])
-    assert describing.classifier().suggest(vector)[0][0] == 2
-    assert entry("AVID-2024-R0901").suggested_domain == 2
+    suggested = CatalogueEntry.objects.order_by("title").values_list("suggested_domain", flat=True)
+    assert list(suggested) == [3, 2]
 
 
 def test_entries_that_name_a_deployer_change_no_count_queue_or_scorecard(

@@ -4,10 +4,9 @@ from io import StringIO
 
 import pytest
 from django.core.management import call_command
-from django.db.models import Q
 
 from core.actors import COMMAND
-from core.jobs import runner, waiting
+from core.jobs import runner
 from core.models import Event
 from incidents.grouping import assigning, similarity
 from incidents.grouping import selectors as patterns
@@ -255,17 +254,6 @@ def test_a_pattern_shows_each_deployer_the_shared_model_and_not_the_others_words
     )
     outsider = build.member(build.organisation("Outsider"))
     assert browse(outsider).get(pattern.get_absolute_url()).status_code == 404
-
-
-def test_suggestions_learn_from_confirmed_labels(deployment, team):
-    texts = [f"It wrote the poem about {topic} in the wrong metre." for topic in "abcdefghijklm"]
-    *labelled, fresh = [build.incident(report) for report in file(deployment, texts)]
-    build.group()
-    wanted = 6 if build.fresh(fresh).suggested_domain != 6 else 2
-    for incident in labelled:
-        triage.triage(actor=team, incident=incident, domain=wanted)
-    waiting.finish(Q(kind="suggest_domains"))
-    assert (build.fresh(fresh).suggested_domain, build.fresh(fresh).domain) == (wanted, None)
 
 
 @pytest.mark.slow
