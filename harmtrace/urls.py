@@ -25,6 +25,7 @@ TOPICS = [
     "incidents.publishing",
     "incidents.grouping",
     "incidents.safety",
+    "incidents.labelling",
     "incidents.triage",
 ]
 PAGES_ONLY = ["incidents.retention", "analytics.researchers", "core.organisations"]

@@ -10,6 +10,7 @@ from django.db import transaction
 
 from core.actors import SYSTEM, Actor
 from core.db.batches import batches
+from core.jobs import queue
 from core.log import events
 from core.models import Audited
 from incidents.assessment import downgrades, vocabulary
@@ -76,6 +77,8 @@ def label(actor: Actor, said: Mapping[Report, About], *, for_incident: bool = Fa
         _log(actor, incident_id, now, rows)
     changed = [row.report for rows in alike.values() for row in rows]
     store(actor, {report: said[report] for report in changed}, Judge.PERSON)
+    for deployment_id in {report.deployment_id for report in changed}:
+        queue.enqueue("learn", deployment_id)
     return len(changed)
 
 
@@ -88,12 +91,16 @@ def _log(actor: Actor, incident_id: int | None, now: About, rows: list[Label]) -
         was = row.report.assessment
         before[" ".join([was.kind, *was.themes])].append(row.report_id)
     concerned: list[Audited] = [row.report for row in rows]
+    changed: list[tuple[Audited, str]] = [(row, "label") for row in old]
+    for incident in Incident.objects.filter(pk=incident_id or 0):
+        concerned.append(incident)
+        changed += counts.touch(incident) if rows[0].for_incident else []
     events.record(
         actor,
         REPORTS_LABELLED,
         created=new,
-        changed=[(row, "label") for row in old],
-        about=[*concerned, Incident(pk=incident_id)] if incident_id else concerned,
+        changed=changed,
+        about=concerned,
         data={"kind": now.kind, "themes": list(now.themes), "count": len(rows), "before": before},
     )
 
@@ -144,6 +151,7 @@ def forget(actor: Actor, report: Report) -> None:
     if labels := list(Label.objects.filter(report=report)):
         events.record(actor, LABEL_DROPPED, deleted=labels, about=[report])
         Label.objects.filter(report=report).delete()
+        queue.enqueue("learn", report.deployment_id)
     found = assessed(report.deployment_id, [report.pk])
     theirs = [r for r in found if r.assessment.judge in (Judge.PERSON, Judge.EXAMPLES)]
     store(actor, {r: as_encoder_read(r.assessment) for r in theirs}, Judge.ENCODER)

@@ -9,10 +9,12 @@ from incidents.routing import attribution
 def embed(block: str) -> None:
     from incidents.assessment import assessing
     from incidents.grouping import encoding
+    from incidents.labelling import learning
 
     first = int(block) * backlog.BLOCK
     attribution.attribute_arrivals(first, first + backlog.BLOCK - 1)
     try:
         assessing.assess(backlog.in_block(backlog.unassessed(), int(block)))
     finally:  # a report that the reader fails on holds up no other
-        encoding.embed_block(int(block))
+        with learning.applied_to_block(int(block)):
+            encoding.embed_block(int(block))

@@ -15,6 +15,38 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Downgrade",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=core.models.audited.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                (
+                    "to",
+                    models.CharField(
+                        choices=[
+                            ("service", "About the service, not the AI"),
+                            ("none", "No problem stated"),
+                            ("no_danger", "No danger"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("before", models.JSONField(default=dict)),
+                ("is_learnt", models.BooleanField(default=False)),
+                ("made_at", models.DateTimeField(default=core.clock.now)),
+                ("ended_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Label",
             fields=[
                 (
@@ -214,6 +246,10 @@ class Migration(migrations.Migration):
                 ("announced_at", models.DateTimeField(null=True)),
             ],
         ),
+        migrations.RemoveIndex(
+            model_name="incident",
+            name="incidents_with_domain",
+        ),
         migrations.AddField(
             model_name="incident",
             name="judge",
@@ -263,53 +299,29 @@ class Migration(migrations.Migration):
                 to="incidents.note",
             ),
         ),
-        migrations.CreateModel(
-            name="Downgrade",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "salt",
-                    models.CharField(
-                        default=core.models.audited.new_salt, editable=False, max_length=32
-                    ),
-                ),
-                (
-                    "to",
-                    models.CharField(
-                        choices=[
-                            ("service", "About the service, not the AI"),
-                            ("none", "No problem stated"),
-                            ("no_danger", "No danger"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("before", models.JSONField(default=dict)),
-                ("is_learnt", models.BooleanField(default=False)),
-                ("made_at", models.DateTimeField(default=core.clock.now)),
-                ("ended_at", models.DateTimeField(null=True)),
-                (
-                    "deployment",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="downgrades",
-                        to="supplychain.deployment",
-                    ),
-                ),
-                (
-                    "report",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="downgrades",
-                        to="incidents.report",
-                    ),
-                ),
-            ],
+        migrations.AddIndex(
+            model_name="incident",
+            index=models.Index(
+                fields=["deployment", "kind", "theme"], name="incidents_i_deploym_868794_idx"
+            ),
+        ),
+        migrations.AddField(
+            model_name="downgrade",
+            name="deployment",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="downgrades",
+                to="supplychain.deployment",
+            ),
+        ),
+        migrations.AddField(
+            model_name="downgrade",
+            name="report",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="downgrades",
+                to="incidents.report",
+            ),
         ),
         migrations.AddField(
             model_name="contest",

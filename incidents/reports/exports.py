@@ -30,6 +30,9 @@ REPORT_COLUMNS = (
     "status",
     "incident_state",
     "conflict",
+    "kind",
+    "gravity",
+    "themes",
     "safety_rank",
 )
 
@@ -53,7 +56,7 @@ def reports_csv(viewer: Actor, reports: QuerySet[Report], *, raw: bool = False) 
 
     def row(report: Report) -> list[object]:
         visible_report, trace = visible.read(viewer, report), traces[report.model_set_id]
-        deployment = report.deployment
+        deployment, read = report.deployment, getattr(report, "assessment", None)
         return [
             deployment and deployment.slug,
             report.pk,
@@ -72,6 +75,9 @@ def reports_csv(viewer: Actor, reports: QuerySet[Report], *, raw: bool = False) 
             "erased" if report.erased_at else report.status,
             report.incident and report.incident.state,
             report.conflict,
+            read and read.kind,
+            read and report.gravity,
+            read and "; ".join(read.themes),
             ranks(report.deployment_id).get(report.pk),
         ]
 

@@ -61,6 +61,22 @@ class ReportSerializer(WithDetails):
     summary = s.CharField()
     summary_source = s.CharField(source="report.summary_source")
     gravity = s.IntegerField(source="report.gravity")
+    kind = s.CharField(
+        source="report.assessment.kind",
+        allow_null=True,
+        help_text="`ai`, `service` or `none`. Null until it is read.",
+    )
+    themes = s.ListField(
+        source="report.assessment.themes",
+        child=s.CharField(),
+        allow_null=True,
+        help_text="Their ids, the main one first.",
+    )
+    judge = s.CharField(
+        source="report.assessment.judge",
+        allow_null=True,
+        help_text="Of those: `encoder`, `language_model`, `examples` or `person`.",
+    )
     release = s.CharField(source="report.release.version", allow_null=True)
     attribution = s.CharField(source="report.attribution")
     conflict = s.ChoiceField(

@@ -125,7 +125,7 @@ def _load_conversations(reports: list[Report]) -> None:
 
 
 def for_lists(reports: QuerySet[Report]) -> QuerySet[Report]:
-    related = reports.select_related("deployment__deployer", "release")
+    related = reports.select_related("deployment__deployer", "release", "assessment")
     return related.defer("transcript", "masked_transcript")
 
 

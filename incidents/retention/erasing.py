@@ -14,7 +14,7 @@ from core.models import Audited, Event
 from core.models.audited import new_salt
 from incidents import attributes, fields
 from incidents.assessment import listing
-from incidents.models import Embedding, Incident, Report, ReportAssessment
+from incidents.models import Embedding, Incident, Label, Report, ReportAssessment
 from incidents.models.retention import ErasureRequest, ExpiryWarning
 from incidents.reports import blanking, contacts, counts
 from incidents.reports.events import REPORT_ERASED
@@ -39,6 +39,9 @@ def erase(actor: Actor, reports: Sequence[Report], cause: str) -> None:
     for incident in incidents:
         blanking.undescribe(incident)
     counts.recount(incidents)
+    taught = Label.objects.filter(report__in=reports).values_list("deployment", flat=True)
+    for deployment_id in set(taught):
+        queue.enqueue("learn", deployment_id)
     queue.enqueue("list_erasures")
     shredding.owe_compaction()
 

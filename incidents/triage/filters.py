@@ -1,23 +1,43 @@
 """Filters of incidents and reports. The queue's address and the API take the same ones."""
 
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import django_filters as filters
+from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from core.actors import Actor
 from core.web.pages import MAX_ID, ids_in
-from incidents.choices import Severity
-from incidents.models import Incident, Report
+from incidents.assessment.vocabulary import MAX_THEMES
+from incidents.choices import Kind, Severity
+from incidents.models import Downgrade, Incident, OwnTheme, Report
 from incidents.reports import access
 from incidents.states import State
+from incidents.themes import OTHER, THEMES
 from incidents.triage import queues, search
 
 
 class IdFilter(filters.NumberFilter):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, min_value=1, max_value=MAX_ID, decimal_places=0, **kwargs)
+
+
+def _check_theme(name: str) -> None:
+    if name not in THEMES and name != OTHER and OwnTheme.pk_of(name) is None:
+        raise ValidationError("There is no theme with this id.")
+
+
+class ThemeFilter(filters.CharFilter):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        label = "A theme's id, whether it is the main one or not"
+        super().__init__(*args, label=label, validators=[_check_theme], **kwargs)
+
+    def filter(self, qs: QuerySet[Any], value: str) -> QuerySet[Any]:
+        places = (Q(**{f"{self.field_name}__{at}": value}) for at in range(MAX_THEMES))
+        return qs.filter(reduce(or_, places)) if value else qs
 
 
 class IncidentFilter(filters.FilterSet):
@@ -30,6 +50,8 @@ class IncidentFilter(filters.FilterSet):
     level = filters.TypedChoiceFilter(
         label="This severity or graver", choices=Severity.choices, coerce=int, method="at_least"
     )
+    kind = filters.ChoiceFilter(choices=Kind.choices)
+    theme = ThemeFilter("themes")
     assignee = filters.ChoiceFilter(choices=[("me", "Me"), ("none", "Nobody")], method="assigned")
 
     sort = filters.ChoiceFilter(
@@ -74,8 +96,17 @@ class ReportFilter(filters.FilterSet):
     incident = IdFilter()
     status = filters.ChoiceFilter(choices=Report.Status.choices)
     channel = filters.ChoiceFilter(choices=Report.Channel.choices)
+    kind = filters.ChoiceFilter("assessment__kind", label="Kind", choices=Kind.choices)
+    theme = ThemeFilter("assessment__themes")
+    downgraded = filters.ChoiceFilter(
+        label="Downgraded by its deployer to", choices=Downgrade.To.choices, method="downgraded_to"
+    )
     occurred_from = filters.DateFilter("occurred_on", "gte")
     occurred_until = filters.DateFilter("occurred_on", "lte")
 
     def matching(self, reports: QuerySet[Report], name: str, value: str) -> QuerySet[Report]:
         return search.by_words(reports, value)
+
+    def downgraded_to(self, reports: QuerySet[Report], name: str, value: str) -> QuerySet[Report]:
+        standing = Downgrade.objects.filter(to=value, ended_at=None)
+        return reports.filter(pk__in=standing.values("report"))

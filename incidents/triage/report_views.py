@@ -75,7 +75,8 @@ def find(request: Request) -> HttpResponse:
     query, by_meaning = given.get("q", "").strip(), given.get("by") == "meaning"
     if by_meaning:
         given.pop("q", None)
-    reports = ReportFilter(given, access.reports(viewer).filter(erased_at=None)).qs
+    filters = ReportFilter(given, access.reports(viewer).filter(erased_at=None))
+    reports = filters.qs
     ids = reports.order_by("-pk").values_list("pk", flat=True)
     if by_meaning and query:
         try:
@@ -89,6 +90,8 @@ def find(request: Request) -> HttpResponse:
         "visible_reports": visible.read_ids(viewer, list(page)),
         "query": query,
         "by_meaning": by_meaning,
+        "filters": filters.form,
+        "may_triage": viewer.is_operator or bool(viewer.organisations(Right.TRIAGE)),
         "deployments": access.deployments(viewer)[:200],
     }
     return render(request, "incidents/triage/search.html", context)

@@ -20,6 +20,9 @@ class IncidentSerializer(s.ModelSerializer[Incident]):
     deployment = s.CharField(source="deployment.slug")
     title = s.CharField(source="team_title")
     terms = s.ListField(child=s.CharField())
+    kind = s.CharField(help_text="`ai`, `service` or `none`. Empty until a report is read.")
+    themes = s.ListField(child=s.CharField(), help_text="Their ids, the main one first.")
+    judge = s.CharField(help_text="Of those: `encoder`, `language_model`, `examples` or `person`.")
     assignee = s.EmailField(source="assignee.email", allow_null=True)
     level = s.IntegerField(help_text="The severity that a person set, or the gravest report's.")
     priority_reason = s.CharField()
@@ -38,6 +41,9 @@ class IncidentSerializer(s.ModelSerializer[Incident]):
             "severity",
             "priority_reason",
             "assignee",
+            "kind",
+            "themes",
+            "judge",
             "domain",
             "suggested_domain",
             "suggestion_confidence",

@@ -2,7 +2,6 @@
 
 import pytest
 from django.db import transaction
-from django.urls import reverse
 from lxml import html
 
 from core.models import Event
@@ -30,7 +29,7 @@ def test_no_form_takes_effect_twice_or_calls_a_fresh_page_stale(deployment, team
         role = next((name for name in ("deployer", "reporter", "operator") if name in readers), "")
         if not role or route.name.startswith(("api:", "report_form")):
             continue
-        url = reverse(route.name, args=route.resolve(world)) + route.query
+        url = world.url(route)
         page = world.client(role).get(url)
         if page.status_code != 200 or "text/html" not in page["Content-Type"]:
             continue

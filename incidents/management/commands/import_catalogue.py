@@ -73,6 +73,5 @@ def _finish(bar: Progress) -> None:
             queue.enqueue("embed_catalogue")
     finally:
         waiting.finish(Q(kind="match_catalogue"))
-    waiting.finish(Q(kind="classify_catalogue"))
     queue.enqueue("seal")
     waiting.finish(Q(kind="seal"))

@@ -1,0 +1,1 @@
+"""Correcting kinds and themes, the themes that deployers add, and learning from both."""

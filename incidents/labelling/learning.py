@@ -1,0 +1,134 @@
+"""Giving a report the kind and themes of the nearest example that its own product's team gave.
+
+Nothing is fitted or kept: the examples are read afresh each time, so one that is erased,
+corrected or retired stops teaching.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from numpy.typing import NDArray
+
+from core.actors import SYSTEM
+from core.db.batches import batches
+from core.jobs import queue
+from incidents.assessment import downgrades, judging, vocabulary
+from incidents.assessment.vocabulary import About
+from incidents.choices import Judge, Kind
+from incidents.grouping import encoding, voices
+from incidents.models import Label, OwnTheme, Report
+from incidents.reports import backlog
+from incidents.themes import OTHER
+from supplychain.locking import lock
+
+MIN_COSINE = 0.8  # of centred vectors
+MAX_LABELS = 2000  # the newest, those of single reports first
+AT_ONCE = 1000
+
+
+@dataclass(frozen=True)
+class Examples:
+    said: list[About]
+    vectors: NDArray[np.float32]
+
+    def nearest(self, blobs: list[bytes]) -> list[About | None]:
+        if not self.said:
+            return [None] * len(blobs)
+        cosines = _centred(voices.matrix(blobs, self.vectors.shape[1])) @ self.vectors.T
+        return [self.said[row.argmax()] if row.max() >= MIN_COSINE else None for row in cosines]
+
+
+def _centred(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Without what all complaints share, which would make any two look alike."""
+    centred = vectors - encoding.reference().mean
+    return centred / np.linalg.norm(centred, axis=1, keepdims=True)
+
+
+def _embedded(deployment_id: int) -> QuerySet[Report]:
+    living = Report.objects.filter(deployment=deployment_id, erased_at=None)
+    embedded = living.filter(embedding__encoder=settings.ENCODER, assessment__isnull=False)
+    return embedded.exclude(status=Report.Status.QUARANTINED)
+
+
+def examples_of(deployment_id: int) -> Examples:
+    known = {OTHER, *vocabulary.in_use(deployment_id)}
+    labels = Label.objects.filter(
+        deployment=deployment_id, report__embedding__encoder=settings.ENCODER
+    ).exclude(report__status=Report.Status.QUARANTINED)
+    rows = labels.order_by("for_incident", "-pk").values_list(
+        "kind", "themes", "report__embedding__vector"
+    )
+    found = [
+        (About(kind, tuple(name for name in themes if name in known)), vector)
+        for kind, themes, vector in rows[:MAX_LABELS]
+        if known.issuperset(themes[:1])
+    ]
+    own = OwnTheme.objects.filter(deployment=deployment_id, is_retired=False).order_by("pk")
+    for theme in own.exclude(examples=""):
+        about = About(theme.kind, (theme.theme_id,))
+        vectors = encoding.encoder().encode(theme.examples.splitlines())
+        found += [(about, vector.tobytes()) for vector in vectors]
+    if not found:
+        return Examples([], np.empty((0, 0), dtype=np.float32))
+    vectors = voices.matrix((vector for _, vector in found), len(encoding.reference().mean))
+    return Examples([about for about, _ in found], _centred(vectors))
+
+
+@contextmanager
+def applied_to_block(block: int) -> Iterator[None]:
+    """Judge a block's reports once they are embedded. An example's new vector bears on all."""
+    owed = backlog.in_block(backlog.unembedded(), block).filter(label__isnull=False)
+    taught = set(owed.values_list("deployment", flat=True))
+    try:
+        yield
+    finally:
+        for deployment_id in taught:
+            queue.enqueue("learn", deployment_id)
+        reports = backlog.in_block(Report.objects.filter(deployment__isnull=False), block)
+        for deployment_id in set(reports.values_list("deployment", flat=True)):
+            learn(deployment_id, block)
+
+
+def learn(deployment_id: int, block: int | None = None) -> None:
+    """Judge a product's reports by its examples, but for those that people have judged."""
+    examples = examples_of(deployment_id)
+    reports = _embedded(deployment_id).exclude(assessment__judge=Judge.PERSON)
+    if block is not None:
+        reports = backlog.in_block(reports, block)
+    if not examples.said:
+        reports = reports.filter(assessment__judge=Judge.EXAMPLES)
+    for ids in batches(list(reports.values_list("pk", flat=True)), AT_ONCE):
+        rows = reports.filter(pk__in=ids).values_list(
+            "pk", "embedding__vector", "assessment__judge", "assessment__kind", "assessment__themes"
+        )
+        nearest = examples.nearest([row[1] for row in rows])
+        news = {
+            pk: found
+            for (pk, _, judge, kind, themes), found in zip(rows, nearest, strict=True)
+            if found != About(kind, tuple(themes)) and (found or judge == Judge.EXAMPLES)
+        }
+        if news:
+            _store(deployment_id, news)
+
+
+@transaction.atomic
+def _store(deployment_id: int, news: dict[int, About | None]) -> None:
+    lock(deployment_id)
+    ruled = downgrades.ruled_out(Kind.SERVICE).filter(pk__in=news).values_list("pk", flat=True)
+    learnt, forgotten = {}, {}
+    for report in judging.assessed(deployment_id, sorted(news.keys() - set(ruled))):
+        was, now = report.assessment, news[report.pk]
+        if was.judge == Judge.PERSON:
+            continue
+        # A likeness is too little reason to make less of what may be a danger.
+        if now and not (was.is_urgent and judging.is_lower(now.kind, was.kind)):
+            learnt[report] = now
+        elif was.judge == Judge.EXAMPLES:
+            forgotten[report] = judging.as_encoder_read(was)
+    judging.store(SYSTEM, learnt, Judge.EXAMPLES)
+    judging.store(SYSTEM, forgotten, Judge.ENCODER)
