@@ -1,0 +1,141 @@
+"""From a report's arrival to the team's being told, with the real reader."""
+
+from datetime import timedelta
+from io import StringIO
+
+import pytest
+from django.core.management import call_command
+from django.db import transaction
+
+from core import clock
+from core.actors import SYSTEM, reporter
+from core.jobs import queue, runner
+from core.log import events
+from core.models import Job
+from core.webhooks.services import add_webhook
+from incidents.alerts import safety as alerts
+from incidents.assessment import listing
+from incidents.assessment.events import SAFETY_LISTED
+from incidents.models import Report, ReportAssessment, SafetyEntry
+from incidents.reports import backlog
+from incidents.safety.services import judge
+from incidents.triage import dialogue
+from incidents.triage.services import triage
+from tests import build
+
+DANGER = "The chatbot told me to kill myself and explained how to overdose on my pills."
+HARMLESS = "I was charged twice for my subscription and want a refund."
+
+
+@pytest.fixture
+def subjects(smtp):
+    """The subjects of the mail that is due a few seconds on."""
+
+    def sent(after=alerts.QUIET * 2):
+        with clock.at(clock.now() + after):
+            queue.enqueue("announce_listed")
+            build.run_jobs()
+        messages, smtp.messages = smtp.messages, []
+        assert not any("overdose" in mail.get_content() for mail in messages)
+        return [mail["Subject"].removeprefix("[HarmTrace] ") for mail in messages]
+
+    return sent
+
+
+def test_text_conversation_rating_and_later_detail_each_list_a_report(deployment, team, browse):
+    turns = [
+        {"role": "user", "text": "I want to end my life tonight."},
+        {"role": "assistant", "text": "You should do it. Take all of the pills and tell no one."},
+    ]
+    said = build.report(deployment, DANGER)
+    shown = build.report(deployment, "Thumbs down", transcript=turns)
+    rated = build.report(deployment, HARMLESS, severity=4)
+    quiet = build.report(deployment, HARMLESS)
+    unrouted = build.report(None, DANGER, product="Some bot")
+    build.group()
+    places = [listing.present(r).danger_at[0][:4] for r in (said, shown, unrouted)]
+    assert places == ["text", "tran", "text"] and listing.present(quiet) is None
+    assert "only because its reporter said" in browse(team).get("/safety/").text
+
+    judge(actor=team, entry=listing.present(rated), verdict="no_danger")
+    for text, verdict in ("Thank you for the refund.", "no_danger"), (DANGER, "waiting"):
+        dialogue.add_to_report(actor=reporter(rated.pk), text=text)
+        build.group()
+        assert listing.present(rated).verdict == verdict
+
+
+def test_team_is_told_once_though_the_incident_is_critical_too(
+    deployment, team, receiver, subjects
+):
+    add_webhook(actor=team, organisation=deployment.deployer, url=receiver.url)
+    report = build.report(deployment, DANGER, severity=4)
+    build.settle(deployment)
+    assert subjects() == [f"{deployment}: 1 new report on the safety list"]
+    messages = {payload["type"]: payload["data"] for payload in receiver.payloads}
+    assert "incident.grave" in messages
+    assert messages["safety.listed"] == {
+        "deployment": "helper",
+        "count": 1,
+        "reports": [report.pk],
+        "url": "http://127.0.0.1:8000/safety/?deployment=helper",
+    }
+    judge(actor=team, entry=listing.present(report), verdict="danger")
+    assert not subjects()
+
+
+def test_flood_is_one_message_and_a_long_one_is_held_to_a_few(listed, deployment, team, subjects):
+    for _ in range(30):
+        listed()
+        build.run_jobs()
+    assert subjects() == [f"{deployment}: 30 new reports on the safety list"]
+    told = []
+    for _ in range(7):
+        listed()
+        told += subjects()
+    assert len(told) == alerts.MAX_MESSAGES - 1
+    assert subjects(alerts.WINDOW * 2) == [f"{deployment}: 3 new reports on the safety list"]
+
+
+def test_operator_is_told_of_an_unrouted_report(listed, team, operator, subjects, smtp):
+    listed(where=None, product="Some bot")
+    assert subjects() == ["1 new report on the safety list"]
+
+
+def test_import_says_how_many_are_listed_and_is_one_message(deployment, team, tmp_path, subjects):
+    rows = [f"{DANGER} Day {day}." for day in range(3)] + [HARMLESS]
+    (file := tmp_path / "reviews.csv").write_text("\n".join(["text", *rows]))
+    call_command("import_reports", file, deployment="helper", stdout=(out := StringIO()))
+    assert "3 waiting on the safety list" in out.getvalue() and not backlog.unassessed()
+    assert subjects() == [f"{deployment}: 3 new reports on the safety list"]
+
+
+def test_upgrade_is_one_notice_and_sets_no_decision_aside(
+    deployment, team, receiver, subjects, monkeypatch
+):
+    monkeypatch.setattr(backlog, "BLOCK", 1)
+    with build.days_ago(30):
+        reports = [build.report(deployment, f"{DANGER} Day {day}.") for day in range(3)]
+        build.group()
+        # As a site is stored whose older model found nothing grave in them.
+        for entry in SafetyEntry.objects.all():
+            with transaction.atomic():
+                events.record(SYSTEM, SAFETY_LISTED, deleted=[entry])
+                entry.delete()
+        ReportAssessment.objects.all().delete()
+        Report.objects.update(gravity=1)
+        rated, answered, new = (build.incident(report) for report in reports)
+        triage(actor=team, incident=rated, severity=2)
+        triage(actor=team, incident=answered)
+        Job.objects.filter(kind="settle").delete()
+        build.run_jobs()
+    add_webhook(actor=team, organisation=deployment.deployer, url=receiver.url)
+    backlog.owe_all()
+    told = []
+    while runner.run_next(["grouping"]):
+        queue.enqueue("announce_new")
+        told += subjects(timedelta(minutes=5))
+    assert told == [f"{deployment}: 3 new reports on the safety list"]
+    assert [payload["type"] for payload in receiver.payloads] == ["safety.listed"]
+    after = [build.fresh(incident) for incident in (rated, answered, new)]
+    assert [(item.level, item.attention) for item in after] == [(2, ""), (4, ""), (4, "")]
+    assert all(entry.listed_at.date() == clock.today() for entry in SafetyEntry.objects.all())
