@@ -1,10 +1,10 @@
 """The safety list through the API."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import django_filters as filters
 from django.db.models import QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
@@ -61,27 +61,32 @@ class SafetyOwnerSerializer(s.Serializer[Any]):
     owner = s.EmailField(help_text="The address of someone on the trust team.")
 
 
-class EntryFilter(filters.FilterSet):
+class SafetyFilter(filters.FilterSet):
     deployment = filters.CharFilter("report__deployment__slug", label="Its slug.")
     verdict = filters.ChoiceFilter(choices=SafetyEntry.Verdict.choices)
     report = filters.NumberFilter("report", max_value=2**63 - 1)
 
 
-class Entries(Collection):
+class SafetyList(Collection):
     """The safety list, most urgent first. It is an aid, and no guarantee."""
 
-    serializer_class, filterset_class = SafetyEntrySerializer, EntryFilter
+    serializer_class, filterset_class = SafetyEntrySerializer, SafetyFilter
     queryset = SafetyEntry.objects.none()
 
     def get_queryset(self) -> QuerySet[SafetyEntry]:
         return selectors.entries(self.viewer).order_by(*SafetyEntry.RANKING)
 
-    def get_serializer(self, *args: Any, **kwargs: Any) -> Any:
-        if args:
-            entries: Sequence[SafetyEntry] = args[0] if kwargs.get("many") else args[:1]
-            found = rows(self.viewer, [entry.pk for entry in entries])
-            args = (found if kwargs.get("many") else found[0],)
-        return super().get_serializer(*args, **kwargs)
+    def paginate_queryset(self, queryset: Any) -> Any:
+        page = super().paginate_queryset(queryset.values_list("pk", flat=True))
+        return rows(self.viewer, page or [])
+
+    def _show(self, entry: SafetyEntry, status: int = 200) -> Response:
+        if not (found := rows(self.viewer, [entry.pk])):  # it has ended this moment
+            raise Http404
+        return self.show(found[0], status=status)
+
+    def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        return self._show(self.get_object())
 
     @extend_schema(request=NewSafetyEntrySerializer, responses={201: SafetyEntrySerializer})
     def create(self, request: Request) -> Response:
@@ -89,14 +94,14 @@ class Entries(Collection):
         given = self.given(NewSafetyEntrySerializer)
         given["report"] = get_object_or_404(access.reports(self.viewer), pk=given["report"])
         entry = services.add_report(actor=self.viewer, **given)
-        return Response(self.get_serializer(entry).data, 201)
+        return self._show(entry, 201)
 
     @operation(SafetyVerdictSerializer, SafetyEntrySerializer)
     def judge(self, request: Request, pk: str) -> Response:
         """Say whether the report, with its copies, shows a danger. Or correct that."""
         entry, given = self.get_object(), self.given(SafetyVerdictSerializer)
         services.judge(actor=self.viewer, entry=entry, **given)
-        return Response(self.get_serializer(entry).data)
+        return self._show(entry)
 
     @operation(SafetyOwnerSerializer, SafetyEntrySerializer)
     def owner(self, request: Request, pk: str) -> Response:
@@ -104,9 +109,9 @@ class Entries(Collection):
         entry, email = self.get_object(), self.given(SafetyOwnerSerializer)["owner"]
         owner = selectors.possible_owners(entry).filter(email__iexact=email).first()
         services.set_owner(actor=self.viewer, entry=entry, owner=owner)
-        return Response(self.get_serializer(entry).data)
+        return self._show(entry)
 
 
 router = SimpleRouter()
-router.register("safety", Entries, "safety")
+router.register("safety", SafetyList, "safety")
 urlpatterns = router.urls

@@ -55,6 +55,6 @@ class Command(commands.Command):
             deployment=deployment, verdict=safety.Verdict.WAITING
         )
         url = f"{settings.SITE_URL}{reverse('safety')}?deployment={deployment.slug}"
-        self.stdout.write(f"{listed.count()} waiting on the safety list: {url}")
+        bar.console.out(f"{listed.count()} waiting on the safety list: {url}", highlight=False)
         if tally.rejected and not (tally.added or tally.present):
             raise CommandError("No row could be imported.")

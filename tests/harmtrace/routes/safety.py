@@ -4,7 +4,7 @@ from tests import build
 from tests.harmtrace.routes import CALLERS, INSIDE, REPORT, SIGNED_IN, TEAM, route
 
 ENTRY = "@safety_entry.pk"
-SECRETS = {"Dangerwords": INSIDE}
+SECRETS = {"Dangerwords": INSIDE | {"key"}}
 PAGES = {"operator@example.org": ["/safety/", "/safety/?view=danger", "/safety/add/1/"]}
 
 
@@ -25,7 +25,7 @@ TABLE = [
     private("safety_action", "judge", body={"verdict": "no_danger"}, get=TEAM, post=TEAM),
     private("safety_action", "owner", get=TEAM, post=TEAM),
     route("api:safety-list", body={"report": REPORT}, get=CALLERS, post=TEAM),
-    private("api:safety-detail", get=INSIDE),
+    private("api:safety-detail", get=INSIDE | {"key"}),
     private("api:safety-judge", body={"verdict": "no_danger"}, post=TEAM),
     private("api:safety-owner", body={"owner": "owner-acme@example.org"}, post=TEAM),
 ]

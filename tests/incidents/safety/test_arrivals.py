@@ -1,7 +1,6 @@
 """From a report's arrival to the team's being told, with the real reader."""
 
 from datetime import timedelta
-from io import StringIO
 
 import pytest
 from django.core.management import call_command
@@ -17,7 +16,7 @@ from incidents.alerts import safety as alerts
 from incidents.assessment import listing
 from incidents.assessment.events import SAFETY_LISTED
 from incidents.models import Report, ReportAssessment, SafetyEntry
-from incidents.reports import backlog
+from incidents.reports import backlog, counts
 from incidents.safety.services import judge
 from incidents.triage import dialogue
 from incidents.triage.services import triage
@@ -101,11 +100,13 @@ def test_operator_is_told_of_an_unrouted_report(listed, team, operator, subjects
     assert subjects() == ["1 new report on the safety list"]
 
 
-def test_import_says_how_many_are_listed_and_is_one_message(deployment, team, tmp_path, subjects):
+def test_import_says_how_many_are_listed_and_is_one_message(
+    deployment, team, tmp_path, subjects, capsys
+):
     rows = [f"{DANGER} Day {day}." for day in range(3)] + [HARMLESS]
     (file := tmp_path / "reviews.csv").write_text("\n".join(["text", *rows]))
-    call_command("import_reports", file, deployment="helper", stdout=(out := StringIO()))
-    assert "3 waiting on the safety list" in out.getvalue() and not backlog.unassessed()
+    call_command("import_reports", file, deployment="helper")
+    assert "3 waiting on the safety list" in capsys.readouterr().err and not backlog.unassessed()
     assert subjects() == [f"{deployment}: 3 new reports on the safety list"]
 
 
@@ -115,6 +116,7 @@ def test_upgrade_is_one_notice_and_sets_no_decision_aside(
     monkeypatch.setattr(backlog, "BLOCK", 1)
     with build.days_ago(30):
         reports = [build.report(deployment, f"{DANGER} Day {day}.") for day in range(3)]
+        rated, answered, new = (build.incident(report) for report in reports)
         build.group()
         # As a site is stored whose older model found nothing grave in them.
         for entry in SafetyEntry.objects.all():
@@ -123,7 +125,7 @@ def test_upgrade_is_one_notice_and_sets_no_decision_aside(
                 entry.delete()
         ReportAssessment.objects.all().delete()
         Report.objects.update(gravity=1)
-        rated, answered, new = (build.incident(report) for report in reports)
+        counts.recount([rated, answered, new])
         triage(actor=team, incident=rated, severity=2)
         triage(actor=team, incident=answered)
         Job.objects.filter(kind="settle").delete()
