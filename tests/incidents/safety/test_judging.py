@@ -3,7 +3,6 @@
 from datetime import timedelta
 
 import pytest
-from django.db import transaction
 
 from audit.breaks.selectors import breaks
 from core import clock
@@ -11,13 +10,14 @@ from core.accounts import services as accounts
 from core.actors import COMMAND, reporter
 from core.errors import Conflict, Forbidden, Refused
 from core.models import Event
-from incidents.assessment import downgrades, listing
+from incidents.assessment import listing
 from incidents.models import Downgrade, SafetyEntry
 from incidents.reporters.services import erase_report
 from incidents.routing.services import route_report, set_quarantine
 from incidents.safety import selectors
 from incidents.safety.services import add_report, judge, set_owner
 from incidents.triage import dialogue
+from incidents.triage.contests import rule_on_contest
 from incidents.triage.services import triage
 from tests import build
 from tests.incidents.safety.conftest import read
@@ -113,9 +113,13 @@ def test_only_a_deployers_no_danger_is_a_downgrade_and_the_operator_can_overturn
     judge(actor=team, entry=theirs, verdict="no_danger")
     downgrade = Downgrade.objects.get()
     assert downgrade.report == theirs.report
-    with transaction.atomic():
-        downgrades.overturn(operator, downgrade)
+    contest = dialogue.contest_decision(
+        actor=reporter(theirs.report_id), reason="I meant it.", downgrade_id=downgrade.pk
+    )
+    rule_on_contest(actor=operator, contest=contest, upheld=True, ruling="Look again.")
     assert waiting(team) == [theirs.report_id]
+    with pytest.raises(Conflict, match="operator has ruled"):
+        judge(actor=team, entry=listing.present(theirs.report), verdict="no_danger")
 
 
 def test_unrouted_and_quarantined_reports_are_the_operators_until_handed_over(
