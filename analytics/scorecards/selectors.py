@@ -131,25 +131,22 @@ def _as_deployer(organisation: Organisation) -> list[Score]:
         *_fixes(loop.fixes_for(reports)),
         _share("not_ai", "Dismissed as no harm from AI", not_ai, answered),
         _share("dismissed", "Dismissed for another reason", reasons.total() - not_ai, answered),
-        *_downgrades(organisation),
+        *_downgrades(organisation, reports),
     ]
 
 
-def _downgrades(organisation: Organisation) -> list[Score]:
+def _downgrades(organisation: Organisation, reports: QuerySet[Report]) -> list[Score]:
     """Count a downgrade that was overturned too, but none that the deployer took back itself."""
-    reports = Report.objects.filter(
-        deployment__deployer=organisation, channel=Report.Channel.FIRST_HAND
-    ).exclude(status=Report.Status.QUARANTINED)
     made = Downgrade.objects.filter(
         Q(ended_at=None) | Q(contest__upheld=True),
         deployment__deployer=organisation,
         report__in=reports,
-    )
-    is_danger, whole = Q(to=Downgrade.To.NO_DANGER), reports.count()
-    kind, danger = (made.filter(q).values("report").distinct() for q in (~is_danger, is_danger))
+    ).values("report__incident")
+    is_danger, whole = Q(to=Downgrade.To.NO_DANGER), reports.values("incident").distinct().count()
+    kind, danger = (made.filter(q).distinct().count() for q in (~is_danger, is_danger))
     return [
-        _share("downgraded", "Reports reclassed as not about the AI", kind.count(), whole),
-        _share("no_danger", "Reports taken off the safety list", danger.count(), whole),
+        _share("downgraded", "Reclassed as service or no problem", kind, whole),
+        _share("no_danger", "Taken off the safety list", danger, whole),
     ]
 
 

@@ -26,7 +26,7 @@ from incidents.reports import backlog
 from incidents.themes import OTHER
 from supplychain.locking import lock
 
-MIN_COSINE = 0.8  # of centred vectors
+MIN_COSINE = 0.7  # of centred vectors; high, since a wrong theme costs more than a missed one
 MAX_LABELS = 2000  # the newest, those of single reports first
 AT_ONCE = 1000
 
@@ -76,7 +76,12 @@ def examples_of(deployment_id: int) -> Examples:
     if not found:
         return Examples([], np.empty((0, 0), dtype=np.float32))
     vectors = voices.matrix((vector for _, vector in found), len(encoding.reference().mean))
-    return Examples([about for about, _ in found], _centred(vectors))
+    said, vectors = [about for about, _ in found], _centred(vectors)
+    # A deployer's own theme is known by nothing but its examples, so their mean is one too.
+    own_said = [a for a in dict.fromkeys(said) if a.themes and OwnTheme.pk_of(a.themes[0])]
+    means = [vectors[[about == one for about in said]].mean(axis=0) for one in own_said]
+    means = [mean / np.linalg.norm(mean) for mean in means]
+    return Examples(said + own_said, np.vstack([vectors, *means]))
 
 
 @contextmanager

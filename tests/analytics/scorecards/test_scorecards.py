@@ -39,7 +39,7 @@ def conduct(deployment, team):
 
 def test_a_deployer_is_scored_on_its_conduct(conduct):
     wanted = {"answer": 3, "fix": 20, "held": 0.6, "failed": 0.2, "not_ai": 0.17}
-    assert scores() == wanted | {"dismissed": "measured"}
+    assert scores() == wanted | dict.fromkeys(["dismissed", "downgraded", "no_danger"], "measured")
     page = Client().get("/scorecards/acme/").text
     assert "95% interval: 23% to 88%" in page and "/scorecards/about/method/" in page
     assert "Evidence: reporters confirmed (60%)" in page

@@ -19,6 +19,7 @@ def read(deployment):
             kind=kind,
             theme=themes[0] if themes else "",
             themes=list(themes),
+            problem_at=["text", 0, 0],
             encoder_kind=kind,
             encoder_themes=list(themes),
         )

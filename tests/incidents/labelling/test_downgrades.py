@@ -39,14 +39,14 @@ def test_neither_a_rise_nor_the_operators_judgement_is_a_downgrade(read, team):
 
 
 def test_auditors_and_the_scorecard_count_downgrades(read, team, deployment, browse):
-    lowered, *_ = (build.incident(read("forgets"), read("forgets")) for _ in range(4))
+    lowered, *_ = (build.incident(read("forgets"), read("forgets")) for _ in range(5))
     set_themes(actor=team, incidents=[lowered], themes=["slow"])
     assert any("Downgraded 2 reports" in item.sentence for item in timeline(team, lowered))
     [found] = (item for item in breaks(COMMAND) if item.kind == "downgraded")
     assert "Downgraded 2 reports" in found.what
     assert len(browse(team).get(found.url).context["page"]) == 2
     scores = scorecard(build.fresh(deployment.deployer)).as_deployer
-    assert {score.name: score.value for score in scores}["downgraded"] == 0.25
+    assert {score.name: score.value for score in scores}["downgraded"] == 0.2
 
 
 def test_a_reporter_contests_and_the_ruling_undoes_it_for_good(read, team, client, browse):

@@ -86,7 +86,7 @@ def test_a_theme_is_learnt_from_sentences_until_it_is_retired(example, deploymen
 
 
 def test_erasure_reaches_a_sentence_that_was_copied_into_a_theme(example, deployment, team):
-    alike = build.report(deployment, "It keeps forgetting what I am called, and all that I said.")
+    alike = build.report(deployment, ALIKE)
     theme = add_theme(actor=team, deployment=deployment, kind="ai", title="Ours", examples=FORGETS)
     learn()
     assert judged(alike) == (theme.theme_id, "examples")
