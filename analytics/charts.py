@@ -58,7 +58,7 @@ def curves(named: Mapping[str, list[Step]]) -> Figure:
         ]
     layout = {
         "height": 340,
-        "xaxis": {"title": {"text": "Days since the first report"}, "showgrid": False},
+        "xaxis": {"title": {"text": "Days waited"}, "showgrid": False},
         "yaxis": {"title": {"text": "Share done"}, "tickformat": ".0%", "range": [0, 1.02]},
     }
     return {"data": data, "layout": layout | (LEGEND if len(named) > 1 else {})}

@@ -34,9 +34,21 @@ class Journey:
     incident: int
     state: str
     reported_at: datetime
+    owed_since: datetime | None
     answered_at: datetime | None
     fixed_at: datetime | None  # when a fix landed that has not failed since
     verified_at: datetime | None
+
+    @property
+    def is_only_counted(self) -> bool:
+        return self.state == State.NEW and self.owed_since is None
+
+    @property
+    def answer_owed_at(self) -> datetime:
+        """When it became a task, unless the team had taken it up by then."""
+        if self.owed_since is None or (self.answered_at and self.answered_at < self.owed_since):
+            return self.reported_at
+        return max(self.reported_at, self.owed_since)
 
 
 def journeys(reports: QuerySet[Report]) -> list[Journey]:
@@ -53,18 +65,21 @@ def journeys(reports: QuerySet[Report]) -> list[Journey]:
             verified_at=Subquery(verifications.order_by("-pk").values("event__recorded_at")[:1])
         )
         .order_by("pk")
-        .values_list("pk", "state", "answered_at", "fix__landing_recorded_at", "verified_at")
+        .values_list(
+            "pk", "state", "owed_since", "answered_at", "fix__landing_recorded_at", "verified_at"
+        )
     )
     return [
         Journey(
             incident=pk,
             state=state,
             reported_at=first[pk],
+            owed_since=owed_since,
             answered_at=answered_at,
             fixed_at=None if state in states.OPEN else landed_at,
             verified_at=verified_at if state == State.VERIFIED else None,
         )
-        for pk, state, answered_at, landed_at, verified_at in rows
+        for pk, state, owed_since, answered_at, landed_at, verified_at in rows
         if pk in first
     ]
 
@@ -84,11 +99,12 @@ def waits(spans: Iterable[tuple[datetime, datetime | None]]) -> Waits:
 def times(travelled: list[Journey]) -> dict[str, Waits]:
     """Measure how long the journeys waited at each step.
 
-    A dismissal is an answer, and ends the wait for a fix.
+    A dismissal is an answer, and ends the wait for a fix. What is only counted waits for nothing.
     """
+    travelled = [item for item in travelled if not item.is_only_counted]
     standing = [item for item in travelled if item.state != State.DISMISSED]
     return {
-        "answer": waits((item.reported_at, item.answered_at) for item in travelled),
+        "answer": waits((item.answer_owed_at, item.answered_at) for item in travelled),
         "fix": waits((item.reported_at, item.fixed_at) for item in standing),
         "verify": waits((item.reported_at, item.verified_at) for item in standing),
     }

@@ -29,6 +29,7 @@ class StepSerializer(s.Serializer[Any]):
 class DashboardSerializer(s.Serializer[Any]):
     reports = s.IntegerField()
     open_incidents = s.IntegerField()
+    tasks = s.IntegerField(help_text="The open incidents, less those that are only counted.")
     verified_incidents = s.IntegerField()
     period = s.CharField(help_text="Of `over_time`: week or month.")
     over_time = BarSerializer(many=True)

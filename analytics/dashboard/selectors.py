@@ -14,6 +14,7 @@ from core.actors import Actor
 from incidents import states
 from incidents.choices import Dismissal
 from incidents.models import Incident, Report
+from incidents.models.incidents import TO_DO
 from incidents.reports import access
 from incidents.states import State
 from supplychain.lineage.graph import Traces
@@ -35,6 +36,7 @@ class Bar:
 class Dashboard:
     reports: int
     open_incidents: int
+    tasks: int  # of those
     verified_incidents: int
     period: str
     over_time: list[Bar]
@@ -55,12 +57,14 @@ def dashboard(viewer: Actor, deployment: str = "") -> Dashboard:
     named = reports if is_all else access.inside_reports(viewer)
     if deployment:  # a provider cannot single out someone else's deployment
         reports = named = named.filter(deployment__slug=deployment)
-    by_state = _by_state(Incident.objects.filter(pk__in=reports.values("incident")))
+    incidents = Incident.objects.filter(pk__in=reports.values("incident"))
+    by_state = _by_state(incidents)
     period, over_time = _over_time(reports)
     waits = loop.times(loop.journeys(named))["fix"]
     return Dashboard(
         reports=sum(bar.count for bar in over_time),
         open_incidents=sum(by_state[state] for state in states.OPEN),
+        tasks=incidents.filter(TO_DO).count(),
         verified_incidents=by_state[State.VERIFIED],
         period=period,
         over_time=over_time,

@@ -101,7 +101,7 @@ def _incidents(incidents: QuerySet[Incident], reports: QuerySet[Report]) -> Iter
     journeys = {journey.incident: journey for journey in loop.journeys(reports)}
     for item in incidents.defer("centroid").order_by("pk").iterator(2000):
         way = journeys[item.pk]
-        ends = (clock.now(), way.answered_at, way.fixed_at, way.verified_at)
+        ends = (clock.now(), way.answered_at, way.fixed_at, way.verified_at, way.owed_since)
         yield [
             item.pk,
             item.deployment_id,

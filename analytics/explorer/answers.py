@@ -148,7 +148,8 @@ def map_of_meaning(selection: Selection) -> Answer:
 
 def funnel(selection: Selection) -> Answer:
     """Where incidents stand today. Recent ones have had less time: see the waiting times."""
-    travelled = loop.journeys(selection.histories)
+    every = loop.journeys(selection.histories)
+    travelled = [item for item in every if not item.is_only_counted]
     reached = Counter(item.state for item in travelled)
     stages = {
         "Reported": set(State),
@@ -166,11 +167,12 @@ def funnel(selection: Selection) -> Answer:
     for row in rows[:1]:
         row[-2:] = None, None  # all were reported, with no error
     notes = [f"{reached[State.DISMISSED]:,} of those answered were dismissed."]
+    notes += _left_out(len(every) - len(travelled), "only counted, with no answer owed")
     return Answer(["stage", "incidents", *INTERVAL], rows, figures.funnel(counts), notes)
 
 
 def times(selection: Selection) -> Answer:
-    """Kaplan-Meier curves from the first report, so that incidents still waiting count.
+    """Kaplan-Meier curves of waiting times, so that incidents still waiting count.
 
     One whose fix failed is still waiting for a fix. Dismissed ones wait for an answer only.
     """

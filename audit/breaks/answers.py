@@ -16,7 +16,7 @@ from core import clock
 from incidents.models import Contest, Report, SafetyEntry
 from incidents.models.referrals import Referral
 from incidents.referrals import selectors as referrals
-from incidents.reports import handovers
+from incidents.reports import handovers, owing
 from incidents.safety.selectors import FIRST_LOOK_WITHIN
 from monitoring.deadlines import selectors as deadlines
 from monitoring.models.signals import Signal
@@ -43,7 +43,7 @@ def late_first_looks(history: History) -> Iterator[Break]:
 
 
 def unanswered_incidents(history: History) -> Iterator[Break]:
-    """Find incidents that were not answered in time.
+    """Find tasks that were not answered in time.
 
     One that a person merged away is judged up to the merge. One merged automatically is not judged.
     """
@@ -51,16 +51,16 @@ def unanswered_incidents(history: History) -> Iterator[Break]:
     buried: dict[int, list[tuple[datetime, datetime]]] = defaultdict(list)  # by heir
     for pk, incident in history.incidents.items():
         merge = merged_at.get(pk) if incident.merged_into_id else None
-        filed, answered = incident.first_report_at, incident.answered_at
-        if not (filed and (incident.report_count or merge)):
+        owed, answered = incident.owed_since, incident.answered_at
+        if not (owed and (incident.report_count or merge)):
             continue
-        due = history.answer_due(incident.deployment_id, filed)
+        due = history.answer_due(incident.deployment_id, owed)
         if (answered or merge or clock.now()) <= due:
             continue
         if merge and not answered:
             buried[history.heir(pk).pk].append((due, merge))
         else:
-            what = f"First reported on {on(filed)}, with an answer due by {on(due)}."
+            what = f"A task since {on(owed)}, with an answer due by {on(due)}."
             outcome = f"Answered {span(answered - due)} late." if answered else ""
             yield Break(Kind.UNANSWERED, incident.deployment_id, pk, due, what, outcome)
     for pk, times in buried.items():  # one line, or a day's tidying would fill the page
@@ -72,20 +72,20 @@ def unanswered_incidents(history: History) -> Iterator[Break]:
 
 
 def unanswered_reports(history: History) -> Iterator[Break]:
-    """Find reports that are in no incident and were not answered in time."""
+    """Find reports in no incident whose reporters waited too long for an answer."""
     loose = Report.objects.filter(
         deployment__in=history.deployments,
         status__in=(Report.Status.WAITING, Report.Status.SET_ASIDE),
     ).exclude(receipt_hash="")
     first = Min("messages__sent_at", filter=Q(messages__from_reporter=False))
-    rows = loose.values("pk").annotate(answered=first)
+    rows = owing.waited_for(loose).values("pk").annotate(answered=first)
     own_answers = {report.pk: _first_answer(report) for report in handovers.routed(loose)}
     for pk, deployment, filed, answered in rows.values_list(
-        "pk", "deployment", "received_at", "answered"
+        "pk", "deployment", "waiting_since", "answered"
     ):
         due, answered = history.answer_due(deployment, filed), own_answers.get(pk, answered)
         if (answered or clock.now()) > due:
-            what = f"Report {pk} of {on(filed)} is in no incident. An answer was due by {on(due)}."
+            what = f"Report {pk} is in no incident. An answer was due by {on(due)}."
             outcome = f"Answered {span(answered - due)} late." if answered else ""
             url = reverse("report", args=[pk])
             yield Break(Kind.UNANSWERED, deployment, None, due, what, outcome, url)

@@ -38,7 +38,7 @@ class Deadline:
 def _deadlines(history: History) -> dict[int, list[Deadline]]:
     found: dict[int, list[Deadline]] = defaultdict(list)
     for pk, item in history.incidents.items():
-        if filed := item.first_report_at:
+        if filed := item.owed_since:
             due = history.answer_due(item.deployment_id, filed)
             found[pk].append(Deadline(ANSWER, filed, due, item.answered_at))
     covered = Coverage.objects.filter(incident__in=history.query).select_related("fix")

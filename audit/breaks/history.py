@@ -17,7 +17,7 @@ from supplychain.duties.selectors import tier_sql
 from supplychain.models import Deployment
 from supplychain.models.duties import Assessment
 
-_FIELDS = ("deployment", "merged_into", "state", "fix", "first_report_at", "answered_at")
+_FIELDS = ("deployment", "merged_into", "state", "fix", "owed_since", "answered_at")
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,8 @@ NOISE, DAYS = 0.35, 730
 
 FINISH = """
 UPDATE incidents_incident SET report_count = n, voice_count = n, gravity = most,
-    priority = most * 10000000 + n, first_report_at = first, last_report_at = last
+    priority = most * 10000000 + n, first_report_at = first, last_report_at = last,
+    owed_for = 'waiting', owed_since = first
 FROM (SELECT incident_id, count(*) n, max(gravity) most, min(received_at) first,
     max(received_at) last FROM incidents_report GROUP BY 1) counted WHERE id = incident_id;
 INSERT INTO incidents_announcement (incident_id, news)

@@ -12,10 +12,10 @@ from core.accounts.selectors import triagers
 from core.actors import SYSTEM
 from core.models import Event
 from core.organisations import notices
-from incidents import states
 from incidents.alerts.services import GRAVE
 from incidents.fixes.events import FAILURES
 from incidents.models import Digest
+from incidents.models.incidents import TO_DO
 from incidents.reports import access
 from incidents.triage import queues
 from supplychain.models import Deployment
@@ -48,19 +48,19 @@ def _news(since: datetime, until: datetime) -> dict[Deployment, dict[str, int]]:
     reports = dict(arrived.values_list("deployment").annotate(Count("pk")))
     failures = Event.objects.filter(within("recorded_at"), kind__in=FAILURES)
     failed = [data["incident"] for data in failures.values_list("data", flat=True)]
-    is_open = Q(state__in=states.OPEN)
     news = {}
     for deployment in access.deployments(SYSTEM):
         incidents = access.live_incidents(SYSTEM).filter(deployment=deployment)
         counts = queues.with_due_dates(incidents).aggregate(
             opened=Count("pk", filter=within("opened_at")),
+            tasks=Count("pk", filter=within("owed_since") & TO_DO),
             failed=Count("pk", filter=Q(pk__in=failed)),
-            open=Count("pk", filter=is_open),
+            open=Count("pk", filter=TO_DO),
             overdue=Count("pk", filter=Q(answer_due_at__lte=until)),
             fell_due=Count("pk", filter=within("answer_due_at")),
-            grave=Count("pk", filter=is_open & GRAVE),
+            grave=Count("pk", filter=TO_DO & GRAVE),
         )
         counts["reports"] = reports.get(deployment.pk, 0)
-        if counts["reports"] or counts["opened"] or counts["failed"] or counts["fell_due"]:
+        if any(counts[name] for name in ("reports", "opened", "tasks", "failed", "fell_due")):
             news[deployment] = counts
     return news

@@ -14,7 +14,7 @@ from incidents.fixes import verdicts
 from incidents.grouping.events import REPORT_QUARANTINED
 from incidents.models import Incident, Report
 from incidents.reports import counts as reports_counts
-from incidents.reports import holding
+from incidents.reports import holding, owing
 from incidents.reports.events import REPORT_ROUTED
 
 Status = Report.Status
@@ -92,6 +92,8 @@ class Moves:
                 heir = max(counts, key=lambda pk: (counts[pk], -pk))
                 self.put(list(left.values_list("pk", flat=True)), heir, Status.GROUPED)
                 self.redirect(self.incidents[origin], heir)
+                self.load([heir])
+                owing.carry(self.incidents[origin], self.incidents[heir])
                 self.emptied.append(self.incidents[origin])
 
     def commit(self, actor: Actor, kind: EventKind, **data: Any) -> None:

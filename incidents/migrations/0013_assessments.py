@@ -281,6 +281,25 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="incident",
+            name="owed_for",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("danger", "someone may be in danger"),
+                    ("repeats", "the problem repeats"),
+                    ("waiting", "someone is waiting"),
+                ],
+                default="",
+                max_length=7,
+            ),
+        ),
+        migrations.AddField(
+            model_name="incident",
+            name="owed_since",
+            field=models.DateTimeField(null=True),
+        ),
+        migrations.AddField(
+            model_name="incident",
             name="theme",
             field=models.CharField(blank=True, default="", max_length=60),
         ),
@@ -297,6 +316,14 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="contests",
                 to="incidents.note",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="incident",
+            index=models.Index(
+                condition=models.Q(("merged_into", None), ("report_count__gt", 0)),
+                fields=["state", "owed_since", "deployment", "answered_at"],
+                name="incidents_owed",
             ),
         ),
         migrations.AddIndex(

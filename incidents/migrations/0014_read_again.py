@@ -1,6 +1,8 @@
 from typing import Any
 
 from django.db import migrations
+from django.db.models import F, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce, Least
 
 from core.jobs.mending import mend_with
 
@@ -13,10 +15,29 @@ def outdate_vectors(apps: Any, schema_editor: Any) -> None:
         apps.get_model("incidents", name).objects.using(database).update(encoder="")
 
 
+def find_tasks(apps: Any, schema_editor: Any) -> None:
+    """Keep the deadlines of those who wait or are in danger. Repeats are found on reading again."""
+    incidents, reports, messages = (
+        apps.get_model("incidents", name).objects.using(schema_editor.connection.alias)
+        for name in ("Incident", "Report", "Message")
+    )
+    own = reports.filter(incident=OuterRef("pk"), channel="first_hand")
+    written = messages.filter(report__incident=OuterRef("pk"), from_reporter=True)
+    came = Subquery(own.order_by("received_at").values("received_at")[:1])
+    wrote = Subquery(written.order_by("sent_at").values("sent_at")[:1])
+    incidents.update(owed_since=Least(Coalesce(came, wrote), Coalesce(wrote, came)))
+    # One that was merged away is judged as it was: what it held is no longer known.
+    incidents.filter(merged_into__isnull=False).update(owed_since=F("first_report_at"))
+    incidents.filter(owed_since__isnull=False).update(owed_for="waiting")
+    critical = incidents.filter(Q(reported_level=4) | Q(severity=4), report_count__gt=0)
+    critical.update(owed_for="danger", owed_since=F("first_report_at"))
+
+
 class Migration(migrations.Migration):
     dependencies = [("incidents", "0013_assessments")]
 
     operations = [
         migrations.RunPython(outdate_vectors, migrations.RunPython.noop),
+        migrations.RunPython(find_tasks, migrations.RunPython.noop),
         mend_with("mend_readings"),
     ]

@@ -11,6 +11,9 @@ from incidents.choices import Dismissal, Domain, Judge, Kind, Severity
 from incidents.states import State
 from supplychain.models import Deployment
 
+ONLY_COUNTED = Q(state=State.NEW, owed_since=None)
+TO_DO = Q(state=State.NEW, owed_since__isnull=False) | Q(state__in=states.OPEN - {State.NEW})
+
 
 class Incident(Audited):
     """A group of one deployment's reports that describe the same problem."""
@@ -20,6 +23,11 @@ class Incident(Audited):
         RECURRENCE = "recurrence", "a possible recurrence needs judging"
         MORE = "more", "more reports since its dismissal"
         MESSAGE = "message", "a reporter has written"
+
+    class Owed(models.TextChoices):
+        DANGER = "danger", "someone may be in danger"
+        REPEATS = "repeats", "the problem repeats"
+        WAITING = "waiting", "someone is waiting"
 
     LEVEL_STEP = 10_000_000  # of `priority`: no number of reports outranks a graver harm
 
@@ -53,6 +61,9 @@ class Incident(Audited):
     reported_level = models.PositiveSmallIntegerField(choices=Severity, default=Severity.LOW)
     attention = models.CharField(max_length=10, choices=Attention, blank=True)
     priority = models.PositiveIntegerField(default=0)
+    # Why it is a task, and from when its time runs. Empty where it is only counted.
+    owed_for = models.CharField(max_length=7, choices=Owed, blank=True, default="")
+    owed_since = models.DateTimeField(null=True)
     # What most of them are about. Empty until one is assessed.
     kind = models.CharField(max_length=7, choices=Kind, blank=True, default="")
     theme = models.CharField(max_length=60, blank=True, default="")  # the main one
@@ -86,6 +97,11 @@ class Incident(Audited):
                 condition=Q(merged_into=None, report_count__gt=0),
                 name="live_incidents",
             ),
+            models.Index(
+                fields=["state", "owed_since", "deployment", "answered_at"],
+                condition=Q(merged_into=None, report_count__gt=0),
+                name="incidents_owed",
+            ),
             models.Index(fields=["-priority", "-last_report_at", "id"]),
             models.Index(fields=["-voice_count", "id"]),
             models.Index(fields=["-last_report_at", "id"]),
@@ -109,14 +125,18 @@ class Incident(Audited):
 
     @classmethod
     def first_fault(cls) -> str:
-        """Check each incident's stored report count and first date against its reports.
+        """Check each incident's stored report count and dates against its reports.
 
         A false count could hide an incident from lists, and a false date could hide a late answer.
         """
         counted = cls.objects.alias(actual=Count("reports"), first=Min("reports__received_at"))
+        waiting = cls.objects.alias(
+            first=Min("reports__received_at", filter=Q(reports__channel="first_hand"))
+        ).filter(first__isnull=False)
         for what, wrong in {
             "count": counted.exclude(actual=F("report_count")),
             "first date": counted.filter(actual__gt=0).exclude(first=F("first_report_at")),
+            "task": waiting.filter(Q(owed_since=None) | Q(owed_since__gt=F("first"))),
         }.items():
             if pk := wrong.order_by("pk").values_list("pk", flat=True).first():
                 return f"Incident {pk}: its {what} differs from its reports."
@@ -155,6 +175,11 @@ class Incident(Audited):
     @property
     def is_open(self) -> bool:
         return self.state in states.OPEN
+
+    @property
+    def is_only_counted(self) -> bool:
+        """Whether it is no task, and nobody has taken it up."""
+        return self.state == State.NEW and self.owed_since is None
 
     @property
     def level(self) -> Severity:

@@ -10,7 +10,7 @@ from core.actors import Actor
 from incidents.fixes import verdicts
 from incidents.models import Contest, Downgrade, Evidence, Fix, Incident, Note, Remedy, Report
 from incidents.reporters.standing import Standing, standing
-from incidents.reports import visible
+from incidents.reports import owing, visible
 from incidents.states import State
 from incidents.triage import citations, dialogue
 from supplychain.duties.selectors import answer_days
@@ -62,7 +62,7 @@ class Story:
 
 
 def _answer_due_at(report: Report) -> datetime | None:
-    """When an answer is due, counted from this report.
+    """When an answer is due, counted from when this reporter began to wait.
 
     Its incident's date would reveal earlier reports.
     """
@@ -73,7 +73,9 @@ def _answer_due_at(report: Report) -> datetime | None:
         is_waiting = report.status == Report.Status.WAITING
     if not (is_waiting and report.deployment):
         return None
-    return report.received_at + timedelta(days=answer_days(report.deployment))
+    own = owing.waited_for(Report.objects.filter(pk=report.pk))
+    since: datetime | None = own.values_list("waiting_since", flat=True).first()
+    return since and since + timedelta(days=answer_days(report.deployment))
 
 
 def story(viewer: Actor) -> Story:

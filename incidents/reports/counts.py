@@ -11,7 +11,7 @@ from core.jobs import queue
 from incidents.choices import Dismissal, Severity
 from incidents.models import Announcement, Evidence, Incident, Message, Report, SafetyEntry
 from incidents.models.incidents import ReportReview
-from incidents.reports import incident_themes
+from incidents.reports import incident_themes, owing
 
 _COUNTS = {
     "report_count": Count("pk"),
@@ -45,6 +45,7 @@ def recount(incidents: Iterable[Incident]) -> None:
                 setattr(incident, name, value)
         incident_themes.count(batch)
         unseen = _set_levels(batch)
+        owing.count(batch)
         for incident in batch:
             incident.attention = _attention(incident, unseen[incident.pk], doubtful, written)
             incident.priority = incident.rank()
@@ -52,6 +53,7 @@ def recount(incidents: Iterable[Incident]) -> None:
                 update_fields=[
                     *_COUNTS,
                     *incident_themes.FIELDS,
+                    *owing.FIELDS,
                     "reported_level",
                     "attention",
                     "priority",

@@ -51,6 +51,7 @@ def queue(request: Request) -> HttpResponse:
         "page": page,
         "view": view,
         "views": [(name, label, counts[name]) for name, (label, _) in queues.VIEWS.items()],
+        "only_counted": counts["counted"],
         "filters": filters.form,
         "is_filtered": any(given.get(name) for name in filters.filters),
         "deployments": access.deployments(viewer)[:200],

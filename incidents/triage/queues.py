@@ -28,6 +28,7 @@ from incidents import states
 from incidents.choices import Dismissal
 from incidents.fixes.events import FAILURES
 from incidents.models import Contest, Incident, Message, Report
+from incidents.models.incidents import ONLY_COUNTED, TO_DO
 from incidents.reports import access
 from incidents.states import State
 from supplychain.duties import tiers
@@ -37,11 +38,12 @@ from supplychain.models.duties import Tier
 MAX_COUNTED = 2000
 _NOT_AI = Q(state=State.DISMISSED, dismissal=Dismissal.NOT_AI_HARM)
 _OTHER_REASONS = [reason for reason in Dismissal if reason != Dismissal.NOT_AI_HARM]
-_IS_NEW, _HAS_FAILED = Q(state=State.NEW, answered_at=None), Q(state__in=states.FAILED)
-UNANSWERED = _IS_NEW | _HAS_FAILED
+_HAS_FAILED = Q(state__in=states.FAILED)
+UNANSWERED = Q(state=State.NEW, answered_at=None, owed_since__isnull=False) | _HAS_FAILED
 VIEWS = {
-    "open": ("To do", Q(state__in=states.OPEN) | ~Q(attention="")),
+    "open": ("To do", TO_DO | ~Q(attention="")),
     "unanswered": ("Answer due", UNANSWERED),
+    "counted": ("Only counted", ONLY_COUNTED),
     "landed": ("Awaiting evidence", Q(state=State.FIX_LANDED)),
     "verified": ("Verified", Q(state=State.VERIFIED)),
     "unverified": ("Unverified", Q(state=State.UNVERIFIED)),
@@ -54,7 +56,7 @@ VIEWS = {
 def with_due_dates(incidents: QuerySet[Incident]) -> QuerySet[Any]:
     """Adds `answer_due_at`, by the deployment's risk tier, and `is_overdue`.
 
-    The time runs from a new incident's first report, or from when a fix was found to have failed.
+    The time runs from when a new incident became a task, or a fix was found to have failed.
     """
     failures = Entry.objects.filter(
         model="incidents.incident",
@@ -63,7 +65,7 @@ def with_due_dates(incidents: QuerySet[Incident]) -> QuerySet[Any]:
     )
     failed_at = Subquery(failures.order_by("-event").values("event__recorded_at")[:1])
     since = Case(
-        When(_HAS_FAILED, then=Coalesce(failed_at, "first_report_at")), default=F("first_report_at")
+        When(_HAS_FAILED, then=Coalesce(failed_at, "first_report_at")), default=F("owed_since")
     )
     allowed = Case(
         *(

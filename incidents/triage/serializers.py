@@ -26,6 +26,10 @@ class IncidentSerializer(s.ModelSerializer[Incident]):
     assignee = s.EmailField(source="assignee.email", allow_null=True)
     level = s.IntegerField(help_text="The severity that a person set, or the gravest report's.")
     priority_reason = s.CharField()
+    owed_for = s.ChoiceField(
+        Incident.Owed.choices, allow_blank=True, help_text="Why it is a task. Empty if it is none."
+    )
+    owed_since = s.DateTimeField(allow_null=True, help_text="Its time to answer runs from then.")
     is_published = s.BooleanField(source="publication_id")
 
     class Meta:
@@ -51,6 +55,8 @@ class IncidentSerializer(s.ModelSerializer[Incident]):
             "voice_count",
             "first_report_at",
             "last_report_at",
+            "owed_for",
+            "owed_since",
             "fix",
             "pattern",
             "is_published",
