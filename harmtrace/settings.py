@@ -46,6 +46,7 @@ LLM_URL = environment.service_url("HARMTRACE_LLM_URL", "https://host/v1")
 LLM_MODEL = env("HARMTRACE_LLM_MODEL", "")
 LLM_KEY = env("HARMTRACE_LLM_KEY", "")
 LLM_SECONDS = number("HARMTRACE_LLM_SECONDS", 60)
+LLM_DAILY_TOKENS = number("HARMTRACE_LLM_DAILY_TOKENS", 2_000_000)
 
 if env("DATABASE_URL"):
     DATABASES = {"default": environment.database()}

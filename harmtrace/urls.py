@@ -28,7 +28,12 @@ TOPICS = [
     "incidents.labelling",
     "incidents.triage",
 ]
-PAGES_ONLY = ["incidents.retention", "analytics.researchers", "core.organisations"]
+PAGES_ONLY = [
+    "incidents.language_model",
+    "incidents.retention",
+    "analytics.researchers",
+    "core.organisations",
+]
 API_ONLY = ["incidents.fixes"]
 
 api: list[URLPattern | URLResolver] = [

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from math import ceil
 
+from django.conf import settings
 from django.db.models import Min
 from django.utils import timezone
 from prometheus_client import CollectorRegistry
@@ -13,6 +14,7 @@ from core.actors import SYSTEM
 from core.jobs.selectors import loads
 from core.models import Entry
 from incidents.intake.events import REPORT_RECEIVED
+from incidents.language_model import selectors as language_model
 from incidents.models import Report
 
 NEWEST = 500  # reports, so that a scrape costs the same on a site of any size
@@ -43,10 +45,23 @@ class Site(Collector):
             for quantile in QUANTILES:
                 gauge.add_metric([str(quantile)], times[ceil(quantile * len(times)) - 1])
         yield gauge
+        if settings.LLM_URL:
+            yield from _language_model()
 
 
 registry = CollectorRegistry()
 registry.register(Site())
+
+
+def _language_model() -> Iterator[Metric]:
+    status = language_model.status(SYSTEM)
+    for name, meaning, value in (
+        ("tokens_today", "Tokens that the language model has used today.", status.today.tokens),
+        ("daily_tokens", "Its daily budget of tokens.", status.budget),
+        ("failures", "Its failures in a row.", status.model.failures),
+        ("reports_waiting", "Reports that it has yet to read or match.", status.waiting),
+    ):
+        yield GaugeMetricFamily(f"harmtrace_llm_{name}", meaning, value)
 
 
 def _times_to_group() -> list[float]:

@@ -23,7 +23,12 @@ from incidents.fixes.events import (
     INCIDENT_TRIAGED,
     StateChange,
 )
-from incidents.grouping.events import REPORT_DETAIL_RATED, REPORTS_GROUPED, REPORTS_SETTLED
+from incidents.grouping.events import (
+    REPORT_DETAIL_RATED,
+    REPORTS_GROUPED,
+    REPORTS_MATCHED,
+    REPORTS_SETTLED,
+)
 from incidents.models import Announcement, Incident, SafetyEntry
 from incidents.reports import access
 from incidents.safety.events import SAFETY_JUDGED
@@ -42,6 +47,7 @@ MAX_LINKS = 20  # in one mail
 # Kinds of event after which an incident may be new, or newly grave.
 STIRRING = (
     REPORTS_GROUPED,
+    REPORTS_MATCHED,
     REPORTS_SETTLED,
     INCIDENT_TRIAGED,
     REPORT_DETAIL_RATED,

@@ -12,7 +12,7 @@ from core.log import events
 from incidents.choices import Severity
 from incidents.grouping.events import REPORT_DETAIL_RATED, REPORT_TAKEN_UP
 from incidents.grouping.placement import Moves
-from incidents.models import Embedding, Message, Report
+from incidents.models import Embedding, Message, Report, ReportAssessment
 from incidents.models.incidents import ReportReview
 from incidents.reports import counts
 from incidents.reports.locking import fresh_report
@@ -37,6 +37,8 @@ def _store(report_id: int, levels: dict[int, int]) -> None:
     except Conflict:  # erased meanwhile
         return
     new = [level for pk, level in levels.items() if unrated().filter(pk=pk).update(gravity=level)]
+    if new:
+        ReportAssessment.objects.filter(report=report).update(is_read_by_model=False)
     level = max(new, default=Severity.LOW)
     rated = ReportReview.objects.filter(report=report, severity__lt=level, added_gravity__lt=level)
     if not (rated.update(added_gravity=level) or level > report.gravity):

@@ -59,7 +59,7 @@ def _waiting(deployment_id: int) -> QuerySet[Report, int]:
 
 
 def settle(deployment_id: int) -> None:
-    """Regroup what no person has touched. With no new report, this changes and logs nothing.
+    """Regroup what is not held. With no new report, this changes and logs nothing.
 
     A deployment too large for memory is settled a stretch at a time, each stretch once.
     """
@@ -156,11 +156,11 @@ def _apply(deployment_id: int, plan: Plan, kind: EventKind) -> None:
 def _still_free(members: Iterable[Member]) -> set[Member]:
     """Find which of these reports may still be moved.
 
-    The plan was made without the lock. Whatever a person has done since then stands.
+    The plan was made without the lock. What a person or a language model has done since stands.
     """
     free = set()
     for batch in batches(members):
         living = Report.objects.filter(pk__in=[m.report_id for m in batch], erased_at=None)
-        now = set(living.exclude(incident__touched=True).values_list("pk", "incident", "status"))
+        now = set(living.exclude(voices.IS_HELD).values_list("pk", "incident", "status"))
         free |= {m for m in batch if (m.report_id, m.incident_id, m.status) in now}
     return free

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Case, F, Q, QuerySet, Value, When
 
 from core.db.batches import batches
 from core.jobs import queue
@@ -70,7 +70,10 @@ def _describe(deployment_id: int, read: voices.Voices, revisions: dict[int, int]
                 # If a report was erased meanwhile, the revision has moved on and this is dropped.
                 Incident.objects.filter(pk=pk, revision=revisions[pk]).update(
                     described=revisions[pk],
-                    working_title=found[pk].title[:200] if pk in found else "",
+                    working_title=Case(
+                        When(is_titled_by_model=True, then=F("working_title")),
+                        default=Value(found[pk].title[:200] if pk in found else ""),
+                    ),
                     terms=found[pk].terms if pk in found else [],
                     centroid=corpus.vectors[groups[pk]].mean(axis=0).tobytes()
                     if pk in found

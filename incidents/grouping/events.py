@@ -14,9 +14,9 @@ REPORT_DETAIL_RATED = EventKind("report.detail_rated", _rated)
 REPORT_QUARANTINED = EventKind(
     "report.quarantined", "Put report {report} in quarantine.", by_operator=True
 )
-REPORT_SUMMARISED = EventKind("report.summarised")
 REPORT_TAKEN_UP = EventKind("report.taken_up")
 REPORTS_GROUPED = EventKind("reports.grouped")
+REPORTS_MATCHED = EventKind("reports.matched")  # by a language model
 REPORTS_SETTLED = EventKind("reports.settled")
 
-GROUPING_RUNS = (REPORTS_GROUPED, REPORTS_SETTLED)
+GROUPING_RUNS = (REPORTS_GROUPED, REPORTS_SETTLED, REPORTS_MATCHED)

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.actors import Actor
+from core.actors import SYSTEM, Actor
 from core.db.batches import batches
 from core.log import events
 from core.log.kinds import EventKind
 from core.models import Audited, Event
 from incidents.fixes import verdicts
 from incidents.grouping.events import REPORT_QUARANTINED
-from incidents.models import Incident, Report
+from incidents.models import Incident, Report, ReportAssessment
 from incidents.reports import counts as reports_counts
 from incidents.reports import holding, owing
 from incidents.reports.events import REPORT_ROUTED
@@ -71,6 +71,9 @@ class Moves:
                 self.changed.append((report, "placement"))
             moved = Report.objects.filter(pk__in=[report.pk for report in moving])
             moved.update(incident=incident_id, status=status)
+            if status in (Status.WAITING, Status.QUARANTINED):  # it is to be grouped anew
+                assessments = ReportAssessment.objects.filter(report__in=moving)
+                assessments.update(match=ReportAssessment.Match.OWED)
             if incident_id and moving:
                 self.joined[incident_id] += len(moving)
 
@@ -115,6 +118,11 @@ class Moves:
         for incident in concerned:
             if incident.fix_id and not incident.merged_into_id:
                 verdicts.review(incident)
+        # A language model's title may hold words of a report that has left, and is later erased.
+        stale = [item.pk for item in self.emptied] if actor == SYSTEM else list(left)
+        for batch in batches(stale):
+            titled = Incident.objects.filter(pk__in=batch, is_titled_by_model=True)
+            titled.update(is_titled_by_model=False)
         reports_counts.recount(concerned)
         reports_counts.outdate(self.deployment_id, ids)
 

@@ -3,8 +3,6 @@
 from contextlib import suppress
 from datetime import timedelta
 
-from django.conf import settings
-
 from core.jobs.queue import job
 from incidents.fixes import verdicts
 from incidents.reports import backlog
@@ -45,18 +43,6 @@ def patterns(key: str) -> None:
 @job("suggest_domains", queue="settling")
 def suggest_domains(key: str) -> None:
     """Does nothing. A site of 0.1.0 may still hold jobs of this name."""
-
-
-@job(
-    "summarise",
-    queue="summaries",
-    when=lambda: bool(settings.LLM_URL) and backlog.unsummarised().exists(),
-)
-def summarise(key: str) -> None:
-    from incidents.grouping import summaries
-
-    if settings.LLM_URL:
-        summaries.summarise_next()
 
 
 @job("mend_readings", queue="settling")

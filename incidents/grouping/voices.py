@@ -8,27 +8,28 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from django.conf import settings
-from django.db.models import Min
+from django.db.models import Case, Min, Q, When
 from numpy.typing import NDArray
 
 from core.db.batches import batches
 from incidents.engine.clustering.corpus import Corpus
 from incidents.engine.clustering.similarity import SAMPLE, Space
 from incidents.grouping import encoding, index
-from incidents.models import Embedding, Report
+from incidents.models import Embedding, Report, ReportAssessment
 from incidents.models.masked import newest
 
 READ_WHOLE = 4000  # a deployment of more reports is read through its index
 NEAREST = 2000
 NEAREST_FOR_EACH = 20
 STAND_FOR_AN_INCIDENT = 200  # its newest reports, in a large deployment
+IS_HELD = Q(incident__touched=True) | Q(assessment__match=ReportAssessment.Match.PLACED)
 
 
 class Member(NamedTuple):
     report_id: int
     incident_id: int | None
     status: str
-    is_held: bool  # a person has touched its incident
+    is_held: bool  # by a person's work on its incident, or by a language model's placing
     me_too_id: int | None
     says_nothing: bool
 
@@ -115,7 +116,7 @@ def _rows(deployment_id: int, report_ids: Iterable[int] | None) -> Iterator[tupl
             "pk",
             "incident",
             "status",
-            "incident__touched",
+            Case(When(IS_HELD, True), default=False),
             "me_too",
             "embedding__says_nothing",
             "voice",

@@ -80,6 +80,56 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="LanguageModel",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=64, unique=True)),
+                ("tried_at", models.DateTimeField(null=True)),
+                ("scores", models.JSONField(default=dict)),
+                ("uses", models.JSONField(default=list)),
+                ("largest_batch", models.PositiveSmallIntegerField(default=1)),
+                ("batch", models.PositiveSmallIntegerField(default=1)),
+                ("failures", models.PositiveIntegerField(default=0)),
+                ("paused_until", models.DateTimeField(null=True)),
+                ("error", models.CharField(blank=True, max_length=200)),
+                ("error_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LanguageModelDay",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField(unique=True)),
+                ("requests", models.PositiveIntegerField(default=0)),
+                ("tokens", models.PositiveBigIntegerField(default=0)),
+                ("read", models.PositiveIntegerField(default=0)),
+                ("matched", models.PositiveIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="MergeProposal",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("made_at", models.DateTimeField(default=core.clock.now)),
+                ("answered_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="OwnTheme",
             fields=[
                 (
@@ -189,6 +239,16 @@ class Migration(migrations.Migration):
                 ("is_urgent", models.BooleanField(default=False)),
                 ("flags", models.JSONField(default=list)),
                 ("danger_at", models.JSONField(default=list)),
+                ("is_read_by_model", models.BooleanField(default=False)),
+                (
+                    "match",
+                    models.CharField(
+                        choices=[("owed", "Owed"), ("placed", "Placed"), ("left", "Left")],
+                        default="owed",
+                        max_length=6,
+                    ),
+                ),
+                ("model_attempts", models.PositiveSmallIntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(
@@ -249,6 +309,15 @@ class Migration(migrations.Migration):
         migrations.RemoveIndex(
             model_name="incident",
             name="incidents_with_domain",
+        ),
+        migrations.RemoveField(
+            model_name="report",
+            name="summary_attempts",
+        ),
+        migrations.AddField(
+            model_name="incident",
+            name="is_titled_by_model",
+            field=models.BooleanField(default=False),
         ),
         migrations.AddField(
             model_name="incident",
@@ -386,12 +455,61 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="mergeproposal",
+            name="deployment",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="supplychain.deployment",
+            ),
+        ),
+        migrations.AddField(
+            model_name="mergeproposal",
+            name="source",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="incidents.incident",
+            ),
+        ),
+        migrations.AddField(
+            model_name="mergeproposal",
+            name="target",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="incidents.incident",
+            ),
+        ),
+        migrations.AddField(
             model_name="owntheme",
             name="deployment",
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="own_themes",
                 to="supplychain.deployment",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="reportassessment",
+            index=models.Index(
+                models.F("report"),
+                condition=models.Q(("is_read_by_model", False)),
+                name="unread_by_model",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="reportassessment",
+            index=models.Index(
+                fields=["match", "is_read_by_model", "report"], name="incidents_r_match_833226_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="reportassessment",
+            index=models.Index(
+                models.F("model_attempts"),
+                condition=models.Q(("model_attempts__gt", 0)),
+                name="model_failed_on",
             ),
         ),
         migrations.AddField(
@@ -450,6 +568,12 @@ class Migration(migrations.Migration):
                 models.F("to"),
                 condition=models.Q(("ended_at", None)),
                 name="one_standing_downgrade",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="mergeproposal",
+            constraint=models.UniqueConstraint(
+                models.F("source"), models.F("target"), name="proposed_once"
             ),
         ),
         migrations.AddIndex(

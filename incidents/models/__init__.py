@@ -6,6 +6,7 @@ from incidents.models.fixes import Corroboration, Coverage, Evidence, Fix
 from incidents.models.grouping import Correction, Embedding, EncoderReference, PassedOver, Settled
 from incidents.models.incidents import Incident, Pattern, Publication, SecondLink
 from incidents.models.labels import Downgrade, Label, OwnTheme
+from incidents.models.language_model import LanguageModel, LanguageModelDay, MergeProposal
 from incidents.models.reports import Attachment, Contact, GroupAttributes, Report
 from incidents.models.safety import SafetyEntry
 
@@ -26,6 +27,9 @@ __all__ = [
     "GroupAttributes",
     "Incident",
     "Label",
+    "LanguageModel",
+    "LanguageModelDay",
+    "MergeProposal",
     "Message",
     "Note",
     "OwnTheme",

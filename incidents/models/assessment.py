@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import models
+from django.db.models import Q
 
 from incidents.choices import Judge, Kind
 
@@ -13,6 +14,11 @@ class ReportAssessment(models.Model):
     It can be computed again, so it is not logged. It holds no words: a sentence is a place in the
     masked texts, as `[key, start, end]`, where a key is like `text` or `transcript.3`.
     """
+
+    class Match(models.TextChoices):
+        OWED = "owed"
+        PLACED = "placed"  # by a language model, so that settling leaves it there
+        LEFT = "left"  # to the encoder, or to people
 
     report = models.OneToOneField(
         "Report", models.PROTECT, primary_key=True, related_name="assessment"
@@ -34,6 +40,11 @@ class ReportAssessment(models.Model):
     flags = models.JSONField(default=list)
     danger_at = models.JSONField(default=list)
 
+    # How far a language model has come with it.
+    is_read_by_model = models.BooleanField(default=False)
+    match = models.CharField(max_length=6, choices=Match, default=Match.OWED)
+    model_attempts = models.PositiveSmallIntegerField(default=0)  # that gave nothing usable
+
     # Kind and themes stay, as the anonymous mark's counts do. Flags tell of the person.
     ERASED: dict[str, Any] = {
         "problem_at": [],
@@ -42,3 +53,12 @@ class ReportAssessment(models.Model):
         "flags": [],
         "danger_at": [],
     }
+
+    class Meta:
+        indexes = [
+            models.Index("report", condition=Q(is_read_by_model=False), name="unread_by_model"),
+            models.Index(fields=["match", "is_read_by_model", "report"]),
+            models.Index(
+                "model_attempts", condition=Q(model_attempts__gt=0), name="model_failed_on"
+            ),
+        ]

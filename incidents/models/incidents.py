@@ -76,6 +76,7 @@ class Incident(Audited):
     revision = models.PositiveIntegerField(default=1)
     described = models.PositiveIntegerField(default=0)
     working_title = models.CharField(max_length=200, blank=True)
+    is_titled_by_model = models.BooleanField(default=False)  # then describing keeps that title
     terms = models.JSONField(default=list)
     centroid = models.BinaryField(null=True)
     encoder = models.CharField(max_length=300, blank=True)

@@ -49,7 +49,6 @@ class Report(Audited):
     summary = models.TextField(blank=True)
     masked_summary = models.TextField(blank=True)
     summary_source = models.CharField(max_length=10, choices=SummarySource, blank=True)
-    summary_attempts = models.PositiveIntegerField(null=True, default=0)  # null: given up
     transcript = models.JSONField(default=list)  # [{"role": …, "text": …}]
     masked_transcript = models.JSONField(default=list)
     wish = models.TextField(blank=True)

@@ -9,7 +9,6 @@ from django.db.models import Q, QuerySet
 from core.jobs import queue
 from incidents.engine.encoding.models import READER
 from incidents.models import Report
-from incidents.models.masked import MASKING_VERSION
 
 REPORTS_PER_WAIT = 2000
 SETTLED_WHOLE = 50_000  # the most reports that are regrouped together
@@ -31,11 +30,6 @@ def unembedded() -> QuerySet[Report]:
         | ~Q(embedding__encoder=settings.ENCODER)
         | (Q(embedding__summary_vector=None) & ~Q(masked_summary=""))
     )
-
-
-def unsummarised() -> QuerySet[Report]:
-    missing = _readable().filter(summary="", summary_attempts__isnull=False)
-    return missing.filter(embedding__says_nothing=False, masking_version=MASKING_VERSION)
 
 
 def unsettled() -> list[int]:

@@ -82,5 +82,7 @@ def rewrite(actor: Actor, item: Audited, changes: Mapping[str, Any]) -> None:
 
 
 def undescribe(incident: Incident) -> None:
-    Incident.objects.filter(pk=incident.pk).update(working_title="", terms=[], centroid=None)
+    Incident.objects.filter(pk=incident.pk).update(
+        working_title="", is_titled_by_model=False, terms=[], centroid=None
+    )
     counts.outdate(incident.deployment_id, [incident.pk])

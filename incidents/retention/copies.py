@@ -165,9 +165,10 @@ def _forget_descriptions(said: set[str], deployments: list[int]) -> None:
     """Clear the generated titles and terms that are made of erased words.
 
     An incident keeps those until a job describes it again, even after the report has left it.
+    And a language model that wrote its title saw other incidents' reports too.
     """
     stale = Incident.objects.filter(deployment__in=deployments).filter(
-        Q(described__lt=F("revision")) | Q(report_count=0)
+        Q(described__lt=F("revision")) | Q(report_count=0) | Q(is_titled_by_model=True)
     )
     for incident in list(stale.only("deployment", "working_title", "terms")):
         phrases = (set(quotes.words(text)) for text in [incident.working_title, *incident.terms])

@@ -8,7 +8,7 @@ from django.template.defaultfilters import pluralize
 from core.actors import Actor
 from core.log import kinds
 from core.models import Entry, Event, User
-from incidents.grouping.events import GROUPING_RUNS
+from incidents.grouping.events import GROUPING_RUNS, REPORTS_MATCHED
 from incidents.models import Incident, Note
 from incidents.models.dialogue import FormerText
 from incidents.reports import access
@@ -113,6 +113,8 @@ def _sentence(
         return event.kind
     merged = [f"#{pk} into #{heir}" for pk, heir in data["merged"].items() if heir in family]
     parts = ["Undid a correction." if kind == CORRECTION_UNDONE else ""]
+    if kind == REPORTS_MATCHED:
+        parts.append("A language model matched reports.")
     if merged and kind not in GROUPING_RUNS:
         parts.append(f"Merged {', '.join(merged)}.")
     parts += [

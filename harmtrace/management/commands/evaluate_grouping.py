@@ -15,6 +15,7 @@ from core.files.tables import Column, Row, TableError, open_table
 from core.jobs import waiting
 from incidents.grouping import progress
 from incidents.intake import imports
+from incidents.language_model import work as language_model
 from supplychain.models import Deployment
 from supplychain.registry.deployments import add_deployment
 
@@ -48,6 +49,7 @@ class Command(commands.Command):
             else:
                 self.take(deployment, rows)
             progress.group_all([deployment.pk], bar)
+            language_model.finish([deployment.pk], bar)
         results |= {"HarmTrace": _incidents(deployment), **_baselines(deployment)}
         self.report(results, labels)
 

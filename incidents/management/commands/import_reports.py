@@ -10,6 +10,7 @@ from core.actors import COMMAND
 from core.files.tables import TableError, open_table
 from incidents.grouping import progress
 from incidents.intake import imports
+from incidents.language_model import work as language_model
 from incidents.safety import selectors as safety
 from supplychain.registry.selectors import deployment_named
 
@@ -48,6 +49,7 @@ class Command(commands.Command):
                 raise CommandError(str(error)) from None
             try:
                 progress.group_all([deployment.pk], bar)
+                language_model.finish([deployment.pk], bar)
             finally:
                 bar.stop()
                 self.stdout.write(str(tally))

@@ -6,7 +6,6 @@ import pytest
 from django.core.management import call_command
 
 from core.actors import COMMAND
-from core.jobs import runner
 from core.models import Event
 from incidents.grouping import assigning, similarity
 from incidents.grouping import selectors as patterns
@@ -282,36 +281,3 @@ def test_changing_the_encoder_resumes_never_mixes_and_keeps_decisions(deployment
     assert output.getvalue().startswith(f"{len(reports) - done} reports embedded")
     assert set(Embedding.objects.values_list("encoder", flat=True)) == {settings.ENCODER}
     assert homes([reports[0], reports[3]]) == {odd_couple.pk}
-
-
-@pytest.mark.slow
-def test_a_real_language_model_writes_a_marked_summary(deployment, settings, language_model):
-    settings.LLM_URL, settings.LLM_MODEL = language_model
-    settings.LLM_SECONDS = 200
-    missing = build.report(deployment, f"I have used it for a year. {BILLING[0]} I want it back.")
-    given = build.report(deployment, CRASH, summary="Crashes")
-    runner.drain(["grouping", "summaries"])
-    missing, given = build.fresh(missing), build.fresh(given)
-    assert (missing.summary_source, given.summary_source) == ("model", "reporter")
-    assert 0 < len(missing.summary) <= 120
-    assert missing.embedding.summary_vector
-
-
-@pytest.mark.parametrize("fault", ["SummariserUnavailable", "UnusableSummary"])
-def test_a_dead_or_babbling_model_sees_masked_text_and_holds_nothing_back(
-    deployment, settings, monkeypatch, fault
-):
-    from incidents.engine.text import summariser
-
-    seen = []
-
-    def summarise(text, **options):
-        seen.append(text)
-        raise getattr(summariser, fault)
-
-    monkeypatch.setattr("incidents.grouping.summaries.summarise", summarise)
-    settings.LLM_URL = "http://127.0.0.1/v1"
-    report = build.report(deployment, f"{CRASH} Mail ana@example.org")
-    runner.drain(["grouping", "summaries"])
-    assert seen == [f"{CRASH} Mail [email]"]
-    assert (build.fresh(report).status, build.fresh(report).summary) == ("grouped", "")

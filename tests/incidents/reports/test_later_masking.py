@@ -11,7 +11,6 @@ from core.actors import COMMAND, PUBLIC, reporter
 from core.errors import Conflict
 from core.jobs import queue, runner
 from core.log import events, tree, verify
-from incidents.grouping import summaries
 from incidents.intake.events import REPORT_RECEIVED
 from incidents.models import Embedding, Report
 from incidents.reports import contacts, masking, receipts, remasking, visible
@@ -138,14 +137,6 @@ def test_a_name_in_a_later_message_goes_from_all_that_came_before_and_after(depl
         "[name] again.",
     ]
     assert found("Ottoline") == []
-
-
-def test_a_language_models_summary_is_masked_with_the_report(deployment, team, monkeypatch):
-    report = build.report(deployment, "It shamed my son Imre in Quillby.", hide=["Quillby"])
-    build.group()
-    monkeypatch.setattr(summaries, "summarise", lambda *_, **__: "Shames Imre in Quillby")
-    summaries.summarise_next()
-    assert visible.read(team, build.fresh(report)).summary == "Shames [name] in [hidden]"
 
 
 @pytest.mark.tampers

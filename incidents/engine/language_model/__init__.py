@@ -1,0 +1,1 @@
+"""What is asked of a language model, and what is accepted as its answer."""
