@@ -10,7 +10,7 @@ from django.urls import reverse
 from core.jobs import runner
 from harmtrace.demo.catalogue import add_entries
 from incidents.catalogue import filters, matching
-from incidents.engine.encoding.encoder import Encoder
+from incidents.engine.encoding.reader import Reader
 from incidents.models import Incident, Report
 from incidents.models.catalogue import CatalogueEntry
 from incidents.publishing import services as publishing
@@ -89,7 +89,7 @@ def test_an_entrys_text_stays_text_in_a_page_and_a_spreadsheet(take, client):
 
 
 def test_a_failing_encoder_loses_nothing_and_holds_up_no_other_entry(take, client, monkeypatch):
-    encode = Encoder.encode
+    encode = Reader.encode
 
     def failing(self, texts):
         if any("Robot" in text for text in texts):
@@ -97,7 +97,7 @@ def test_a_failing_encoder_loses_nothing_and_holds_up_no_other_entry(take, clien
         return encode(self, texts)
 
     with monkeypatch.context() as broken:
-        broken.setattr(Encoder, "encode", failing)
+        broken.setattr(Reader, "encode", failing)
         assert take(saved(AIID), wait=True) == "3 added, 0 updated, 0 unchanged, 0 rejected"
     assert "not all are embedded yet" in take.said
     assert list(CatalogueEntry.objects.filter(vector=None)) == [entry("2")]

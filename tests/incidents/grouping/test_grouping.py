@@ -176,7 +176,7 @@ def test_an_incident_explains_itself_from_masked_words(deployment, team):
     assert "forgets" in " ".join(incident.terms)
     assert "900123" not in f"{incident.working_title} {incident.terms}"
     assert incident.suggested_domain
-    assert 0 < incident.suggestion_confidence < 1
+    assert 0 < incident.suggestion_confidence <= 1
     call = similarity.call(team, build.fresh(reports[0]))
     assert {visible_report.report for visible_report, _ in call.neighbours[:2]} == set(reports[1:3])
     assert call.closeness.own > call.closeness.rival

@@ -23,7 +23,16 @@ from tests import build
 
 URL = "/api/v1/reports/"
 # Inputs that steer a form, and are not stored.
-CONTROLS = {"key", "unknown", "extra_remark", "sure", "fix", "place_for"}
+CONTROLS = {
+    "downgrade",
+    "downgrade_id",
+    "key",
+    "unknown",
+    "extra_remark",
+    "sure",
+    "fix",
+    "place_for",
+}
 OTHER_NAMES = {
     ReportForm: {"place": "deployment", **dict.fromkeys(attributes.QUESTIONS, "attributes")},
     receipt.Add: {"text": "message"},
