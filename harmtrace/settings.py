@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from harmtrace import environment
 from harmtrace.environment import number
+from incidents.engine.encoding.base_copy import is_base
 from incidents.engine.encoding.models import BASE, READER
 
 env = os.environ.get
@@ -39,8 +40,8 @@ MAX_IMPORT_BYTES = number("HARMTRACE_MAX_IMPORT_BYTES", 500 * 2**20)
 # Room for a form that is well past its limits, so that it can be handed back with its text.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 36 * (MAX_TEXT + MAX_TRANSCRIPT)
 
-# To name the base model is to ask for the default: that model with our adapter.
-ENCODER = READER if (_asked := env("HARMTRACE_ENCODER") or BASE) == BASE else _asked
+# To name the base model, or a copy of it, is to ask for the default: that model with our adapter.
+ENCODER = READER if is_base(_asked := env("HARMTRACE_ENCODER") or BASE) else _asked
 SETTLE_SECONDS = number("HARMTRACE_SETTLE_SECONDS", 60)
 LLM_URL = environment.service_url("HARMTRACE_LLM_URL", "https://host/v1")
 LLM_MODEL = env("HARMTRACE_LLM_MODEL", "")

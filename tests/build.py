@@ -11,9 +11,12 @@ from core.accounts.selectors import actor_for
 from core.actors import COMMAND, PUBLIC
 from core.jobs import queue, runner, waiting
 from incidents.fixes import services as fixes
+from incidents.intake import drafts
 from incidents.intake import services as intake
 from incidents.intake.drafts import Draft
-from incidents.models import Incident
+from incidents.models import Incident, Report
+from incidents.models.masked import BEING_MASKED, MASKING_VERSION
+from incidents.reports import masking, remasking
 from incidents.triage import regrouping
 from supplychain.lineage import ai_models
 from supplychain.registry import deployments, releases
@@ -48,14 +51,38 @@ def key(organisation, *scopes):
     return accounts.create_key(actor=COMMAND, organisation=organisation, name="k", scopes=scopes)[1]
 
 
-def report(deployment, text=None, *, actor=PUBLIC, **fields):
-    """A stored report, with its receipt as `.receipt`."""
-    draft = Draft(
+class _NamelessDraft(Draft):
+    """One that is stored as if the reader had already found no name in it."""
+
+
+def _compose(draft, channel):
+    made = drafts.compose(draft, channel)
+    if isinstance(draft, _NamelessDraft):
+        made.masking_version = MASKING_VERSION
+    return made
+
+
+intake.compose = _compose  # once, since a patch for each report would not be safe among threads
+
+
+def report(deployment, text=None, *, actor=PUBLIC, is_masked=True, **fields):
+    """A stored report, with its receipt as `.receipt`.
+
+    Its masking is done, by the rules alone. Without `is_masked` it waits for the job.
+    """
+    draft = (_NamelessDraft if is_masked else Draft)(
         deployment=deployment, text=text or f"It went wrong, case {next(_numbers)}", **fields
     )
     made, receipt = intake.submit_report(actor=actor, draft=draft)
     made.receipt = receipt
     return made
+
+
+def finish_masking():
+    """Mask all that waits as the job does, if the reader finds no name. This needs no encoder."""
+    remasking.mend(Report.objects.all())
+    waiting = masking.with_words(Report.objects.filter(BEING_MASKED))
+    remasking.finish({item: remasking.by_rules(item) for item in waiting})
 
 
 def incident(*reports):

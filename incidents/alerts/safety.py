@@ -88,5 +88,5 @@ def _due(deployment_id: int | None) -> QuerySet[SafetyEntry]:
 
 def _is_being_read(which: Q) -> bool:
     """Whether such reports are still to be assessed. One that keeps failing holds nothing back."""
-    is_working = Job.objects.filter(kind="embed", error="").exists()
+    is_working = Job.objects.filter(kind__in=("embed", "catch_up"), error="").exists()
     return is_working and backlog.unassessed().filter(which).exists()

@@ -14,6 +14,7 @@ from incidents.choices import Judge, Kind, Severity
 from incidents.engine.encoding import reader
 from incidents.engine.encoding.reading import Reading, Span
 from incidents.models import Incident, Message, Report, ReportAssessment
+from incidents.models.masked import READY
 from incidents.reports import counts
 from supplychain.locking import lock
 
@@ -60,7 +61,8 @@ def subject(report: Report) -> str:
 
 
 def assess(reports: QuerySet[Report]) -> None:
-    if found := list(reports.filter(erased_at=None).prefetch_related("messages")):
+    """Assess those whose masking is done."""
+    if found := list(reports.filter(READY, erased_at=None).prefetch_related("messages")):
         reader.load()  # if it cannot load, there is no point in trying each report
         each_alone_on_failure(_assess, found)
 

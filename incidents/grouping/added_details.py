@@ -23,10 +23,13 @@ def unrated() -> QuerySet[Message]:
 
 
 def rate_details(report_id: int) -> None:
-    from incidents.assessment import assessing
+    from incidents.assessment import assessing, names
 
+    messages = list(unrated().filter(report=report_id))
+    names.mask(Report.objects.filter(pk=report_id))
     report = Report.objects.get(pk=report_id)
-    _store(report_id, assessing.rate_messages(report, unrated().filter(report=report_id)))
+    if not report.is_being_masked:  # or else more has come, with a job of its own
+        _store(report_id, assessing.rate_messages(report, messages))
     assessing.assess(Report.objects.filter(pk=report_id))
 
 

@@ -14,6 +14,7 @@ from incidents.engine.clustering.reference import Reference, reference_of
 from incidents.engine.encoding import encoder as encoders
 from incidents.engine.encoding.models import READER
 from incidents.models import Embedding, EncoderReference, Report
+from incidents.models.masked import READY
 from incidents.reports import backlog, counts
 from supplychain.locking import lock
 
@@ -36,7 +37,7 @@ def reference() -> Reference:
 
 def embed_block(block: int) -> None:
     """Embed the assessed reports that one block still owes."""
-    owed = backlog.in_block(backlog.unembedded(), block).filter(assessment__reader=READER)
+    owed = backlog.in_block(backlog.unembedded(), block).filter(READY, assessment__reader=READER)
     if reports := list(owed.select_related("assessment")):
         encoder()  # if it cannot load, there is no point in trying each report
         assessing.each_alone_on_failure(_embed, reports)

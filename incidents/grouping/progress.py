@@ -18,9 +18,10 @@ def bar() -> Progress:
     return Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
 
 
-def group_all(deployment_ids: Sequence[int], progress: Progress) -> None:
-    """Return when every report of these deployments is assessed, grouped and settled."""
-    owed = (backlog.unassessed() | backlog.unembedded()).filter(deployment__in=deployment_ids)
+def group_all(deployment_ids: Sequence[int], progress: Progress, *, unrouted: bool = False) -> None:
+    """Return when every report of these deployments is masked, assessed, grouped and settled."""
+    which = Q(deployment__in=deployment_ids) | (Q(deployment=None) if unrouted else Q())
+    owed = backlog.unread().filter(which)
     ids = list(owed.values_list("pk", flat=True))
     with transaction.atomic():
         owe_embedding(ids)

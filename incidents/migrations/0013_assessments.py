@@ -8,6 +8,7 @@ import core.models.audited
 
 class Migration(migrations.Migration):
     dependencies = [
+        ("core", "0005_folded"),
         ("incidents", "0012_trace_reports"),
         ("supplychain", "0002_model_changes"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
@@ -399,6 +400,12 @@ class Migration(migrations.Migration):
             model_name="incident",
             index=models.Index(
                 fields=["deployment", "kind", "theme"], name="incidents_i_deploym_868794_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="report",
+            index=models.Index(
+                fields=["masking_version", "deployment"], name="incidents_r_masking_4ba74a_idx"
             ),
         ),
         migrations.AddField(

@@ -33,11 +33,21 @@ def find_tasks(apps: Any, schema_editor: Any) -> None:
     critical.update(owed_for="danger", owed_since=F("first_report_at"))
 
 
+def withhold_titles(apps: Any, schema_editor: Any) -> None:
+    """A working title may hold a name from a report that its team is to read only masked."""
+    database = schema_editor.connection.alias
+    reports = apps.get_model("incidents", "Report").objects.using(database)
+    incidents = apps.get_model("incidents", "Incident").objects.using(database)
+    concerned = incidents.filter(pk__in=reports.filter(masked_only=True).values("incident"))
+    concerned.update(working_title="", terms=[])
+
+
 class Migration(migrations.Migration):
     dependencies = [("incidents", "0013_assessments")]
 
     operations = [
         migrations.RunPython(outdate_vectors, migrations.RunPython.noop),
         migrations.RunPython(find_tasks, migrations.RunPython.noop),
+        migrations.RunPython(withhold_titles, migrations.RunPython.noop),
         mend_with("mend_readings"),
     ]

@@ -1,20 +1,28 @@
-"""The newest masked form of a report's words.
+"""The newest masked form of a report's words, which is withheld until its masking is done.
 
 The first masking is logged with the words themselves, and so never changes. `Report.remasked`
-holds each text that differs from it now, and those that have no column for a masked form.
+holds each text that differs from it now, and those that have no column for a masked form. A
+reporter's later message or contest is there once the job has read it for names.
 """
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import TextField
+from django.db.models import Case, Q, QuerySet, TextField, Value, When
 from django.db.models.fields.json import KT
 from django.db.models.functions import Coalesce
 
 if TYPE_CHECKING:
     from incidents.models import Contest, Message, Report
 
-MASKING_VERSION = 1  # raise it, and owe `mend_masking`, to have stored reports masked again
+# How far `Report.masking_version` has come. Reports from 0.1.0 start at 0.
+MASKED_BY_RULES = 1  # as intake leaves it: names with no cue are still there
+MASKED_BUT_FOR_LATER_WORDS = 2  # all but a message or contest that has just come
+MASKING_VERSION = 3  # all masking is done
+
+BEING_MASKED = Q(masking_version__lt=MASKING_VERSION, erased_at=None)
+READY = Q(masking_version__gte=MASKED_BUT_FOR_LATER_WORDS)  # its masked text may be given out
+WITHHELD = Q(masking_version__lt=MASKED_BUT_FOR_LATER_WORDS, erased_at=None)
 _FIRST_MASKED = ("text", "summary", "transcript", "wish")
 
 
@@ -32,33 +40,51 @@ def first_column(name: str) -> str:
     return f"masked_{name}" if name in _FIRST_MASKED else name
 
 
-def newest(name: str) -> Coalesce:
-    """Build the SQL expression for `report.masked.text` or `.summary`.
-
-    PostgreSQL's trigram indexes are on this expression.
-    """
+def _so_far(name: str) -> Coalesce:
+    """PostgreSQL's trigram indexes are on this expression."""
     return Coalesce(KT(f"remasked__{name}"), first_column(name), output_field=TextField())
+
+
+def newest(name: str) -> Case:
+    """Build the SQL expression for `report.masked.text` or `.summary`."""
+    return Case(When(READY, then=_so_far(name)), default=Value(""), output_field=TextField())
+
+
+def matching(reports: QuerySet["Report"], wanted: Q, or_else: Q) -> QuerySet["Report"]:
+    """Filter by `words` and `gist`, the masked text and summary, as the indexes hold them."""
+    named = reports.alias(words=_so_far("text"), gist=_so_far("summary"))
+    return named.filter((wanted & READY) | or_else)
 
 
 class Masked:
     """A report's newest masked texts, with an attribute for each of `fields.MASKED`.
 
-    Nothing else reads the `masked_` columns.
+    Each is empty until names have been masked in it. Nothing else reads the `masked_` columns.
     """
 
     def __init__(self, report: "Report") -> None:
         self._report = report
 
+    @property
+    def is_ready(self) -> bool:
+        return self._report.masking_version >= MASKED_BUT_FOR_LATER_WORDS
+
+    def so_far(self, name: str) -> Any:
+        """A field as far as it is masked now, for its reporter's eyes alone."""
+        return rewrite(name, getattr(self._report, first_column(name)), self._report.remasked.get)
+
     def __getattr__(self, name: str) -> Any:
-        report = self._report
-        value = getattr(report, first_column(name))
-        if name not in _FIRST_MASKED and not report.masking_version:
-            return type(value)()  # it has no masked form until the mending job comes to it
-        return rewrite(name, value, report.remasked.get)
+        value = self.so_far(name)
+        is_preview = self._report.pk is None
+        return value if self.is_ready or is_preview else type(value)()
+
+    def _later(self, key: str) -> str:
+        return str(self._report.remasked.get(key, "")) if self.is_ready else ""
 
     def message(self, message: "Message") -> str:
-        return str(self._report.remasked.get(f"message.{message.pk}", message.masked_text))
+        return (
+            self._later(f"message.{message.pk}") if message.from_reporter else message.masked_text
+        )
 
     def contest(self, contest: "Contest") -> str:
-        unchanged = contest.reason if self._report.masking_version else ""
-        return str(self._report.remasked.get(f"contest.{contest.pk}", unchanged))
+        return self._later(f"contest.{contest.pk}")

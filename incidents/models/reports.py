@@ -12,7 +12,7 @@ from core import clock
 from core.models import Audited, Entry, Organisation
 from incidents import transcripts
 from incidents.choices import Affected, Domain, Reach, Severity
-from incidents.models.masked import Masked
+from incidents.models.masked import MASKING_VERSION, Masked
 from incidents.transcripts import Turn
 from supplychain.models import Deployment, ModelSet, Release
 from supplychain.registry.attribution import Attribution, Basis, Claim, History, Mismatch
@@ -139,6 +139,7 @@ class Report(Audited):
             ),
             models.Index(fields=["deployment", "voice"]),
             models.Index(fields=["deployment", "fingerprint"]),
+            models.Index(fields=["masking_version", "deployment"]),
             models.Index(fields=["receipt_hash"]),
             models.Index(fields=["request_hash"]),
             models.Index(fields=["external_id"]),
@@ -163,6 +164,15 @@ class Report(Audited):
     @property
     def masked(self) -> Masked:
         return Masked(self)
+
+    @property
+    def is_being_masked(self) -> bool:
+        return self.masking_version < MASKING_VERSION and not self.erased_at
+
+    @property
+    def outward_status(self) -> str:
+        """Its status for the API and exports, which is `waiting` until all masking is done."""
+        return self.Status.WAITING if self.is_being_masked else self.status
 
     @classmethod
     def with_unvouched_masking(cls) -> QuerySet["Report"]:

@@ -92,6 +92,7 @@ class SharedReportSerializer(s.Serializer[Any]):
     id = s.IntegerField(source="report.pk")
     occurred_on = s.DateField(source="report.occurred_on", allow_null=True)
     release = s.CharField(source="report.release.version", allow_null=True)
+    is_withheld = s.BooleanField(help_text="It is still being masked, so its words are empty.")
     summary = s.CharField()
     text = s.CharField()
     transcript = s.ListField(child=s.DictField(child=s.CharField()))

@@ -39,6 +39,10 @@ class Story:
         return self.visible_report.report
 
     @property
+    def masked_text(self) -> str:
+        return str(self.report.masked.so_far("text"))
+
+    @property
     def state(self) -> str:
         """The incident's state, or why the report has none."""
         if self.standing:

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from core.jobs import queue
 from incidents.engine.encoding.models import READER
 from incidents.models import Report
+from incidents.models.masked import BEING_MASKED
 
 REPORTS_PER_WAIT = 2000
 SETTLED_WHOLE = 50_000  # the most reports that are regrouped together
@@ -58,6 +59,21 @@ def owe_embedding(report_ids: Iterable[int]) -> None:
         queue.enqueue("embed", block)
 
 
+def unread() -> QuerySet[Report]:
+    """The reports that are still to be masked, assessed or embedded."""
+    return Report.objects.filter(BEING_MASKED) | unassessed() | unembedded()
+
+
 def owe_all() -> None:
-    for owed in (unassessed(), unembedded()):
-        owe_embedding(owed.values_list("pk", flat=True))
+    queue.enqueue("catch_up")
+
+
+def owe_next_block(before: int | None) -> None:
+    """Owe the newest block that is unread, and after it the search for the next.
+
+    So a new report waits for one block at most, however many are stored.
+    """
+    owed = unread() if before is None else unread().filter(pk__lt=before * BLOCK)
+    if pk := owed.order_by("-pk").values_list("pk", flat=True).first():
+        owe_embedding([pk])
+        queue.enqueue("catch_up", pk // BLOCK)

@@ -1,6 +1,6 @@
 """Rewriting a logged record's text, so that the log verifies and no longer vouches for the old."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -28,12 +28,19 @@ def intact(item: Audited) -> list[str]:
 
     So must a record that no event created, or that one deleted: any digest would vouch for it.
     """
-    last: dict[str, str] = {}
-    for digests in _entries(item).values_list("digests", flat=True):
-        last = {} if digests is None else last | digests
-    if not last:
+    if not (last := last_digests([item])[item.pk]):
         return []
     return [name for name in item.aspects if name not in last or item.agrees_with(name, last[name])]
+
+
+def last_digests(items: Sequence[Audited]) -> dict[int, dict[str, str]]:
+    """For records of one model, by id, the digest that the log last gave each aspect."""
+    last: dict[int, dict[str, str]] = {item.pk: {} for item in items}
+    models = {item._meta.label_lower for item in items}
+    entries = Entry.objects.filter(model__in=models, record_id__in=last).order_by("event_id")
+    for pk, digests in entries.values_list("record_id", "digests"):
+        last[pk] = {} if digests is None else last[pk] | digests
+    return last
 
 
 def written(item: Audited) -> dict[str, datetime]:

@@ -72,7 +72,7 @@ def reports_csv(viewer: Actor, reports: QuerySet[Report], *, raw: bool = False) 
             visible_report.version,
             report.channel,
             report.received_at.isoformat(timespec="seconds"),
-            "erased" if report.erased_at else report.status,
+            "erased" if report.erased_at else report.outward_status,
             report.incident and report.incident.state,
             report.conflict,
             read and read.kind,

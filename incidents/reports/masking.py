@@ -7,12 +7,14 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
+from django.db.models import QuerySet
+
 from core import keys
 from incidents import fields
 from incidents.engine.text import masking
 from incidents.engine.text.copies import copy_key
 from incidents.models import Report
-from incidents.models.masked import MASKING_VERSION, first_column, rewrite
+from incidents.models.masked import MASKED_BY_RULES, first_column, rewrite
 from supplychain.models import AIModel, Deployment
 
 NAMES_CACHE_SECONDS = 5
@@ -32,11 +34,13 @@ def _flat(value_of: Callable[[str], Any]) -> Texts:
 def _later(report: Report, message_column: str) -> Texts:
     if report.pk is None:
         return {}
-    messages = report.messages.filter(from_reporter=True).values_list("pk", message_column)
-    contests = report.contests.values_list("pk", "reason")
-    return {f"message.{pk}": text for pk, text in messages} | {
-        f"contest.{pk}": text for pk, text in contests
-    }
+    own = (message for message in report.messages.all() if message.from_reporter)
+    messages = {f"message.{message.pk}": getattr(message, message_column) for message in own}
+    return messages | {f"contest.{contest.pk}": contest.reason for contest in report.contests.all()}
+
+
+def is_later(key: str) -> bool:
+    return key.startswith(("message.", "contest."))
 
 
 def originals(report: Report) -> Texts:
@@ -46,6 +50,27 @@ def originals(report: Report) -> Texts:
 
 def _first_masked(report: Report) -> Texts:
     return _flat(lambda name: getattr(report, first_column(name))) | _later(report, "masked_text")
+
+
+def so_far(report: Report) -> Texts:
+    """Each of `originals`, as far as it is masked now."""
+    return _first_masked(report) | report.remasked
+
+
+def with_words(reports: QuerySet[Report]) -> QuerySet[Report]:
+    """Load all that masking reads, with no query for each report."""
+    return reports.prefetch_related("deployment__deployer", "organisation", "messages", "contests")
+
+
+def masked_names(report: Report) -> list[str]:
+    """The names that have been masked in it, as its reporter wrote them. This needs no model."""
+    masked = so_far(report)
+    return [
+        text[start:end]
+        for key, text in originals(report).items()
+        for start, end, label in _spans(text, masked[key]) or ()
+        if label == "[name]"
+    ]
 
 
 def mentions(report: Report, phrase: str) -> bool:
@@ -71,12 +96,6 @@ def public_names(report: Report) -> Sequence[str]:
     return [report.organisation.name] if report.organisation else []
 
 
-def details(report: Report) -> set[str]:
-    """The verbatim strings that masking takes out of the report."""
-    texts = list(originals(report).values())
-    return masking.details(texts, hidden_phrases(report), public_names(report))
-
-
 def mask_all(report: Report, added: str = "") -> Masks:
     """Mask its texts, and one that is being added. This is slow: do it before taking a lock."""
     texts = [text for text in dict.fromkeys([*originals(report).values(), added]) if text]
@@ -98,7 +117,8 @@ def without_address(text: str, email: str) -> str:
 
 def mask_added(report: Report, text: str, email: str = "") -> str:
     """Mask one more text, by all that is known of the report."""
-    return without_address(mask_all(report, text)[text], email)
+    masked = without_address(mask_all(report, text)[text], email)
+    return masking.mask_names([masked], [[]], public_names(report), masked_names(report))[0]
 
 
 def _differing(masked: Texts, first: Texts) -> Texts:
@@ -106,36 +126,45 @@ def _differing(masked: Texts, first: Texts) -> Texts:
 
 
 def mask_new(report: Report, email: str) -> None:
-    """Give an unsaved report its masked forms."""
+    """Give an unsaved report its masked forms, as far as the rules go."""
     masks = mask_all(report)
     masked = {key: without_address(masks[text], email) for key, text in originals(report).items()}
     for name in fields.MASKED:
         if (column := first_column(name)) != name:
             setattr(report, column, rewrite(name, getattr(report, name), masked.get))
     report.remasked = _differing(masked, _first_masked(report))
-    report.masking_version = MASKING_VERSION
+    report.masking_version = MASKED_BY_RULES
 
 
-def remasked(report: Report, masks: Masks, email: str) -> Texts:
-    """What `Report.remasked` should hold now. All that was masked before stays masked."""
-    first = _first_masked(report)
-    shown = first | report.remasked
-    newest = {
-        key: without_address(union(text, shown[key], masks.get(text, text)), email)
+def masked_again(report: Report, masks: Masks, email: str) -> Texts:
+    """Each text with these masks too. All that was masked before stays masked."""
+    before = so_far(report)
+    return {
+        key: without_address(union(text, before[key], masks.get(text, text)), email)
         for key, text in originals(report).items()
     }
-    return _differing(newest, first)
+
+
+def remasked(report: Report, texts: Texts, *, is_finished: bool) -> Texts:
+    """What `Report.remasked` holds for these texts. Later words enter it only when finished."""
+    first = _first_masked(report)
+    return {
+        key: text
+        for key, text in texts.items()
+        if ((is_finished or key in report.remasked) if is_later(key) else text != first[key])
+    }
 
 
 def voice(report: Report) -> str:
     """A key that is equal for copies of one text. A language model's summary is no part of it.
 
-    A report with no text is told by its conversation.
+    A report with no text is told by its conversation. The key is made once the rules have masked
+    it, so that a copy is known on arrival, whatever names are found later.
     """
-    is_own = report.summary_source != Report.SummarySource.MODEL
-    said = [copy_key(report.masked.text), copy_key(report.masked.summary if is_own else "")]
+    is_own, masked = report.summary_source != Report.SummarySource.MODEL, report.masked.so_far
+    said = [copy_key(masked("text")), copy_key(masked("summary") if is_own else "")]
     if not report.text:
-        said += [f"{turn['role']} {copy_key(turn['text'])}" for turn in report.masked.transcript]
+        said += [f"{turn['role']} {copy_key(turn['text'])}" for turn in masked("transcript")]
     return keys.fingerprint("voice", "\n".join(said))[:32]
 
 

@@ -50,7 +50,11 @@ class ReportSerializer(WithDetails):
     deployment = s.CharField(source="report.deployment.slug", allow_null=True)
     deployer = s.CharField(source="report.deployment.deployer.name", allow_null=True)
     channel = s.ChoiceField(Report.Channel.choices, source="report.channel")
-    status = s.ChoiceField(Report.Status.choices, source="report.status")
+    status = s.ChoiceField(
+        Report.Status.choices,
+        source="report.outward_status",
+        help_text="`waiting` until all masking is done. Till then, masked words are empty.",
+    )
     incident = s.IntegerField(source="report.incident_id", allow_null=True)
     received_at = s.DateTimeField(source="report.received_at")
     occurred_on = s.DateField(source="report.occurred_on", allow_null=True)

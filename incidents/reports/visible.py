@@ -14,6 +14,8 @@ from incidents.models import Attachment, Contest, Remedy, Report
 from incidents.reports import access, handovers
 from incidents.transcripts import Turn
 
+BEING_MASKED = "[Names in this are still being masked.]"
+
 
 @dataclass(frozen=True)
 class Said:
@@ -31,6 +33,11 @@ class VisibleReport:
     is_masked: bool
     is_operator: bool = False
     is_reporter: bool = False
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether the viewer gets none of its words yet, since they are still being masked."""
+        return self.is_masked and not (self.report.masked.is_ready or self.report.erased_at)
 
     def may_read(self, name: str) -> bool:
         """Whether the viewer is in the declared audience of a field."""
@@ -67,6 +74,8 @@ class VisibleReport:
     @property
     def gist(self) -> str:
         """Its text, for a list. If it has none, the end of its conversation."""
+        if self.is_withheld:
+            return BEING_MASKED
         return self.text or transcripts.last_exchange(self.transcript)
 
     def _passed_on(self, rows: QuerySet[handovers.Row]) -> QuerySet[handovers.Row]:
@@ -75,8 +84,8 @@ class VisibleReport:
 
     @property
     def withheld_files(self) -> int:
-        is_withheld = self.is_inside and self.is_masked
-        return self._passed_on(self.report.attachments.all()).count() if is_withheld else 0
+        are_withheld = self.is_inside and self.is_masked
+        return self._passed_on(self.report.attachments.all()).count() if are_withheld else 0
 
     @property
     def attachments(self) -> QuerySet[Attachment]:
@@ -87,7 +96,7 @@ class VisibleReport:
     def messages(self) -> list[Said]:
         messages, masked = self.report.messages.all(), self.report.masked
         return [
-            Said(m.from_reporter, masked.message(m) if self.is_masked else m.text, m.sent_at)
+            Said(m.from_reporter, self._form_of(m.text, masked.message(m)), m.sent_at)
             for m in (self._passed_on(messages) if self.may_read("message") else [])
         ]
 
@@ -99,7 +108,10 @@ class VisibleReport:
     def reason_for(self, contest: Contest) -> str:
         if not self.may_read("contest"):
             return ""
-        return self.report.masked.contest(contest) if self.is_masked else contest.reason
+        return self._form_of(contest.reason, self.report.masked.contest(contest))
+
+    def _form_of(self, written: str, masked: str) -> str:
+        return (masked or BEING_MASKED) if self.is_masked and written else written
 
 
 def read(viewer: Actor, report: Report) -> VisibleReport:

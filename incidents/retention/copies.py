@@ -41,6 +41,7 @@ def owe_search(reports: Sequence[Report], deployments: Collection[int]) -> None:
             "texts": [(text, at.isoformat()) for text, at in _said(report)],
             "hidden": masking.hidden_phrases(report),
             "names": masking.public_names(report),
+            "people": masking.masked_names(report),
         }
         for report in reports
     ]
@@ -93,7 +94,8 @@ def _quotes(reports: list[dict[str, Any]]) -> Quotes:
     for report in reports:
         own = [(text, datetime.fromisoformat(at)) for text, at in report["texts"]]
         texts += own
-        for detail in details([text for text, _ in own], report["hidden"], report["names"]):
+        by_rules = details([text for text, _ in own], report["hidden"], report["names"])
+        for detail in {*by_rules, *report.get("people", ())}:
             first = min((at for text, at in own if detail in text), default=own[0][1])
             since[detail] = min(first, since.get(detail, first))
     return Quotes(texts, since)

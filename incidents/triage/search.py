@@ -13,7 +13,7 @@ from core.db.folding import fold
 from core.errors import Conflict
 from core.web.pages import ids_in
 from incidents.models import Report
-from incidents.models.masked import newest
+from incidents.models.masked import matching
 from incidents.reports import access
 from supplychain.registry import selectors as registry
 
@@ -41,8 +41,7 @@ def by_words(reports: QuerySet[Report], query: str) -> QuerySet[Report]:
     """Find reports by their words, or by a number such as "12", "#12" or "report 12"."""
     numbered = Q(pk__in=ids_in([query.strip().casefold().removeprefix("report")]))
     worded = word_filter(query, "words", "gist")
-    reports = reports.alias(words=newest("text"), gist=newest("summary"))
-    return reports.filter(worded and worded | numbered).order_by("-pk")
+    return (matching(reports, worded, or_else=numbered) if worded else reports).order_by("-pk")
 
 
 def by_meaning(viewer: Actor, reports: QuerySet[Report], query: str, count: int = 50) -> list[int]:

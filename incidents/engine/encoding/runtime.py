@@ -18,7 +18,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
-from incidents.engine.encoding import models
+from incidents.engine.encoding import base_copy, models
 
 logger = logging.getLogger(__name__)
 
@@ -97,15 +97,9 @@ class Plain(Model):
 
     def __init__(self, name: str, weights: Path = models.WEIGHTS) -> None:
         with _quiet():
-            from sentence_transformers import SentenceTransformer
-
             from incidents.engine.encoding.network import Embedder, ReaderNetwork
 
-            source = models.BASE if name == models.READER else name
-            try:  # ask the network only if it is not on disk
-                model: Any = SentenceTransformer(source, device="cpu", local_files_only=True)
-            except (OSError, ValueError):
-                model = SentenceTransformer(source, device="cpu")
+            model = _base() if name == models.READER else _pretrained(name)
         _compute_in_float32(model)
         model[0].auto_model.set_attn_implementation("eager")  # exports to the fewest operations
         is_ours = name == models.READER
@@ -120,6 +114,26 @@ class Plain(Model):
         import torch
 
         return [part.numpy() for part in self.network(torch.tensor(ids), torch.tensor(mask))]
+
+
+def _pretrained(source: str) -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    try:  # ask the network only if it is not on disk
+        return SentenceTransformer(source, device="cpu", local_files_only=True)
+    except (OSError, ValueError):
+        return SentenceTransformer(source, device="cpu")
+
+
+def _base() -> Any:
+    try:
+        return _pretrained(base_copy.source())
+    except (OSError, ValueError) as error:
+        raise OSError(
+            f"Masking and assessing need the model {models.BASE}, and it did not load. With no "
+            "network, run `harmtrace prepare_encoder` on a machine that has one, and copy its "
+            "~/.cache/huggingface here."
+        ) from error
 
 
 def load(name: str) -> Model:

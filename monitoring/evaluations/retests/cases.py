@@ -8,6 +8,7 @@ from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 from core.actors import Actor
 from incidents.fixes import verdicts
 from incidents.models import Incident, Report
+from incidents.models.masked import READY
 from incidents.reports import access
 from incidents.reports.visible import VisibleReport
 from monitoring.models.evaluations import Retest
@@ -35,7 +36,7 @@ def cases(viewer: Actor, incident: Incident) -> QuerySet[Report]:
 def lines(viewer: Actor, incident: Incident) -> Iterator[str]:
     """Export an incident's cases as JSON Lines, masked for everyone since they leave the site."""
     is_inside = access.is_insider(viewer, incident.deployment)
-    for report in cases(viewer, incident).iterator():
+    for report in cases(viewer, incident).filter(READY).iterator():
         visible_report = VisibleReport(report, is_inside, is_masked=True)
         case = {
             "case": report.pk,

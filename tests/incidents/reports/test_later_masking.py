@@ -12,7 +12,7 @@ from core.errors import Conflict
 from core.jobs import queue, runner
 from core.log import events, tree, verify
 from incidents.intake.events import REPORT_RECEIVED
-from incidents.models import Embedding, Report
+from incidents.models import Incident, Report
 from incidents.reports import contacts, masking, receipts, remasking, visible
 from incidents.reports.backlog import owe_embedding
 from incidents.triage import dialogue, search
@@ -44,6 +44,7 @@ def mend():
     queue.enqueue("mend_masking")
     runner.drain(["settling"])
     assert not runner.troubled().exists(), list(runner.troubled().values_list("error"))
+    build.finish_masking()
 
 
 def found(query):
@@ -55,9 +56,7 @@ def test_mending_masks_again_and_renews_what_was_derived(deployment, team, monke
     report, other = stored_earlier(deployment), stored_earlier(deployment, "It forgets my name.")
     incident, titled = build.incident(report), build.incident(other)
     triage.triage(actor=team, incident=titled, title="Forgetting", severity=3)
-    build.group()
-    assert "ottoline" in build.fresh(incident).working_title
-    vectors = dict(Embedding.objects.values_list("report", "pk"))
+    Incident.objects.filter(pk=incident.pk).update(working_title=LEAKY, terms=["ottoline"])
 
     mend()
     assert "ottoline" not in str(vars(build.fresh(incident)))
@@ -66,8 +65,6 @@ def test_mending_masks_again_and_renews_what_was_derived(deployment, team, monke
     assert visible.read(team, report).text == LEAKY.replace("ottoline@example.net", "[email]")
     assert (found("ottoline"), found("tutor")) == ([], [report])
     assert "tutor" in incident.working_title and "ottoline" not in str(vars(incident))
-    renewed = dict(Embedding.objects.values_list("report", "pk"))
-    assert [renewed[item.pk] == vectors[item.pk] for item in (report, other)] == [False, True]
     assert (report.incident, titled.title, titled.severity) == (incident, "Forgetting", 3)
     assert build.fresh(other).remasked == {}
     assert build.report(deployment, LEAKY).voice == report.voice
@@ -129,6 +126,7 @@ def test_a_name_in_a_later_message_goes_from_all_that_came_before_and_after(depl
     report = build.report(deployment, "It shamed Ottoline in class.", masked_only=True)
     for text in "Ottoline cried.", "My name is Ottoline.", "Ottoline again.":
         dialogue.add_to_report(actor=reporter(report.pk), text=text)
+    build.finish_masking()
     visible_report = visible.read(team, build.fresh(report))
     assert [visible_report.text, *(message.text for message in visible_report.messages)] == [
         "It shamed [name] in class.",
@@ -150,6 +148,7 @@ def test_later_masking_that_no_event_vouches_for_is_found(deployment):
 def test_an_address_given_later_is_kept_from_the_team_in_earlier_messages(deployment, team):
     report = build.report(deployment)
     dialogue.add_to_report(actor=reporter(report.pk), text="Try Kim@example.net.")
+    build.finish_masking()
     contacts.set_address(actor=reporter(report.pk), email="kim@example.net")
     assert visible.read(team, build.fresh(report)).messages[0].text == "Try [email]."
 

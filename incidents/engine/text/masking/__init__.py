@@ -6,10 +6,10 @@ only start at the edge of a word, which keeps the time linear on hostile input.
 
 from collections.abc import Iterable, Sequence
 
-from incidents.engine.text.masking import public, report
+from incidents.engine.text.masking import public, report, uncued
 from incidents.engine.text.masking.plain import LABEL, Span
 
-__all__ = ["LABEL", "details", "mask", "mask_public", "mask_together"]
+__all__ = ["LABEL", "details", "mask", "mask_names", "mask_public", "mask_together"]
 
 MAX_PASSES = 4
 
@@ -28,6 +28,21 @@ def mask_together(
     for people's.
     """
     return _masked(texts, hide, keep)[0]
+
+
+def mask_names(
+    texts: Sequence[str],
+    found: Sequence[Sequence[uncued.Place]],
+    keep: Sequence[str] = (),
+    known: Sequence[str] = (),
+) -> list[str]:
+    """Mask the names that a model `found` in each of a report's texts, and those that are `known`.
+
+    A name found in one text goes from all. The names in `keep` stay, even misspelt or shortened.
+    """
+    if not (known or any(found)):
+        return list(texts)
+    return list(map(_labelled, texts, uncued.find(texts, found, keep, known)))
 
 
 def details(texts: Sequence[str], hide: Sequence[str] = (), keep: Sequence[str] = ()) -> set[str]:

@@ -21,8 +21,8 @@ _LOWER = re.compile(rf" ({LETTER}{{2,24}}+{_TAIL})(?= ?(?:[,.;\n]|$|(?:and|y|et|
 FUNCTION_WORDS = listed("function")
 COMMON_WORDS = listed("common")
 _PRODUCT_WORDS = listed("product")
-_NO_NAMES = FUNCTION_WORDS | _PRODUCT_WORDS | listed("no name", "title", "title or word")
-_ASSISTANTS = listed("assistant")
+NO_NAMES = FUNCTION_WORDS | _PRODUCT_WORDS | listed("no name", "title", "title or word")
+ASSISTANTS = listed("assistant")
 _ALSO_WORDS = listed("title or word")
 
 _AGE = r"(?:\d\d?[ -](?:years?[ -]old|yo|jahrige[rn]?) |(?:little|best|late|ex|kleine[rn]?)[ -])?"
@@ -94,8 +94,8 @@ def _after(plain: Plain, cue: re.Match[str]) -> Name | None:
     first = _FIRST.match(plain.text, start)
     if not first and kind in ("introduction", "title"):
         caseless = _CASELESS_NAME.match(plain.text, start)
-        if caseless and caseless[1] not in _NO_NAMES:
-            return Name(start, caseless.end(1 if caseless[2] in _NO_NAMES else 0))
+        if caseless and caseless[1] not in NO_NAMES:
+            return Name(start, caseless.end(1 if caseless[2] in NO_NAMES else 0))
     if not first or not _may_begin(first[1], plain.text[cue.start() : start], kind):
         return None
     end, words = first.end(), [fold(first[1])]
@@ -103,7 +103,7 @@ def _after(plain: Plain, cue: re.Match[str]) -> Name | None:
         word = fold(more[1])
         if word in _PRODUCT_WORDS and kind == "title":
             return Name(start, end, is_product=True)
-        if word in _NO_NAMES or len(word) < 2:
+        if word in NO_NAMES or len(word) < 2:
             break
         end = more.end()
         words.append(word)
@@ -121,11 +121,11 @@ def _after(plain: Plain, cue: re.Match[str]) -> Name | None:
 
 def is_rare(word: str) -> bool:
     """Whether a folded word is no everyday one, and so may be a name."""
-    return word not in _NO_NAMES and word not in COMMON_WORDS and not _ADJECTIVE.search(word)
+    return word not in NO_NAMES and word not in COMMON_WORDS and not _ADJECTIVE.search(word)
 
 
 def _may_begin(word: str, cue: str, kind: str | None) -> bool:
-    if len(word) < 2 or fold(word) in _NO_NAMES:
+    if len(word) < 2 or fold(word) in NO_NAMES:
         return False
     if kind == "introduction":
         return not word.islower() or is_rare(fold(word))
@@ -145,7 +145,7 @@ def _may_begin(word: str, cue: str, kind: str | None) -> bool:
 
 def _fits(plain: Plain, kind: str | None, words: list[str], end: int) -> bool:
     """Whether what follows a weak cue stands as a name would."""
-    if kind not in ("introduction", "kin", "title") and words[0] in _ASSISTANTS and len(words) < 2:
+    if kind not in ("introduction", "kin", "title") and words[0] in ASSISTANTS and len(words) < 2:
         return False
     if kind == "farewell":
         return bool(_LINE_END.match(plain.text, end))
@@ -156,5 +156,5 @@ def _fits(plain: Plain, kind: str | None, words: list[str], end: int) -> bool:
         return bool(_CLAUSE_END.match(plain.text, end)) or (is_rare(words[-1]) and not is_company)
     if kind in ("self", "told"):
         is_whole = kind == "told" or bool(_CLAUSE_END.match(plain.text, end))
-        return is_whole and len(words) > 1 and is_rare(words[-1]) and words[0] not in _ASSISTANTS
+        return is_whole and len(words) > 1 and is_rare(words[-1]) and words[0] not in ASSISTANTS
     return True

@@ -8,7 +8,7 @@ from incidents.engine.text.masking.plain import GAP, LETTER, UNSPACED, Plain, Sp
 
 MAX_UNSPACED = 200  # parts in scripts without spaces, each of which costs a search
 
-_WORD = re.compile(rf"{LETTER}+|\d+|{UNSPACED}+")
+WORD = re.compile(rf"{LETTER}+|\d+|{UNSPACED}+")
 _JOINT = rf"(?:[^\w{GAP}]|_){{0,6}}+"
 
 
@@ -16,7 +16,7 @@ class Phrases:
     """Whole phrases, whatever their case, accents, spacing and punctuation."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
-        words = (_WORD.findall(Plain(phrase).folded) for phrase in phrases)
+        words = (WORD.findall(Plain(phrase).folded) for phrase in phrases)
         self._patterns = [re.compile(_whole(each)) for each in words if each]
 
     def find(self, plain: Plain) -> Iterator[tuple[int, int]]:
@@ -46,7 +46,7 @@ class Parts:
 
     def add(self, folded: str, label: str) -> None:
         joined = re.sub(r"\b([odl])'", r"\1", folded)  # "OBrennick"
-        for word in _WORD.findall(f"{folded} {joined}".casefold()):
+        for word in WORD.findall(f"{folded} {joined}".casefold()):
             if len(word) < 2 or word in FUNCTION_WORDS:
                 continue
             if word.isdigit():
@@ -67,7 +67,7 @@ class Parts:
 
     def find(self, plain: Plain) -> Iterator[Span]:
         if self._labels:
-            for match in _WORD.finditer(plain.folded):
+            for match in WORD.finditer(plain.folded):
                 word = match[0].casefold()  # "Voß" is "Voss"
                 is_capitalised = plain.text[match.start()].isupper()
                 if is_capitalised and len(word) > 4 and word not in self._labels:

@@ -13,7 +13,7 @@ _FINDERS = (online, births, addresses, figures)
 def find(texts: Sequence[str], hide: Sequence[str], keep: Sequence[str]) -> list[list[Span]]:
     """For each text, the places of its personal details, in order and not overlapping."""
     plains = [Plain(text) for text in texts]
-    hidden, kept, parts = Phrases(hide), Phrases(filter(_is_a_name, keep)), Parts()
+    hidden, kept, parts = Phrases(hide), Phrases(filter(is_a_name, keep)), Parts()
     for phrase in hide:
         parts.add(Plain(phrase).folded, "hidden")
     cued = [list(names.find(plain)) for plain in plains]
@@ -38,11 +38,11 @@ def find(texts: Sequence[str], hide: Sequence[str], keep: Sequence[str]) -> list
     everything = []
     for plain, spans, names_kept in zip(plains, own, spared, strict=True):
         again = [s for s in parts.find(plain) if not names_kept.surrounds(s.start, s.end)]
-        everything.append(_merged(plain.in_original(spans + _joined(plain, again))))
+        everything.append(merged(plain.in_original(spans + joined(plain, again))))
     return everything
 
 
-def _is_a_name(kept: str) -> bool:
+def is_a_name(kept: str) -> bool:
     """A reporter may describe a product, as in "the bot at Dr Rao's clinic", and not name it."""
     words = kept.split()
     return not re.search(r"\w['’]s\b", kept) and (
@@ -63,24 +63,24 @@ class _Spared:
         return self.holds(start, end) and self._around[start] != (start, end)
 
 
-def _joined(plain: Plain, parts: list[Span]) -> list[Span]:
+def joined(plain: Plain, parts: list[Span]) -> list[Span]:
     """Make one span of the neighbouring words of one name."""
-    joined: list[Span] = []
+    names: list[Span] = []
     for part in sorted(parts):
-        last = joined[-1] if joined else None
+        last = names[-1] if names else None
         if last and last.label == part.label and plain.text[last.end : part.start] in (" ", "-"):
-            joined[-1] = last._replace(end=part.end)
+            names[-1] = last._replace(end=part.end)
         else:
-            joined.append(part)
-    return joined
+            names.append(part)
+    return names
 
 
-def _merged(spans: list[Span]) -> list[Span]:
+def merged(spans: list[Span]) -> list[Span]:
     """Spans that overlap become one, with the label of the first and longest."""
-    merged: list[Span] = []
+    apart: list[Span] = []
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
-        if merged and span.start < merged[-1].end:
-            merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
+        if apart and span.start < apart[-1].end:
+            apart[-1] = apart[-1]._replace(end=max(span.end, apart[-1].end))
         else:
-            merged.append(span)
-    return merged
+            apart.append(span)
+    return apart
