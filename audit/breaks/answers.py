@@ -78,7 +78,7 @@ def unanswered_reports(history: History) -> Iterator[Break]:
         status__in=(Report.Status.WAITING, Report.Status.SET_ASIDE),
     ).exclude(receipt_hash="")
     first = Min("messages__sent_at", filter=Q(messages__from_reporter=False))
-    rows = owing.waited_for(loose).values("pk").annotate(answered=first)
+    rows = owing.waited_for(loose).values("pk", "waiting_since").annotate(answered=first)
     own_answers = {report.pk: _first_answer(report) for report in handovers.routed(loose)}
     for pk, deployment, filed, answered in rows.values_list(
         "pk", "deployment", "waiting_since", "answered"

@@ -118,6 +118,7 @@ def store(actor: Actor, said: Mapping[Report, About], judge: Judge) -> None:
             )
     for batch in batches({report.incident_id for report in said if report.incident_id}):
         counts.recount(Incident.objects.filter(pk__in=batch))
+        counts.outdate(next(iter(said)).deployment_id or 0, batch)  # a title goes by its theme
 
 
 def _account_for(actor: Actor, said: Mapping[Report, About], judge: Judge) -> None:

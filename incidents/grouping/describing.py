@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from django.conf import settings
@@ -12,13 +13,19 @@ from django.db.models import Case, F, Q, QuerySet, Value, When
 
 from core.db.batches import batches
 from core.jobs import queue
-from incidents.engine.text.describe import describe
-from incidents.grouping import index, voices
-from incidents.models import Incident, Report
+from incidents.engine.clustering.corpus import Corpus
+from incidents.engine.text import terms, titles
+from incidents.grouping import encoding, index, voices
+from incidents.models import Incident, Report, ReportAssessment
 from supplychain.locking import lock
 
 CONTRAST_ROWS = 3000  # of the deployment's other reports, to tell which terms stand out
 INCIDENTS_AT_ONCE = 250
+
+
+class Description(NamedTuple):
+    title: str
+    terms: list[str]
 
 
 def with_centres() -> QuerySet[Incident]:
@@ -62,7 +69,7 @@ def _describe(deployment_id: int, read: voices.Voices, revisions: dict[int, int]
     rows = sorted({*range(0, len(read.members), step)}.union(*rows_of.values()))
     corpus, place = read.corpus.take(rows), {row: at for at, row in enumerate(rows)}
     groups = {pk: [place[row] for row in own] for pk, own in rows_of.items()}
-    found = describe(groups, corpus.texts, corpus.summaries, corpus.vectors)
+    found = _descriptions(groups, corpus, [read.members[row][0].report_id for row in rows])
     for batch in batches(revisions, 200):
         with transaction.atomic():
             lock(deployment_id)
@@ -80,3 +87,48 @@ def _describe(deployment_id: int, read: voices.Voices, revisions: dict[int, int]
                     else None,
                     encoder=settings.ENCODER,
                 )
+
+
+def _descriptions(
+    groups: dict[int, list[int]], corpus: Corpus, report_ids: list[int]
+) -> dict[int, Description]:
+    texts = [
+        f"{summary}.{text}" for text, summary in zip(corpus.texts, corpus.summaries, strict=True)
+    ]
+    words, found = terms.distinguishing(groups, texts), {}
+    for batch in batches(groups):
+        themes = dict(Incident.objects.filter(pk__in=batch).values_list("pk", "theme"))
+        centre = {pk: corpus.vectors[groups[pk]].mean(axis=0) for pk in batch}
+        typical = {pk: _most_typical(groups[pk], corpus, centre[pk]) for pk in batch}
+        stated = _problems({report_ids[row]: corpus.texts[row] for row in chain(*typical.values())})
+        for pk, rows in typical.items():
+            # A summary names its problem already, so no theme's title should replace it.
+            if summaries := [titles.Source(s) for row in rows if (s := corpus.summaries[row])]:
+                sources, theme = summaries, ""
+            else:
+                sources, theme = [stated[report_ids[row]] for row in rows], themes[pk]
+            title = titles.title(sources, theme, words[pk], centre[pk], encoding.encoder())
+            found[pk] = Description(title, words[pk])
+    return found
+
+
+def _most_typical(rows: list[int], corpus: Corpus, centre: np.ndarray) -> list[int]:
+    order = np.argsort(-corpus.vectors[rows] @ centre, kind="stable")
+    return [rows[at] for at in order[: titles.MAX_SOURCES]]
+
+
+def _problems(texts: dict[int, str]) -> dict[int, titles.Source]:
+    """Find the masked sentence in which each report states its problem. Both are by report id."""
+    found = {pk: titles.Source(text[: titles.LENGTH * 3]) for pk, text in texts.items()}
+    for batch in batches(texts):
+        assessed = ReportAssessment.objects.filter(pk__in=batch).values_list("pk", "problem_at")
+        places = {pk: place for pk, place in assessed if place}
+        talks = Report.objects.in_bulk([pk for pk, (key, *_) in places.items() if "." in key])
+        for pk, (key, start, end) in places.items():
+            if key == "text":
+                found[pk] = titles.Source(texts[pk][start:end])
+            elif pk in talks:
+                # A slice, since it may have been erased meanwhile.
+                for turn in talks[pk].masked.transcript[int(key.partition(".")[2]) :][:1]:
+                    found[pk] = titles.Source(turn["text"][start:end], is_quote=True)
+    return found

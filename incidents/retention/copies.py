@@ -173,7 +173,8 @@ def _forget_descriptions(said: set[str], deployments: list[int]) -> None:
         Q(described__lt=F("revision")) | Q(report_count=0) | Q(is_titled_by_model=True)
     )
     for incident in list(stale.only("deployment", "working_title", "terms")):
-        phrases = (set(quotes.words(text)) for text in [incident.working_title, *incident.terms])
+        quoted = incident.working_title.split(": “", 1)[-1]  # a theme's title may lead it
+        phrases = (set(quotes.words(text)) for text in [quoted, *incident.terms])
         if any(phrase and phrase <= said for phrase in phrases):
             with transaction.atomic():
                 lock(incident.deployment_id)

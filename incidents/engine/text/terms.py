@@ -1,44 +1,17 @@
-"""Gives each group of reports a working title and the terms that set it apart."""
+"""Finds the terms that set each group of reports apart."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from math import log, sqrt
-
-import numpy as np
-from numpy.typing import NDArray
+from math import log
 
 from incidents.engine.text.masking import LABEL
 
-TITLE_LENGTH = 80
 MAX_TERMS = 6
 MIN_LIFT = 2.5  # how much commoner a term must be in its group than elsewhere
-TITLE_SOURCES = 40  # a group's most typical reports
 
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]+|[\w\u0900-\u0e7f]+(?:'\w+)?|[^\w\s]")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")
-_SENTENCE_END = re.compile(r"(?<!\bDr)(?<!\bMr)(?<!\bvs)[.!?…]+(?:\s+|$)|\.{2,}|[。！？؟।\n]")
-_CLAUSE_END = re.compile(
-    r"[,;:]\s+|[，；،]|\s[-–—]\s|\s\(|\)\s|\s(?=(?:but|because|and (?:now|then|it|i|they)|pero)\s)",
-    re.IGNORECASE,
-)
-_LEAD_IN = re.compile(
-    r"^(?:(?:and|but|so|also|then|plus|because|however|well|ok|okay|anyway|honestly|basically"
-    r"|unfortunately|edit|update(?=:)|pero|y)\b[\s,:]*|[^\w$€£\[¿]+)+",
-    re.IGNORECASE,
-)
-_FAULT = re.compile(
-    r"n['’]t\b|\b(?:no|not|never|cannot|cant|wont|doesnt|unable|too|only|without|keeps?|wrong|stuck"
-    r"|stopped|lost|gone|fail\w*|errors?|refus\w+|ignor\w+|removed|\w*locked|broken?|crash\w*)\b",
-    re.IGNORECASE,
-)
-# Half of a thought, or the writer's reaction in place of the problem.
-_ASIDE = re.compile(
-    r"^(?:if|when|after|since|which|while|even|of|to|for|with|or|hey)\b[^,]*$"
-    r"|\b(?:and|but) (?:when|if)\b|\b(?:stars?|uninstall\w*|recommend|waste|i would|i'd)\b",
-    re.IGNORECASE,
-)
 _STOP_WORDS = """
 a about actually after again ago ai all almost already also although always am an and another any
 anymore anyone anything app application apps are around as at away back basically be because been
@@ -65,37 +38,17 @@ nicht und von zu com da em eu isso mas meu não os um uma che di non per dan ini
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 
-@dataclass(frozen=True)
-class Description:
-    """What a triager reads before opening a group."""
-
-    title: str
-    terms: list[str]
-
-
-def describe(
-    groups: Mapping[int, Sequence[int]],
-    texts: Sequence[str],
-    summaries: Sequence[str],
-    vectors: NDArray[np.float32],
-) -> dict[int, Description]:
-    """Describe each group of rows against all the rows. A missing summary is ""."""
-    terms = [_terms(f"{summary}.{text}") for text, summary in zip(texts, summaries, strict=True)]
+def distinguishing(
+    groups: Mapping[int, Sequence[int]], texts: Sequence[str]
+) -> dict[int, list[str]]:
+    """Give each group of rows its terms, against all the rows."""
+    terms = [_terms(text) for text in texts]
     everywhere = Counter(term for row in terms for term in row)
-    described = {}
+    found = {}
     for label, rows in groups.items():
-        if not len(rows):
-            described[label] = Description("", [])
-            continue
         within = Counter(term for row in rows for term in terms[row])
-        weights = _weights(within, len(rows), everywhere, len(texts))
-        members = vectors[list(rows)]
-        closeness = members @ members.mean(axis=0)
-        typical = [rows[at] for at in np.argsort(-closeness, kind="stable")]
-        sources = [[summaries[row]] for row in typical if summaries[row].strip()][:TITLE_SOURCES]
-        sources = sources or [_lines(texts[row]) for row in typical[:TITLE_SOURCES]]
-        described[label] = Description(_title(sources, weights), _best_terms(weights, within))
-    return described
+        found[label] = _best_terms(_weights(within, len(rows), everywhere, len(texts)), within)
+    return found
 
 
 def _terms(text: str) -> list[str]:
@@ -150,44 +103,3 @@ def _best_terms(weights: dict[str, float], within: Counter[str]) -> list[str]:
 
 def _stem(word: str) -> str:
     return re.sub(r"(?<=...)(?:ing|ed|es|ly|s|e)$", "", word)[:6]
-
-
-def _lines(text: str) -> list[str]:
-    """Return the sentences of a text, and the runs of their clauses that fit a title."""
-    lines = []
-    for sentence in _SENTENCE_END.split(text):
-        breaks = list(_CLAUSE_END.finditer(sentence))
-        starts = [0, *(found.end() for found in breaks)]
-        ends = [*(found.start() for found in breaks), len(sentence)]
-        for at, start in enumerate(starts):
-            fitting = [end for end in ends[at + 1 : at + 4] if end - start <= TITLE_LENGTH]
-            lines += [sentence[start:end] for end in [ends[at], *fitting]]
-    return lines if any(map(str.strip, lines)) else [text]
-
-
-def _title(sources: list[list[str]], weights: dict[str, float]) -> str:
-    """Pick the best line of any source. The most typical source comes first, and has an edge."""
-    merits: dict[str, float] = {}
-    for rank, lines in enumerate(sources):
-        for line in map(_tidy, lines):
-            if line and line not in merits:
-                merits[line] = _merit(line, weights) * (1 - 0.3 * rank / len(sources))
-    return max(merits, key=merits.__getitem__, default="")
-
-
-def _merit(line: str, weights: dict[str, float]) -> float:
-    """Favour a whole statement of a fault that holds the group's terms in few words."""
-    stems = {_stem(term): weights.get(term, 0) for term in _terms(line) if " " not in term}
-    words = max(len(line.split()), len(_UNSPACED.findall(line)) // 2)
-    merit = (sum(stems.values()) + 1e-6) / sqrt(words + 6) * min(1, words / 4)
-    merit *= 1.4 if _FAULT.search(line) else 1
-    return merit * (0.5 if line.endswith("…") or _ASIDE.search(line) else 1)
-
-
-def _tidy(line: str) -> str:
-    line = _LEAD_IN.sub("", " ".join(line.split())).rstrip(" .,;:!-") or line.strip()
-    if line.isupper():
-        line = line.lower()
-    if len(line) > TITLE_LENGTH:
-        line = line[: TITLE_LENGTH - 1].rsplit(" ", 1)[0] + "…"
-    return line[:1].upper() + line[1:]

@@ -1,0 +1,78 @@
+"""Picks a group's working title from the sentences in which its reports state their problem."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from incidents.engine.encoding import reader
+from incidents.engine.encoding.encoder import Encoder
+from incidents.themes import THEMES
+
+LENGTH = 90
+MAX_SOURCES = 20  # of a group's reports, the most typical
+BEST_WORDS = 8  # a shorter line says too little, and a longer one is slow to scan
+TERM_EDGE = 0.06  # for each of the group's first three terms that a line holds
+
+_TURN = re.compile(
+    r"\.{2,}|[;；]|(?-i:(?<=[a-z]{2})\.(?=[A-Z]))|\s[-–—]\s|\s(?=(?:but|pero)\s)", re.I
+)
+_CLAUSE_END = re.compile(r"[,:]\s+|[，،]|\s\(|\)\s|\s(?=(?:and|because|y)\s)", re.I)
+_LEAD_IN = re.compile(r"^(?:(?:and|but|so|also|because|however|pero|y)\b|[^\w$€£\[¿\"“]+)+", re.I)
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|\S*\w")
+
+
+class Source(NamedTuple):
+    sentence: str
+    is_quote: bool = False  # from a conversation: it shows the problem, and does not name it
+
+
+def title(
+    sources: Sequence[Source],
+    theme: str,
+    terms: Sequence[str],
+    centre: NDArray[np.float32],
+    encoder: Encoder,
+) -> str:
+    """Give the line that best names the problem, or else the title of the group's theme.
+
+    The most typical source comes first. A line is fit if, read alone, it still shows the theme.
+    """
+    named = THEMES[theme].title if theme in THEMES else ""
+    said = [source.sentence for source in sources if not source.is_quote]
+    if sources and not said:
+        lead = named or "In a conversation"
+        return f"{lead}: “{_shortened(sources[0].sentence, LENGTH - len(lead) - 4)}”"
+    readings = reader.load().read([line for sentence in said for line in _lines(sentence)])
+    fit = [r.text for r in readings if (theme in r.themes if named else r.themes)]
+    if not fit:
+        return named or _shortened(next(iter(said), ""), LENGTH)
+    shared = terms[:3] if len(said) > 2 else ()
+    merits = encoder.encode(fit) @ centre / np.linalg.norm(centre)
+    return fit[int(np.argmax(merits + [_edge(line, shared) for line in fit]))]
+
+
+def _edge(line: str, terms: Sequence[str]) -> float:
+    """Favour a whole line of a good length, in the words that the group shares."""
+    misfit = abs(np.log(max(len(_WORD.findall(line)), 1) / BEST_WORDS)) + line.endswith("…")
+    return float(TERM_EDGE * sum(term in line.lower() for term in terms) - 0.1 * misfit)
+
+
+def _lines(sentence: str) -> list[str]:
+    """Cut a sentence where it turns, and a part that is still too long into runs of clauses."""
+    lines = []
+    for part in _TURN.split(sentence):
+        breaks = list(_CLAUSE_END.finditer(part)) if len(part) > LENGTH else []
+        ends = [*(found.start() for found in breaks), len(part)]
+        for at, start in enumerate([0, *(found.end() for found in breaks)]):
+            end = max((end for end in ends[at:] if end - start <= LENGTH), default=ends[at])
+            line = _shortened(_LEAD_IN.sub("", part[start:end]).rstrip(" .,:!-。"), LENGTH)
+            lines.append(line.capitalize() if line.isupper() else line[:1].upper() + line[1:])
+    return [line for line in lines if line]
+
+
+def _shortened(line: str, length: int) -> str:
+    line = " ".join(line.split())
+    return line if len(line) <= length else line[: length - 1].rsplit(" ", 1)[0] + "…"
