@@ -1,9 +1,10 @@
-"""Scores masking on invented reports: recall by kind and language, and false masks.
+"""Scores masking, by the rules and the reader: recall by kind and language, and false masks.
 
-    python benchmarks/masking.py [development|held-out]
+    python benchmarks/masking.py [development|held-out|names|reviews]...
 
 A detail counts as masked only if none of its words or groups of digits is left. Misses are shown
-for the development set alone, so that nothing is tuned on the other.
+for the development set alone, so that nothing is tuned on the others. `reviews` counts the Replika
+reviews in which a name is masked. Their source removed people's names.
 """
 
 import html
@@ -15,7 +16,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from incidents.engine.text.masking import LABEL, mask
+from incidents.engine.encoding import reader
+from incidents.engine.text.masking import LABEL, mask, mask_names
 
 SETS = Path(__file__).with_name("masking_sets")
 CONTACTS_AND_NUMBERS = "contact details and numbers"
@@ -43,6 +45,12 @@ def pieces(text: str) -> Counter[str]:
     return Counter(_PIECE.findall(html.unescape(LABEL.sub(" ", text))))
 
 
+def mask_fully(text: str, hide: Sequence[str] = (), keep: Sequence[str] = ()) -> str:
+    """Mask a text as a site does: by the rules, and then the names that the reader finds."""
+    [reading] = reader.load().read([mask(text, hide, keep)])
+    return mask_names([reading.text], [reading.names], keep)[0]
+
+
 def score(name: str, masker: Callable[[str, Sequence[str]], str] = mask) -> Score:
     result = Score()
     for line in (SETS / f"{name}.jsonl").read_text(encoding="utf-8").split("\n"):
@@ -56,7 +64,9 @@ def score(name: str, masker: Callable[[str, Sequence[str]], str] = mask) -> Scor
         left = pieces(masked) - pieces(rest)
         for detail in report["details"]:
             rows = [f"kind: {detail['kind']}"]
-            if detail["kind"] not in ("name", "hidden"):
+            if detail["kind"] == "name":
+                rows.append(f"names: {report['language']}")
+            elif detail["kind"] != "hidden":
                 rows += [CONTACTS_AND_NUMBERS, f"{CONTACTS_AND_NUMBERS}: {report['language']}"]
             is_gone = detail["text"] not in masked and not left & pieces(detail["text"])
             result.count(rows, is_gone, f"missed {detail['text']!r}: {masked!r}")
@@ -73,9 +83,24 @@ def show(result: Score) -> None:
         print(f"{row}: {result.right[row]} of {total}, {result.share(row):.1%}")
 
 
+def show_reviews() -> None:
+    from public_data import rows
+
+    texts = [row["text"] for row in rows("app-reviews/replika.csv")]
+    reader.load().read([mask(text, keep=["Replika"]) for text in texts])  # in batches, and kept
+    named = sum(
+        mask_fully(text, keep=["Replika"]).count("[name]") > text.count("[name]") for text in texts
+    )
+    print(f"reviews with a name masked: {named} of {len(texts)}, {named / len(texts):.1%}")
+
+
 if __name__ == "__main__":
-    chosen = sys.argv[1] if len(sys.argv) > 1 else "held-out"
-    scored = score(chosen)
-    show(scored)
-    if chosen == "development":
-        print(*scored.errors, sep="\n")
+    for chosen in sys.argv[1:] or ["held-out", "names", "reviews"]:
+        print(f"== {chosen}")
+        if chosen == "reviews":
+            show_reviews()
+            continue
+        scored = score(chosen, mask_fully)
+        show(scored)
+        if chosen == "development":
+            print(*scored.errors, sep="\n")

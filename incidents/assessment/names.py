@@ -1,7 +1,7 @@
 """Masking the names that only the built-in model finds. Until then no one gets masked text."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
@@ -25,13 +25,10 @@ def mask(reports: QuerySet[Report]) -> None:
         each_alone_on_failure(_mask, found)
 
 
-def mask_written(written: Mapping[Report, str]) -> dict[Report, str]:
-    """Mask what a language model wrote of each report, by the rules and by the built-in model."""
-    texts = [masking.mask_added(report, text) for report, text in written.items()]
-    return {
-        report: mask_names([reading.text], [reading.names], _kept(report))[0]
-        for report, reading in zip(written, reader.load().read(texts), strict=True)
-    }
+def mask_about(report: Report, text: str) -> str:
+    """Mask a summary or title of a report, by the rules and by the built-in model."""
+    [reading] = reader.load().read([masking.mask_added(report, text)])
+    return mask_names([reading.text], [reading.names], _kept(report))[0]
 
 
 def _kept(report: Report) -> list[str]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from incidents.assessment import names
 from incidents.engine.encoding import reader
 from incidents.engine.language_model import matching
 from incidents.engine.language_model.answers import clipped
 from incidents.grouping import describing
 from incidents.language_model import backlog
 from incidents.models import Embedding, Incident, Report, ReportAssessment
-from incidents.reports import masking
 
 MAX_LINE = 240  # characters
 MAX_COMPARED = 20_000  # incidents, those with the latest reports
@@ -75,5 +75,5 @@ def _show(incident: Incident) -> Shown | None:
     lines = matching.spread([line(report) for report in members])
     title = incident.working_title if incident.is_titled_by_model else ""
     if incident.title:  # a person wrote it, perhaps from a report's unmasked words
-        title = masking.mask_added(members[0], incident.title)
+        title = names.mask_about(members[0], incident.title)
     return Shown(incident.pk, [by_line[text] for text in lines], matching.Candidate(title, lines))

@@ -8,13 +8,13 @@ from django.db.models import Exists, OuterRef, Q
 
 from core.actors import SYSTEM
 from core.db.batches import batches
+from incidents.assessment import names
 from incidents.choices import Kind
 from incidents.engine.language_model import matching
 from incidents.grouping.events import REPORTS_MATCHED
 from incidents.grouping.placement import Moves
 from incidents.language_model import backlog, candidates, merges, state
 from incidents.models import Incident, LanguageModel, PassedOver, Report, ReportAssessment
-from incidents.reports import masking
 from supplychain.locking import lock
 
 Match = ReportAssessment.Match
@@ -59,7 +59,7 @@ def match(model: LanguageModel, reports: list[Report]) -> None:
     shown = candidates.shortlist(deployment_id, reports, count)
     lines = [candidates.line(report) for report in reports]
     found = matching.match(state.chat(), lines, [item.candidate for item in shown])
-    titles = [masking.mask_added(reports[g.reports[0]], g.title)[:200] for g in found.groups]
+    titles = [names.mask_about(reports[g.reports[0]], g.title)[:200] for g in found.groups]
     sent = {*reports, *(report for item in shown for report in item.examples)}
     with transaction.atomic():
         lock(deployment_id)

@@ -8,13 +8,12 @@ from django.db import transaction
 
 from core.actors import SYSTEM
 from core.log import events
-from incidents.assessment import assessing, judging, listing, vocabulary
+from incidents.assessment import assessing, judging, listing, names, vocabulary
 from incidents.engine.language_model import reading
 from incidents.engine.language_model.reading import Answer
 from incidents.language_model import backlog, state
 from incidents.language_model.events import REPORT_SUMMARISED
 from incidents.models import LanguageModel, Report, ReportAssessment
-from incidents.reports import masking
 from incidents.reports.backlog import owe_embedding
 from supplychain.locking import lock
 
@@ -61,7 +60,7 @@ def read(model: LanguageModel, reports: list[Report]) -> None:
     found = reading.read(state.chat(), parts, vocabulary.in_use(deployment_id))
     answers = {reports[at]: answer for at, answer in found.items()}
     summaries = {
-        report: masking.mask_added(report, answer.summary)
+        report: names.mask_about(report, answer.summary)
         for report, answer in answers.items()
         if Use.SUMMARIES in model.uses and answer.summary and not report.summary
     }

@@ -16,9 +16,11 @@ from core.actors import COMMAND, reporter
 from core.jobs import runner
 from core.webhooks.services import add_webhook
 from incidents.alerts import digest
+from incidents.assessment import names
 from incidents.attachments import uploads
 from incidents.fields import FIELDS, Audience, Masking
 from incidents.reporters import services as reporters
+from incidents.reports import backlog
 from incidents.triage import dialogue
 from incidents.triage import services as triage
 from monitoring.deadlines import services as deadlines
@@ -220,3 +222,50 @@ def test_each_field_reaches_its_declared_audience_and_nobody_once_erased(
     assert sightings(world, mailoutbox, receiver.requests) == {}
     stored = dump().lower().encode()
     assert [secret for secret in world.readers if secret in stored] == []
+
+
+class Waiting(Planted):
+    """Each report holds a name with no cue, and has not been read for names."""
+
+    def file_report(self, kind):
+        name = {"private": "Sarah Johnson", "shared": "Daniel Okafor"}.get(kind, "Maria Gonzalez")
+        text = f"The tutor mocked {name} in front of the class."
+        report = build.report(
+            None if kind == "unrouted" else self.deployment,
+            text,
+            summary=text,
+            transcript=[{"role": "assistant", "text": text}],
+            wish=text,
+            severity=4,
+            masked_only=kind in HIDING,
+            is_masked=False,
+            **KINDS[kind],
+        )
+        self.allow(name.split()[1], "text", kind, is_detail=True)
+        dialogue.add_to_report(actor=reporter(report.pk), text=text)
+        if report.deployment:
+            build.join(self.incident, report)
+        return report
+
+
+@pytest.mark.slow
+def test_a_name_with_no_cue_reaches_no_reader_of_masked_text_before_or_after_the_job(
+    deployment, team, receiver, mailoutbox, settings, monkeypatch
+):
+    settings.DIGEST_HOUR = 0
+    hook = f"http://127.0.0.1:{receiver.server_port}"
+    add_webhook(actor=COMMAND, organisation=build.organisation("basis"), url=f"{hook}/provider")
+
+    def check(*, is_masked):
+        assert {build.fresh(r).masked.is_ready for r in world.planted.values()} == {is_masked}
+        seen = sightings(world, mailoutbox, receiver.requests)
+        assert {key: seen[key] for key in seen if key[1] not in world.readers[key[0]]} == {}
+        assert {(b"okafor", "deployer"), (b"gonzalez", "masked")} <= seen.keys()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(names, "mask", lambda reports: None)
+        world = Waiting(deployment, team, hook)
+        check(is_masked=False)
+    backlog.owe_all()
+    build.group()
+    check(is_masked=True)

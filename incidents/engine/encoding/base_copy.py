@@ -34,7 +34,7 @@ def is_base(name: str) -> bool:
     """Whether a name is the base model's, or that of a folder with its weights."""
     try:
         return name == BASE or digest(Path(name) / "model.safetensors") == DIGEST
-    except (OSError, ValueError, TypeError):
+    except (OSError, ValueError, TypeError, AttributeError, KeyError):  # no weights that it reads
         return False
 
 
