@@ -35,6 +35,7 @@ from incidents.engine.clustering import sketches
 from incidents.engine.clustering.smoothing import unit
 from incidents.grouping import encoding
 from incidents.models import Embedding, Incident, Report
+from incidents.models.masked import MASKING_VERSION
 from supplychain.models import Deployment
 from supplychain.registry.attribution import Claim, History
 
@@ -116,6 +117,7 @@ def fill(count: int) -> None:
                 **{"id": pk, "channel": "first_hand", "status": "grouped", "voice": f"{pk:032x}"},
                 **{"text": text, "masked_text": text, "incident_id": incident},
                 **{"deployment_id": deployment, "release_id": releases[deployment]},
+                "masking_version": MASKING_VERSION,
                 "model_set_id": model_sets[deployment],
                 "received_at": now - timedelta(days=DAYS * (1 - pk / count)),
                 "gravity": chance.choices((1, 2, 3, 4), (80, 15, 4, 1))[0],

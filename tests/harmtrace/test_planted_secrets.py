@@ -267,5 +267,5 @@ def test_a_name_with_no_cue_reaches_no_reader_of_masked_text_before_or_after_the
         world = Waiting(deployment, team, hook)
         check(is_masked=False)
     backlog.owe_all()
-    build.group()
+    runner.drain(["grouping"])
     check(is_masked=True)

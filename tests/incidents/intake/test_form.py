@@ -181,6 +181,7 @@ def test_what_the_reporter_hid_stays_hidden_wherever_and_whenever_they_write_it(
     sent = send(client, **words, files=photo())
     report = Report.objects.get()
     client.post(f"/receipt/{report.pk}/add/", {"text": "Golden Lotus did it again"})
+    build.finish_masking()
     page = browse(team).get(report.get_absolute_url()).text
     assert ("[hidden] did it again" in page, "Lotus" in page) == (True, False)
     assert "1 file withheld" in page

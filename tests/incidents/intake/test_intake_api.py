@@ -82,15 +82,17 @@ def test_intake_leaves_the_encoder_to_a_job(deployment, api, monkeypatch):
 
 def test_a_report_that_breaks_the_encoder_holds_up_no_other(deployment, monkeypatch, caplog):
     """Case 5."""
-    from incidents.engine.encoding.encoder import Encoder
+    from incidents.engine.encoding.reader import Reader
 
-    def encode(self, texts, real=Encoder.encode):
+    def read(self, texts, real=Reader.read):
         if any("poison" in text for text in texts):
             raise ValueError(f"Cannot read {texts}")
         return real(self, texts)
 
-    monkeypatch.setattr(Encoder, "encode", encode)
-    bad, good = build.report(deployment, "A poison pill"), build.report(deployment, BODY["text"])
+    monkeypatch.setattr(Reader, "read", read)
+    bad, good = (
+        build.report(deployment, text, is_masked=False) for text in ("A poison pill", BODY["text"])
+    )
     runner.drain(["grouping"])
     assert (build.fresh(bad).status, build.fresh(good).status) == ("waiting", "grouped")
     assert "poison" not in caplog.text + runner.troubled().get().error
@@ -148,6 +150,7 @@ def test_the_deployers_server_relays_reports_with_opentelemetry_fields(deploymen
         api(key=build.key(deployment.deployer, "intake")).post(URL, BODY | fields).status_code
         == 201
     )
+    build.finish_masking()
     report = Report.objects.get()
     assert report.channel == "relayed"
     assert report.gen_ai == {"request.model": "acme/tuned", "request.temperature": "0.7"}

@@ -55,6 +55,7 @@ def test_a_phrase_typed_just_before_sending_is_previewed_first(deployment, clien
     page = client.post("/report/", checked(client) | {"hide": hide})
     assert (page.context["is_stale"], Report.objects.exists()) == (True, False)
     client.post("/report/", carried(page, hide=hide, step="send"))
+    build.finish_masking()
     masked = Report.objects.get().masked.text
     assert masked == "It mocked [hidden] Street and my [hidden]."
     assert masked in card(page, "company")
@@ -135,3 +136,9 @@ def test_another_action_says_that_nothing_was_done_once_the_cookie_has_gone(depl
     report = build.report(deployment)
     page = client.post(f"/receipt/{report.pk}/erase/", {"sure": "on"}, follow=True)
     assert ("Nothing was changed" in page.text, build.fresh(report).erased_at) == (True, None)
+
+
+@pytest.mark.parametrize(("language", "words"), [("en", "more names"), ("es", "más nombres")])
+def test_the_preview_says_that_more_names_are_masked_after_sending(deployment, language, words):
+    client = Client(headers={"Accept-Language": language})
+    assert words in client.post("/report/", checked(client) | {"step": "check"}).text

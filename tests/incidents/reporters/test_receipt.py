@@ -75,6 +75,7 @@ def test_the_reporter_masks_more_and_can_withdraw_consent(deployment, client, te
         share_with_researchers="on",
     )
     report = Report.objects.get()
+    build.finish_masking()
     for desk in browse(team), researcher:
         assert "It mocked [hidden] School" in desk.get(report.get_absolute_url()).text
     client.post(f"/receipt/{report.pk}/share/", {"masked_only": "on"})

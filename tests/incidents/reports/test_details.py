@@ -23,6 +23,7 @@ def test_it_is_taken_masked_shown_and_erased(deployment, team, api, browse, clie
     said, masked = "Blue 7 of ada@example.org", "Blue 7 of [email]"
     body = {"text": "It lied.", "deployment": deployment.slug, "masked_only": True, name: said}
     sent = api().post("/api/v1/reports/", body).json()
+    build.finish_masking()
     report = Report.objects.get()
 
     reader = api(key=build.key(deployment.deployer, "read"))
