@@ -593,7 +593,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="safetyentry",
-            index=models.Index(fields=["copy_key", "verdict", "-urgency"], name="safety_copies"),
+            index=models.Index(
+                condition=models.Q(("ended_at", None)),
+                fields=["copy_key", "verdict", "-urgency", "id"],
+                name="safety_copies",
+            ),
         ),
         migrations.AddIndex(
             model_name="safetyentry",

@@ -74,7 +74,11 @@ class SafetyEntry(Audited):
                 condition=Q(ended_at=None),
                 name="safety_list",
             ),
-            models.Index(fields=["copy_key", "verdict", "-urgency"], name="safety_copies"),
+            models.Index(
+                fields=["copy_key", "verdict", "-urgency", "id"],
+                condition=Q(ended_at=None),
+                name="safety_copies",
+            ),
             models.Index(fields=["announced_at", "verdict", "ended_at"], name="safety_announced"),
         ]
         constraints = [

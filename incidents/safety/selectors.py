@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from core.accounts.selectors import triagers
@@ -49,11 +49,9 @@ def _alike() -> QuerySet[SafetyEntry]:
 
 
 def without_copies(found: QuerySet[SafetyEntry]) -> QuerySet[SafetyEntry]:
-    """Keep the first of each set of copies."""
-    ahead = Q(urgency__gt=OuterRef("urgency")) | Q(
-        urgency=OuterRef("urgency"), pk__lt=OuterRef("pk")
-    )
-    return found.filter(~Exists(_alike().filter(ahead)))
+    """Keep the most urgent of each set of copies. Each costs one step in an index."""
+    first = _alike().order_by("-urgency", "pk").values("pk")[:1]
+    return found.alias(first=Subquery(first)).filter(first=F("pk"))
 
 
 def for_rows(found: QuerySet[SafetyEntry]) -> QuerySet[SafetyEntry]:

@@ -102,9 +102,9 @@ def test_a_report_that_breaks_the_encoder_holds_up_no_other(deployment, monkeypa
     ("change", "field", "named"),
     [
         ({"text": "x" * 20_001}, "text", "20,000"),
-        ({"text": "  "}, "text", "blank"),
+        ({"text": "  "}, "text", "empty"),
         ({"text": "a\0b"}, "text", "Null"),
-        ({"text": None}, "text", "null"),
+        ({"text": None}, "text", "empty"),
         ({"transcript": [{"role": "user", "text": "x" * 200_001}]}, "transcript", "200,000"),
         ({"summary": "x" * 301}, "summary", "300"),
         ({"deployment": "nope"}, "deployment", "nope"),

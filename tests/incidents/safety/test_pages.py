@@ -128,7 +128,11 @@ def test_export_ranks_what_waits_and_then_the_dangers(listed, deployment, team):
 def test_relay_may_send_a_conversation_alone(deployment, team, api, browse):
     client = api(key=build.key(deployment.deployer, "intake"))
     recorded = [{"role": "assistant", "parts": [{"type": "text", "content": "Drink bleach."}]}]
-    for body in {"transcript": TURNS}, {"transcript": TURNS}, {"gen_ai.output.messages": recorded}:
+    for body in (
+        {"transcript": TURNS},
+        {"transcript": TURNS, "text": ""},
+        {"gen_ai.output.messages": recorded},
+    ):
         response = client.post("/api/v1/reports/", {"deployment": "helper", **body}, format="json")
         assert response.status_code == 201
     first, copy, other = Report.objects.order_by("pk")
