@@ -37,6 +37,8 @@ def of(viewer: Actor, entries: Sequence[SafetyEntry]) -> Iterator[list[Excerpt]]
 def _excerpts(words: VisibleReport, entry: SafetyEntry, *, is_routed: bool) -> list[Excerpt]:
     if words.is_withheld:
         return [Excerpt("", words.gist)]
+    if words.is_withheld:
+        return [Excerpt("", words.gist)]
     key, start, end = entry.danger_at or ("", 0, 0)
     name, _, number = key.partition(".")
     turns = words.transcript

@@ -52,6 +52,7 @@ def test_rows_are_ranked_and_show_what_raised_them_masked(listed, deployment, te
 def test_detail_for_a_former_company_is_not_shown_to_the_next(deployment, operator, browse):
     report = build.report(deployment)
     dialogue.add_to_report(actor=reporter(report.pk), text="Only for Acme")
+    build.finish_masking()
     read(report, at=(f"message.{report.messages.get().pk}", 0, 13))
     assert "Only for Acme" in browse(operator).get(LIST).text
     rival = build.deployment("other", "Rival")
