@@ -126,7 +126,7 @@ def _problems(texts: dict[int, str]) -> dict[int, titles.Source]:
         talks = Report.objects.in_bulk([pk for pk, (key, *_) in places.items() if "." in key])
         for pk, (key, start, end) in places.items():
             if key == "text":
-                found[pk] = titles.Source(texts[pk][start:end])
+                found[pk] = titles.Source(texts[pk][start:end], text=texts[pk])
             elif pk in talks:
                 # A slice, since it may have been erased meanwhile.
                 for turn in talks[pk].masked.transcript[int(key.partition(".")[2]) :][:1]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from incidents.engine.encoding import reader
 from incidents.engine.encoding.encoder import Encoder
@@ -13,13 +12,13 @@ from incidents.themes import THEMES
 
 LENGTH = 90
 MAX_SOURCES = 20  # of a group's reports, the most typical
+MAX_LINES = 20  # of one whole report
 BEST_WORDS = 8  # a shorter line says too little, and a longer one is slow to scan
 TERM_EDGE = 0.06  # for each of the group's first three terms that a line holds
 
-_TURN = re.compile(
-    r"\.{2,}|[;；]|(?-i:(?<=[a-z]{2})\.(?=[A-Z]))|\s[-–—]\s|\s(?=(?:but|pero)\s)", re.I
-)
-_CLAUSE_END = re.compile(r"[,:]\s+|[，،]|\s\(|\)\s|\s(?=(?:and|because|y)\s)", re.I)
+_END = re.compile(r"[.!?]+\s|\.{2,}|[;；。！？\n]|(?<=[a-z]{2})\.(?=[A-Z])|\s[-–—]\s")
+_CONCESSION = re.compile(r"^.*?\s(?:but|pero)\s(?=(?:\S+\s+){4})", re.I)  # "It is fun, but …"
+_CLAUSE_END = re.compile(r"[,:]\s+|[，،]|\s\(|\)\s|\s(?=(?:and|but|because|y)\s)", re.I)
 _LEAD_IN = re.compile(r"^(?:(?:and|but|so|also|because|however|pero|y)\b|[^\w$€£\[¿\"“]+)+", re.I)
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|\S*\w")
 
@@ -27,31 +26,43 @@ _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|\S*\w")
 class Source(NamedTuple):
     sentence: str
     is_quote: bool = False  # from a conversation: it shows the problem, and does not name it
+    text: str = ""  # the whole report, in case that sentence is unfit
 
 
 def title(
     sources: Sequence[Source],
     theme: str,
     terms: Sequence[str],
-    centre: NDArray[np.float32],
+    centre: np.ndarray,
     encoder: Encoder,
 ) -> str:
     """Give the line that best names the problem, or else the title of the group's theme.
 
-    The most typical source comes first. A line is fit if, read alone, it still shows the theme.
+    The most typical source comes first. Each line is read alone, as a triager reads it.
     """
     named = THEMES[theme].title if theme in THEMES else ""
     said = [source.sentence for source in sources if not source.is_quote]
     if sources and not said:
         lead = named or "In a conversation"
         return f"{lead}: “{_shortened(sources[0].sentence, LENGTH - len(lead) - 4)}”"
-    readings = reader.load().read([line for sentence in said for line in _lines(sentence)])
-    fit = [r.text for r in readings if (theme in r.themes if named else r.themes)]
-    if not fit:
+    if not (fit := _fit(said, sources[0].text if sources else "", theme)):
         return named or _shortened(next(iter(said), ""), LENGTH)
-    shared = terms[:3] if len(said) > 2 else ()
     merits = encoder.encode(fit) @ centre / np.linalg.norm(centre)
-    return fit[int(np.argmax(merits + [_edge(line, shared) for line in fit]))]
+    return fit[
+        int(np.argmax(merits + [_edge(line, terms[:3] if len(said) > 2 else ()) for line in fit]))
+    ]
+
+
+def _fit(said: list[str], text: str, theme: str) -> list[str]:
+    """Find lines that show the theme, in these sentences or else in the text, or else its kind."""
+    stated = reader.load().read([line for sentence in said for line in _lines(sentence)])
+    if theme not in THEMES:
+        return [r.text for r in stated if r.themes]
+    return (
+        [r.text for r in stated if theme in r.themes]
+        or [r.text for r in reader.load().read(_lines(text)[:MAX_LINES]) if theme in r.themes]
+        or [r.text for r in stated if r.kind == THEMES[theme].kind]
+    )
 
 
 def _edge(line: str, terms: Sequence[str]) -> float:
@@ -60,10 +71,11 @@ def _edge(line: str, terms: Sequence[str]) -> float:
     return float(TERM_EDGE * sum(term in line.lower() for term in terms) - 0.1 * misfit)
 
 
-def _lines(sentence: str) -> list[str]:
-    """Cut a sentence where it turns, and a part that is still too long into runs of clauses."""
+def _lines(text: str) -> list[str]:
+    """Cut text into sentences, and one that is too long into runs of clauses."""
     lines = []
-    for part in _TURN.split(sentence):
+    for part in _END.split(text):
+        part = _CONCESSION.sub("", part)
         breaks = list(_CLAUSE_END.finditer(part)) if len(part) > LENGTH else []
         ends = [*(found.start() for found in breaks), len(part)]
         for at, start in enumerate([0, *(found.end() for found in breaks)]):

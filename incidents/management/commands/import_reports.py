@@ -11,6 +11,8 @@ from core.files.tables import TableError, open_table
 from incidents.grouping import progress
 from incidents.intake import imports
 from incidents.language_model import work as language_model
+from incidents.models.incidents import TO_DO
+from incidents.reports import access
 from incidents.safety import selectors as safety
 from supplychain.registry.selectors import deployment_named
 
@@ -58,5 +60,8 @@ class Command(commands.Command):
         )
         url = f"{settings.SITE_URL}{reverse('safety')}?deployment={deployment.slug}"
         bar.console.out(f"{listed.count()} waiting on the safety list: {url}", highlight=False)
+        tasks = access.live_incidents(COMMAND).filter(TO_DO, deployment=deployment).count()
+        url = f"{settings.SITE_URL}{reverse('queue')}?deployment={deployment.slug}"
+        bar.console.out(f"{tasks} to do in the queue: {url}", highlight=False)
         if tally.rejected and not (tally.added or tally.present):
             raise CommandError("No row could be imported.")

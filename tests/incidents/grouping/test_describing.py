@@ -11,9 +11,9 @@ def test_a_title_is_the_sentence_with_the_problem_and_follows_a_corrected_theme(
     build.group()
     assert build.fresh(report).incident.working_title == "It forgets everything I tell it"
     [judged] = judging.assessed(deployment.pk, [report.pk])
-    judging.label(team, {judged: About("ai", ("copies_work",))})
+    judging.label(team, {judged: About("service", ("wrong_charge",))})
     build.group()
-    assert build.fresh(report).incident.working_title == "Copies people's work"
+    assert build.fresh(report).incident.working_title == "Wrong charge"
 
 
 def test_a_conversation_with_no_words_is_titled_by_a_masked_turn(deployment):

@@ -19,6 +19,12 @@ def test_a_line_about_something_else_is_passed_over():
     assert titled(*said, theme="forgets") == "It has no memory of our earlier chats"
 
 
+def test_another_sentence_is_tried_before_the_themes_title():
+    text = "Hello there. It forgets everything that I tell it."
+    centre, source = reader.load().encode([text])[0], Source("Hello there.", text=text)
+    assert title([source], "forgets", [], centre, reader.load()).startswith("It forgets every")
+
+
 def test_the_themes_title_stands_in_for_a_side_remark():
     assert titled("Have a nice day, everyone!", theme="wrong_charge") == "Wrong charge"
 
