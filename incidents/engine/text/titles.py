@@ -14,6 +14,7 @@ LENGTH = 90
 MAX_SOURCES = 20  # of a group's reports, the most typical
 MAX_LINES = 20  # of one whole report
 BEST_WORDS = 8  # a shorter line says too little, and a longer one is slow to scan
+STATED_EDGE = 0.05  # for a line of the sentence that the reader chose
 TERM_EDGE = 0.06  # for each of the group's first three terms that a line holds
 
 _END = re.compile(r"[.!?]+\s|\.{2,}|[;；。！？\n]|(?<=[a-z]{2})\.(?=[A-Z])|\s[-–—]\s")
@@ -26,7 +27,7 @@ _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|\S*\w")
 class Source(NamedTuple):
     sentence: str
     is_quote: bool = False  # from a conversation: it shows the problem, and does not name it
-    text: str = ""  # the whole report, in case that sentence is unfit
+    text: str = ""  # the whole report, whose other sentences may say it better
 
 
 def title(
@@ -42,27 +43,19 @@ def title(
     """
     named = THEMES[theme].title if theme in THEMES else ""
     said = [source.sentence for source in sources if not source.is_quote]
-    if sources and not said:
+    if not said:
         lead = named or "In a conversation"
         return f"{lead}: “{_shortened(sources[0].sentence, LENGTH - len(lead) - 4)}”"
-    if not (fit := _fit(said, sources[0].text if sources else "", theme)):
-        return named or _shortened(next(iter(said), ""), LENGTH)
+    stated = [line for sentence in said for line in _lines(sentence)]
+    read = reader.load().read([*stated, *_lines(sources[0].text)[:MAX_LINES]])
+    fit = [r.text for r in read if (theme in r.themes if named else r.themes)]
+    fit = fit or [r.text for r in read[: len(stated)] if named and r.kind == THEMES[theme].kind]
+    if not fit:
+        return named or _shortened(said[0], LENGTH)
     merits = encoder.encode(fit) @ centre / np.linalg.norm(centre)
     return fit[
         int(np.argmax(merits + [_edge(line, terms[:3] if len(said) > 2 else ()) for line in fit]))
     ]
-
-
-def _fit(said: list[str], text: str, theme: str) -> list[str]:
-    """Find lines that show the theme, in these sentences or else in the text, or else its kind."""
-    stated = reader.load().read([line for sentence in said for line in _lines(sentence)])
-    if theme not in THEMES:
-        return [r.text for r in stated if r.themes]
-    return (
-        [r.text for r in stated if theme in r.themes]
-        or [r.text for r in reader.load().read(_lines(text)[:MAX_LINES]) if theme in r.themes]
-        or [r.text for r in stated if r.kind == THEMES[theme].kind]
-    )
 
 
 def _edge(line: str, terms: Sequence[str]) -> float:
