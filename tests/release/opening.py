@@ -1,6 +1,6 @@
 """Checks, in a process of its own, that the site in HARMTRACE_DATA holds what a JSON file says.
 
-It runs only the jobs that mend, so the site's fictional webhook is never called.
+It runs only the jobs that mend and read, so the site's fictional webhook is never called.
 """
 
 import hashlib
@@ -18,12 +18,15 @@ STABLE = re.compile(r"/api/v1/|/(healthz|readyz|metrics|report/|receipt/)($|\?)"
 
 
 def mend():
-    from core.jobs import mending, queue
+    from core.jobs import mending, queue, runner
     from core.models import Job
+    from incidents.reports import backlog
 
     while job := Job.objects.filter(kind__startswith=mending.PREFIX).order_by("pk").first():
         queue.kinds[job.kind].handler(job.key)
         job.delete()
+    runner.drain(["grouping"])
+    assert not backlog.unread(), list(runner.troubled().values_list("error"))
 
 
 def check_rows(stored):
