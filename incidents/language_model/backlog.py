@@ -2,13 +2,15 @@
 
 from collections.abc import Collection
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from incidents.models import LanguageModel, Report, ReportAssessment
 from incidents.models.masked import MASKING_VERSION
 
 Status, Use, Match = Report.Status, LanguageModel.Use, ReportAssessment.Match
+Ids = QuerySet[ReportAssessment, int]  # of reports
 MAX_ATTEMPTS = 2
+_ANY = Q()
 
 
 def sendable() -> QuerySet[Report]:
@@ -23,21 +25,26 @@ def sendable() -> QuerySet[Report]:
     )
 
 
-def _owed() -> QuerySet[Report]:
-    return sendable().filter(assessment__model_attempts__lt=MAX_ATTEMPTS)
+def _owed(state: Q, where: Q) -> Ids:
+    """The newest first. It starts from an index of those owed, so an idle site reads no report."""
+    found = ReportAssessment.objects.filter(state, model_attempts__lt=MAX_ATTEMPTS)
+    found = found.filter(Exists(sendable().filter(where, pk=OuterRef("pk"))))
+    return found.order_by("-pk").values_list("pk", flat=True)
 
 
-def unread(model: LanguageModel) -> QuerySet[Report]:
-    return _owed().filter(assessment__is_read_by_model=False) if model.uses else _owed().none()
+def unread(model: LanguageModel, where: Q = _ANY) -> Ids:
+    found = _owed(Q(is_read_by_model=False), where)
+    return found if model.uses else found.none()
 
 
-def unmatched(model: LanguageModel) -> QuerySet[Report]:
-    found = _owed().filter(assessment__is_read_by_model=True, assessment__match=Match.OWED)
+def unmatched(model: LanguageModel, where: Q = _ANY) -> Ids:
+    found = _owed(Q(is_read_by_model=True, match=Match.OWED), where)
     return found if Use.MATCHING in model.uses else found.none()
 
 
 def given_up() -> QuerySet[ReportAssessment]:
-    return ReportAssessment.objects.filter(model_attempts__gte=MAX_ATTEMPTS)
+    failed_on = ReportAssessment.objects.filter(model_attempts__gt=0)  # as its index has it
+    return failed_on.filter(model_attempts__gte=MAX_ATTEMPTS)
 
 
 def movable() -> Q:

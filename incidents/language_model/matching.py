@@ -28,10 +28,10 @@ def next_batch(model: LanguageModel, deployment_id: int) -> list[Report]:
 
     One report stands for its copies.
     """
-    owed = backlog.unmatched(model).filter(deployment=deployment_id).order_by("-pk")
-    window = list(owed.values_list("pk", flat=True)[:WINDOW])
+    window = list(backlog.unmatched(model, Q(deployment=deployment_id))[:WINDOW])
     _pass_by(deployment_id, window)
-    found = list(owed.filter(pk__in=window).select_related("assessment", "deployment__deployer"))
+    owed = Report.objects.filter(pk__in=window, assessment__match=Match.OWED).order_by("-pk")
+    found = list(owed.select_related("assessment", "deployment__deployer"))
     first = found[0].assessment.theme if found else ""
     found.sort(key=lambda r: (r.assessment.theme != first, r.assessment.kind, r.assessment.theme))
     voices: dict[str, Report] = {}

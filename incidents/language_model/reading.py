@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 
 from core.actors import SYSTEM
 from core.log import events
@@ -27,14 +28,14 @@ def next_batch(model: LanguageModel, deployment_id: int) -> list[Report]:
 
     Anyone can send such a report and then see its summary, so it is never shown another's words.
     """
-    owed = backlog.unread(model).filter(deployment=deployment_id).order_by("-pk")
-    owed = owed.select_related("deployment__deployer").prefetch_related("messages")
-    newest = list(owed[:1])
-    if newest and newest[0].channel == Report.Channel.FIRST_HAND:
-        return newest
+    own, is_public = Q(deployment=deployment_id), Q(channel=Report.Channel.FIRST_HAND)
+    reports = Report.objects.select_related("deployment__deployer").prefetch_related("messages")
+    if alone := list(reports.filter(is_public, pk__in=list(backlog.unread(model, own)[:1]))):
+        return alone
+    ids = list(backlog.unread(model, own & ~is_public)[: model.batch])
     batch: list[Report] = []
     room = model.batch * CHARACTERS_FOR_EACH
-    for report in owed.exclude(channel=Report.Channel.FIRST_HAND)[: model.batch]:
+    for report in reports.filter(pk__in=ids).order_by("-pk"):
         room -= sum(min(len(text), reading.MAX_PART) for text in _parts(report).values())
         if batch and room < 0:
             break

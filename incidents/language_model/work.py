@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from rich.progress import Progress
 
 from core.actors import SYSTEM
@@ -19,7 +19,7 @@ MAX_WAIT = 60
 MAX_FAILURES = 3
 
 
-def _owed(model: LanguageModel) -> list[QuerySet[Report]]:
+def _owed(model: LanguageModel) -> list[backlog.Ids]:
     return [backlog.unread(model), backlog.unmatched(model)]
 
 
@@ -44,15 +44,13 @@ def step() -> None:
         if not model.tried_at:
             services.record_trial(model, trial.run(state.chat(), encoding.encoder()))
             return
-        newest = [
-            row for owed in _owed(model) for row in owed.order_by("-pk").only("deployment")[:1]
-        ]
-        if not newest:
+        newest = max((pk for owed in _owed(model) for pk in owed[:1]), default=None)
+        if newest is None:
             return
-        deployment_id = max(newest, key=lambda report: report.pk).deployment_id or 0
+        deployment_id = Report.objects.values_list("deployment", flat=True).get(pk=newest)
         # Reading finds dangers, so it comes first, unless much that is read waits to be matched.
-        waiting_ones = backlog.unmatched(model).filter(deployment=deployment_id)
-        is_behind = waiting_ones[matching.WINDOW - 1 :].exists()
+        unmatched = backlog.unmatched(model, Q(deployment=deployment_id))
+        is_behind = unmatched[matching.WINDOW - 1 :].exists()
         if not is_behind and (reports := reading.next_batch(model, deployment_id)):
             reading.read(model, reports)
         elif reports := matching.next_batch(model, deployment_id):
@@ -72,10 +70,13 @@ def finish(deployment_ids: Collection[int], bar: Progress) -> None:
         return
     state.row(state.current()).update(paused_until=None, failures=0)
     task = bar.add_task("Language model", total=None)
-    most = 0
+    own, most = Q(deployment__in=deployment_ids), 0
     while not state.is_spent():
         model = state.current()
-        unread, unmatched = (r.filter(deployment__in=deployment_ids).count() for r in _owed(model))
+        unread, unmatched = (
+            backlog.unread(model, own).count(),
+            backlog.unmatched(model, own).count(),
+        )
         left = unread * (1 + (LanguageModel.Use.MATCHING in model.uses)) + unmatched
         most = max(most, left)
         bar.update(task, total=most or None, completed=most - left)

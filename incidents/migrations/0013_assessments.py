@@ -508,7 +508,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="reportassessment",
             index=models.Index(
-                fields=["match", "is_read_by_model", "report"], name="incidents_r_match_833226_idx"
+                models.F("report"),
+                condition=models.Q(("is_read_by_model", True), ("match", "owed")),
+                name="unmatched_by_model",
             ),
         ),
         migrations.AddIndex(

@@ -52,12 +52,18 @@ class ReportAssessment(models.Model):
         "is_urgent": False,
         "flags": [],
         "danger_at": [],
+        "is_read_by_model": True,
+        "match": Match.LEFT,
     }
 
     class Meta:
         indexes = [
             models.Index("report", condition=Q(is_read_by_model=False), name="unread_by_model"),
-            models.Index(fields=["match", "is_read_by_model", "report"]),
+            models.Index(
+                "report",
+                condition=Q(is_read_by_model=True, match="owed"),
+                name="unmatched_by_model",
+            ),
             models.Index(
                 "model_attempts", condition=Q(model_attempts__gt=0), name="model_failed_on"
             ),

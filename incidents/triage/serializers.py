@@ -19,6 +19,7 @@ class IncidentSerializer(s.ModelSerializer[Incident]):
 
     deployment = s.CharField(source="deployment.slug")
     title = s.CharField(source="team_title")
+    is_titled_by_model = s.BooleanField(help_text="Whether a language model wrote that title.")
     terms = s.ListField(child=s.CharField())
     kind = s.CharField(help_text="`ai`, `service` or `none`. Empty until a report is read.")
     themes = s.ListField(child=s.CharField(), help_text="Their ids, the main one first.")
@@ -38,6 +39,7 @@ class IncidentSerializer(s.ModelSerializer[Incident]):
             "id",
             "deployment",
             "title",
+            "is_titled_by_model",
             "terms",
             "state",
             "dismissal",
@@ -64,7 +66,9 @@ class IncidentSerializer(s.ModelSerializer[Incident]):
 
     def to_representation(self, instance: Incident) -> dict[str, Any]:
         data = super().to_representation(instance) | {"is_published": bool(instance.publication_id)}
-        if not access.is_insider(viewer(self), instance.deployment):
+        is_inside = access.is_insider(viewer(self), instance.deployment)
+        data["is_titled_by_model"] &= is_inside and not instance.title
+        if not is_inside:
             data |= {"title": instance.outside_title, "terms": [], "assignee": None}
         return data
 
