@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -71,7 +70,8 @@ def run(chat: Chat, encoder: Encoder) -> Result:
     alone = _grouped(known, _settled(encoder, texts, [""] * len(texts)))
     helped = _grouped(known, _settled(encoder, texts, summaries))
     lines = [summary or text for summary, text in zip(summaries, texts, strict=True)]
-    matched = _grouped(known, _matched(chat, lines, batch)) if found else Score(0, 0, 0)
+    can_match = sum(map(bool, summaries)) >= MIN_ANSWERED * len(known)
+    matched = _grouped(known, _matched(chat, lines, batch)) if can_match else Score(0, 0, 0)
     listed = [answer.danger is not None for answer in said]
     false_alarms = sum(is_on and not c.is_danger for c, is_on in zip(known, listed, strict=True))
     match = _compare(alone.f1, matched.f1, _is_as_precise(matched, alone))
@@ -131,24 +131,29 @@ def _read(chat: Chat, texts: list[str]) -> tuple[dict[int, Answer], int, str]:
 def _matched(chat: Chat, lines: list[str], batch: int) -> list[Hashable]:
     """Match in rounds, as a site does. A report that is not placed stays alone."""
     groups: list[tuple[str, list[int]]] = []
-    size = min(matching.batch_for(batch), MATCHED_AT_ONCE)
+    size, failures = min(matching.batch_for(batch), MATCHED_AT_ONCE), 0
     for start in range(0, len(lines), size):
         listed = [
             matching.Candidate(title, matching.spread([lines[at] for at in own]))
             for title, own in groups
         ]
-        with suppress(Unusable):
+        try:
             found = matching.match(chat, lines[start : start + size], listed)
-            for group in found.groups:
-                own = [start + at for at in group.reports]
-                if group.incident is None:
-                    groups.append((group.title, own))
-                else:
-                    groups[group.incident][1].extend(own)
-            for one, into in found.merges:
-                groups[into][1].extend(groups[one][1])
-                groups[one][1].clear()
-            groups = [group for group in groups if group[1]]
+        except (Unusable, TooSlow):
+            failures += 1
+            if failures == MAX_FAILURES:
+                break
+            continue
+        for group in found.groups:
+            own = [start + at for at in group.reports]
+            if group.incident is None:
+                groups.append((group.title, own))
+            else:
+                groups[group.incident][1].extend(own)
+        for one, into in found.merges:
+            groups[into][1].extend(groups[one][1])
+            groups[one][1].clear()
+        groups = [group for group in groups if group[1]]
     labels = {at: label for label, (_, own) in enumerate(groups) for at in own}
     return [labels.get(at, -1 - at) for at in range(len(lines))]
 

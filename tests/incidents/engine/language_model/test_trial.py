@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from incidents.engine.encoding import reader
@@ -40,6 +42,14 @@ def test_a_model_that_sees_danger_everywhere_and_says_nothing_is_used_for_themes
 def test_a_model_that_manages_only_small_batches_gets_those(chat_server):
     result = tried(chat_server, most=10)
     assert (result.batch, len(uses(result))) == (8, 4)
+
+
+def test_a_model_too_slow_to_match_still_ends_its_trial(chat_server):
+    chat_server.answer = lambda d: (
+        time.sleep(4) or "" if "incidents" in d else reads(d, from_the_key)
+    )
+    result = trial.run(Chat(chat_server.url, "m", seconds=1), reader.load())
+    assert "themes" in uses(result) and "matching" not in uses(result)
 
 
 def test_a_babbling_model_is_soon_given_up_and_used_for_nothing(chat_server):
