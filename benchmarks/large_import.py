@@ -2,8 +2,8 @@
 
     python benchmarks/large_import.py [REPORTS]
 
-Texts and vectors are synthetic, since encoding would take most of the run: each report's vector is
-that of its opening complaint plus noise. The model is loaded all the same. Exits 1 above the limit.
+Texts and vectors are synthetic, since encoding would take most of the run: each report is read as
+its opening complaint, with noise in its vector. The model is loaded. Exits 1 above the limit.
 """
 
 import csv
@@ -12,6 +12,7 @@ import random
 import string
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -19,10 +20,12 @@ from unittest.mock import patch
 import django
 import numpy as np
 from django.core.management import call_command
-from incidents.engine.text.background import background
 from settle_memory import LIMIT_MB, measured, peak_mb
 
-from incidents.engine.clustering.smoothing import Matrix, unit
+from benchmarks import invented
+from incidents.engine.clustering.smoothing import unit
+from incidents.engine.encoding import reader
+from incidents.engine.encoding.reading import Reading
 
 NOISE = 0.5
 
@@ -35,7 +38,7 @@ def write_reports(path: Path, count: int, problems: list[str]) -> None:
         writer.writerow(["text", "summary"])
         for at in range(count):
             problem = chance.choice(problems)
-            rest = " ".join([*chance.sample(background().asides, 4), *chance.sample(words, 12)])
+            rest = " ".join([*chance.sample(invented.asides(), 4), *chance.sample(words, 12)])
             writer.writerow([f"{problem}\n{rest}", "" if at % 2 else problem])
 
 
@@ -44,24 +47,25 @@ def run(folder: Path, count: int) -> None:
     for name in ("DATABASE_URL", "REDIS_URL"):
         os.environ.pop(name, None)
     django.setup()
-    from incidents.grouping import assigning, encoding
+    from incidents.grouping import assigning
 
-    problems, model, gauss = background().complaints, encoding.encoder(), np.random.default_rng(0)
-    known = dict(zip(problems, model.encode_examples(problems), strict=True))
+    problems, model, gauss = invented.complaints(), reader.load(), np.random.default_rng(0)
+    known = dict(zip(problems, model.read(problems), strict=True))
     fallback = known[problems[0]]
 
-    def encode(texts: Sequence[str]) -> Matrix:
-        vectors = [known.get(text.partition("\n")[0], fallback) for text in texts]
-        rows = np.array(vectors, dtype=np.float32).reshape(-1, len(fallback))
-        return unit(rows + NOISE * unit(gauss.standard_normal(rows.shape, dtype=np.float32)))
+    def read(texts: Sequence[str]) -> list[Reading]:
+        readings = [known.get(text.partition("\n")[0], fallback) for text in texts]
+        rows = np.array([reading.vector for reading in readings]).reshape(-1, len(fallback.vector))
+        vectors = unit(rows + NOISE * unit(gauss.standard_normal(rows.shape, dtype=np.float32)))
+        return [
+            replace(reading, text=text, vector=vector, names=[])
+            for reading, text, vector in zip(readings, texts, vectors, strict=True)
+        ]
 
     write_reports(folder / "reports.csv", count, problems)
     call_command("migrate", verbosity=0)
     call_command("add_deployment", "large", "--deployer", "Large")
-    with (
-        patch.object(model, "encode", encode),
-        patch.object(encoding, "gravity", lambda texts, *_: [1] * len(texts)),
-    ):
+    with patch.object(model, "read", read):
         with measured(f"import and settle {count:,}"):
             call_command("import_reports", folder / "reports.csv", "--deployment", "large")
         with measured("settle again"):

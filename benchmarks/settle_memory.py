@@ -2,7 +2,7 @@
 
     python benchmarks/settle_memory.py [--reports 50000]
 
-The reports are invented: the background's complaints among asides and made-up words. Encoding
+The reports are invented: the corpus's complaints among asides and made-up words. Encoding
 them all would take most of the run, so a pool is encoded, and each report's vector is a pool
 vector plus noise. The model stays loaded, as it does in a worker. Exits 1 above the limit.
 """
@@ -17,8 +17,8 @@ from contextlib import contextmanager
 from time import perf_counter
 
 import numpy as np
-from incidents.engine.text.background import background
 
+from benchmarks import invented
 from incidents.engine.clustering import grouping
 from incidents.engine.clustering.corpus import Corpus
 from incidents.engine.clustering.reference import reference_of
@@ -33,8 +33,8 @@ VOCABULARY = 30_000
 def invent(count: int, model: encoder.Encoder, noise: float) -> Corpus:
     """Return distinct reports of about 250 characters, half of them with a summary."""
     chance, gauss = random.Random(0), np.random.default_rng(0)
-    problems = chance.choices(background().complaints, k=POOL)
-    pool = [" ".join([problem, *chance.sample(background().asides, 4)]) for problem in problems]
+    problems = chance.choices(invented.complaints(), k=POOL)
+    pool = [" ".join([problem, *chance.sample(invented.asides(), 4)]) for problem in problems]
     words = ["".join(chance.choices(string.ascii_lowercase, k=6)) for _ in range(VOCABULARY)]
     rows = chance.choices(range(POOL), k=count)
 

@@ -13,14 +13,14 @@ from incidents.engine.clustering import grouping
 from incidents.engine.clustering.corpus import Corpus
 from incidents.engine.clustering.reference import reference_of
 from incidents.engine.clustering.scoring import bcubed
-from incidents.engine.encoding import encoder, runtime
+from incidents.engine.encoding import encoder, models, reader, runtime
 
 UNSCORED = ("vague", "multi", "rare")
 
 
 def measure() -> Iterator[Result]:
-    name, sample = encoder.DEFAULT_MODEL, texts.real(6000)[::3]
-    runs = {"ours": runtime.load(name).run, "theirs": float32.load(name).encode}
+    name, sample = models.READER, texts.real(6000)[::3]
+    runs = {"ours": runtime.load(name).run, "theirs": float32.load(models.BASE).encode}
     seconds = dict.fromkeys(runs, 0.0)
     for part in (sample[:32], sample[::2], sample[1::2]):
         for who, run in runs.items():
@@ -30,8 +30,8 @@ def measure() -> Iterator[Result]:
     ours, theirs = (len(sample) / seconds[who] for who in runs)
     yield Result("Encoding, speed", ours / theirs, f"{ours:.0f} : {theirs:.0f} texts/s", least=2)
 
-    models = encoder.load(name), encoder.Encoder(f"{name} float32", runtime.Plain(name))
-    scores = {key: [_f1(model, *labelled) for model in models] for key, labelled in _sets()}
+    readers = reader.load(), reader.Reader(runtime.Plain(name))
+    scores = {key: [_f1(model, *labelled) for model in readers] for key, labelled in _sets()}
     detail = ", ".join(f"{key} {a:.3f} : {b:.3f}" for key, (a, b) in scores.items())
     loss = mean(theirs - ours for ours, theirs in scores.values())
     yield Result("Encoding, mean loss of grouping F1", loss, detail, most=0.005)

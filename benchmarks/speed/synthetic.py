@@ -1,6 +1,6 @@
 """Fills a PostgreSQL site with synthetic reports: python -m benchmarks.speed.synthetic COUNT.
 
-Each text is one of the engine's invented complaints among asides and made-up words, and its vector
+Each text is one of the corpus's invented complaints among asides and made-up words, and its vector
 is that complaint's plus noise. Rows are copied straight in, so the log does not verify.
 
 One deployer has half the reports, and another a fifth. All grow with COUNT but the last, whose
@@ -23,10 +23,10 @@ django.setup()
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, models
-from incidents.engine.text.background import background
 from psycopg.types.json import Jsonb
 
 from analytics.dashboard.snapshots import LARGE
+from benchmarks import invented
 from core import clock
 from core.accounts import services as accounts
 from core.actors import COMMAND
@@ -88,9 +88,9 @@ def copy(model: type[models.Model], rows: Iterable[dict[str, Any]]) -> None:
 
 def fill(count: int) -> None:
     chance, gauss, now = random.Random(0), np.random.default_rng(0), clock.now()
-    complaints, asides = background().complaints, background().asides
-    real, reference = encoding.encoder().encode_examples(complaints), encoding.reference()
-    starts = np.cumsum([0, *map(len, background().problems)])
+    complaints, asides = invented.complaints(), invented.asides()
+    real, reference = encoding.encoder().encode(complaints), encoding.reference()
+    starts = np.cumsum([0, *map(len, invented.problems())])
     zipf = np.cumsum(1 / np.arange(1, len(starts))).tolist()
     releases = dict(Deployment.objects.values_list("pk", "releases"))
     model_sets = {pk: History(pk).attribute(Claim(clock.now())).model_set_id for pk in releases}

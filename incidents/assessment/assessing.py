@@ -9,7 +9,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from incidents.assessment import listing, rereading
-from incidents.assessment.listing import URGENCY_IF_REPORTER_SAYS_SO
 from incidents.choices import Judge, Kind, Severity
 from incidents.engine.encoding import reader
 from incidents.engine.encoding.reading import Reading, Span
@@ -20,17 +19,7 @@ from supplychain.locking import lock
 
 _CONVERSATION = "transcript"
 _ABOUT = ("kind", "theme", "themes")
-_READ = (
-    "reader",
-    "encoder_kind",
-    "encoder_themes",
-    "problem_at",
-    "says_nothing",
-    "urgency",
-    "is_urgent",
-    "flags",
-    "danger_at",
-)
+_READ = ("reader", "encoder_kind", "encoder_themes", "problem_at", "says_nothing")
 
 
 @dataclass(frozen=True)
@@ -114,8 +103,6 @@ def _assessment(report: Report, parts: list[Part]) -> ReportAssessment:
     telling = [part for part in parts if part.key in ("text", "summary", _CONVERSATION)]
     stating = [part for part in telling if part.reading.text and part.reading.kind != Kind.NONE]
     main = next(iter(stating or [p for p in telling if p.key == _CONVERSATION] or telling))
-    gravest = max(parts, key=lambda part: part.reading.urgency)
-    is_said_critical = report.severity == Severity.CRITICAL
     has_more = report.transcript or report.me_too_id or report.gravity >= Severity.SERIOUS
     return ReportAssessment(
         report=report,
@@ -127,10 +114,6 @@ def _assessment(report: Report, parts: list[Part]) -> ReportAssessment:
         encoder_themes=main.reading.themes,
         problem_at=_place(report, main.key, main.reading.problem_sentence),
         says_nothing=not has_more and all(part.reading.says_nothing for part in telling),
-        urgency=max(gravest.reading.urgency, URGENCY_IF_REPORTER_SAYS_SO * is_said_critical),
-        is_urgent=gravest.reading.is_urgent or is_said_critical,
-        flags=gravest.reading.flags,
-        danger_at=_place(report, gravest.key, gravest.reading.danger_sentence),
     )
 
 

@@ -21,7 +21,7 @@ from incidents.assessment import downgrades, judging, vocabulary
 from incidents.assessment.vocabulary import About
 from incidents.choices import Judge, Kind
 from incidents.grouping import encoding, voices
-from incidents.models import Label, OwnTheme, Report
+from incidents.models import Label, OwnTheme, Report, SafetyEntry
 from incidents.reports import backlog
 from incidents.themes import OTHER
 from supplychain.locking import lock
@@ -125,13 +125,14 @@ def learn(deployment_id: int, block: int | None = None) -> None:
 def _store(deployment_id: int, news: dict[int, About | None]) -> None:
     lock(deployment_id)
     ruled = downgrades.ruled_out(Kind.SERVICE).filter(pk__in=news).values_list("pk", flat=True)
+    listed = set(SafetyEntry.objects.filter(report__in=news).values_list("report", flat=True))
     learnt, forgotten = {}, {}
     for report in judging.assessed(deployment_id, sorted(news.keys() - set(ruled))):
         was, now = report.assessment, news[report.pk]
         if was.judge == Judge.PERSON:
             continue
         # A likeness is too little reason to make less of what may be a danger.
-        if now and not (was.is_urgent and judging.is_lower(now.kind, was.kind)):
+        if now and not (report.pk in listed and judging.is_lower(now.kind, was.kind)):
             learnt[report] = now
         elif was.judge == Judge.EXAMPLES:
             forgotten[report] = judging.as_encoder_read(was)

@@ -9,7 +9,7 @@ from incidents.choices import Judge, Kind
 
 
 class ReportAssessment(models.Model):
-    """What one report is about, and how urgent it looks. Its gravity is on the report.
+    """What one report is about. Its gravity is on the report, and its urgency on the safety list.
 
     It can be computed again, so it is not logged. It holds no words: a sentence is a place in the
     masked texts, as `[key, start, end]`, where a key is like `text` or `transcript.3`.
@@ -35,26 +35,13 @@ class ReportAssessment(models.Model):
     problem_at = models.JSONField(default=list)
     says_nothing = models.BooleanField(default=False)
 
-    urgency = models.FloatField(default=0)
-    is_urgent = models.BooleanField(default=False)
-    flags = models.JSONField(default=list)
-    danger_at = models.JSONField(default=list)
-
     # How far a language model has come with it.
     is_read_by_model = models.BooleanField(default=False)
     match = models.CharField(max_length=6, choices=Match, default=Match.OWED)
     model_attempts = models.PositiveSmallIntegerField(default=0)  # that gave nothing usable
 
-    # Kind and themes stay, as the anonymous mark's counts do. Flags tell of the person.
-    ERASED: dict[str, Any] = {
-        "problem_at": [],
-        "urgency": 0,
-        "is_urgent": False,
-        "flags": [],
-        "danger_at": [],
-        "is_read_by_model": True,
-        "match": Match.LEFT,
-    }
+    # Kind and themes stay, as the anonymous mark's counts do.
+    ERASED: dict[str, Any] = {"problem_at": [], "is_read_by_model": True, "match": Match.LEFT}
 
     class Meta:
         indexes = [

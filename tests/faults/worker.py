@@ -13,14 +13,14 @@ POISON, SWITCH = "Poisonword", "encoder-is-faulty"
 
 @signals.task_prerun.connect
 def spoil_the_encoder(**kwargs):
-    from incidents.engine.encoding.encoder import Encoder
+    from incidents.engine.encoding.runtime import Model
 
     signals.task_prerun.disconnect(spoil_the_encoder)
-    encode = Encoder.encode
+    run = Model.run
 
     def faulty(self, texts):
         if Path(SWITCH).exists() and (bad := [text for text in texts if POISON in text]):
             raise ValueError(f"Cannot encode {bad}")
-        return encode(self, texts)
+        return run(self, texts)
 
-    Encoder.encode = faulty
+    Model.run = faulty

@@ -3,7 +3,6 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from incidents.engine.text.background import background
 
 from analytics.dashboard import snapshots
 from core.actors import COMMAND
@@ -138,7 +137,7 @@ def test_counts_stop_early_and_every_page_can_still_be_reached(
     monkeypatch.setattr(queues, "MAX_COUNTED", 2)
     monkeypatch.setattr("incidents.triage.queue_views.MAX_COUNTED", 2)
     monkeypatch.setattr("incidents.triage.queue_views.PAGE", 1)
-    for report in file(deployment, background().complaints[:5]):
+    for report in file(deployment, OTHERS[:5]):
         build.incident(report)
     pages = [browse(team).get("/queue/", {"page": number}) for number in range(1, 6)]
     assert "To do <span>2+</span>" in pages[0].text

@@ -6,7 +6,7 @@ from django.db.models import Q
 from core.actors import reporter
 from core.jobs import runner, waiting
 from incidents.labelling.services import add_theme, change_theme, set_themes
-from incidents.models import ReportAssessment
+from incidents.models import ReportAssessment, SafetyEntry
 from incidents.reporters.services import erase_report
 from incidents.reports import backlog
 from tests import build
@@ -102,5 +102,5 @@ def test_learning_makes_nothing_less_of_a_danger(deployment, team):
     build.group()
     set_themes(actor=team, reports=[first], kind="none")
     learn()
-    assert list(ReportAssessment.objects.values_list("is_urgent", flat=True)) == [True, True]
+    assert {entry.report for entry in SafetyEntry.objects.all()} == {first, second}
     assert ReportAssessment.objects.get(report=second).kind == "ai"

@@ -1,8 +1,8 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from incidents.engine.text.background import background
 
+from benchmarks import invented
 from incidents.engine.clustering import sketches
 from incidents.engine.clustering.reference import reference_of
 from incidents.engine.clustering.smoothing import unit
@@ -17,9 +17,9 @@ def test_the_least_are_the_least(values, count):
 
 def test_a_shortlist_of_a_twentieth_holds_the_nearest():
     model = encoder.load(encoder.models.READER)
-    vectors, reference = model.encode_examples(background().complaints), reference_of(model)
+    vectors, reference = model.encode(invented.complaints()[:800]), reference_of(model)
     drawn = sketches.from_bytes(b"".join(sketches.to_bytes(sketches.of(vectors, reference))))
-    points = unit((vectors - reference.mean) @ reference.projection)
+    points = unit(vectors - reference.mean)
     found = [
         np.isin(np.argsort(-(points @ point))[1:4], sketches.least(distances, len(points) // 20))
         for point, distances in zip(
