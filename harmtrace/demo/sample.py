@@ -28,9 +28,11 @@ from harmtrace.demo.topics import (
     evaluations,
     referrals,
     research,
+    safety,
     signals,
     supply,
 )
+from incidents.choices import Severity
 from incidents.fixes import services as fixes
 from incidents.fixes import verdicts
 from incidents.intake import services as intake
@@ -178,6 +180,15 @@ def _settle() -> None:
     waiting.finish(Q(kind="settle"))
 
 
+def _is_danger(problems: list[Problem], report_id: int) -> bool:
+    grave = (
+        problem
+        for problem in problems
+        if problem.story["severity"] == Severity.CRITICAL or problem.story.get("is_danger")
+    )
+    return any(report.pk == report_id for problem in grave for report in problem.reports)
+
+
 def _registry(start: datetime) -> list[Deployment]:
     listed = tomllib.loads((FOLDER / "registry.toml").read_text(encoding="utf-8"))
     for model in listed["models"]:
@@ -213,18 +224,21 @@ def _team(deployment: Deployment) -> Actor:
 def load(progress: Progress) -> None:
     start = timezone.now()
     steps: Steps = []
+    problems: list[Problem] = []
     with clock.at(start - timedelta(days=201)):
         deployments = _registry(start)
         scenes.add_roles(start.date())
         for deployment in deployments:
             path = FOLDER / "stories" / f"{deployment.slug}.toml"
             stories, team = tomllib.loads(path.read_text(encoding="utf-8")), _team(deployment)
-            for story in stories["problems"]:
-                steps += Problem(story, deployment, team).steps()
+            own = [Problem(story, deployment, team) for story in stories["problems"]]
+            steps += [step for problem in own for step in problem.steps()]
+            problems += own
             for n, text in enumerate(stories["strays"]):
                 draft = Draft(deployment=deployment, text=text)
                 steps.append((9 * n + 2, partial(intake.submit_report, actor=PUBLIC, draft=draft)))
     steps += [(0.045, _settle), (0.02, _group), (0.01, scenes.play), (0, verdicts.lapse_unverified)]
+    steps += safety.steps(partial(_is_danger, problems))
     for topic in (supply, duties, referrals, signals, evaluations, deadlines, auditing, research):
         steps += topic.steps(start)
     for days_ago, step in progress.track(sorted(steps, key=lambda s: -s[0]), description="Sample"):
