@@ -236,10 +236,6 @@ class Migration(migrations.Migration):
                 ("encoder_themes", models.JSONField(default=list)),
                 ("problem_at", models.JSONField(default=list)),
                 ("says_nothing", models.BooleanField(default=False)),
-                ("urgency", models.FloatField(default=0)),
-                ("is_urgent", models.BooleanField(default=False)),
-                ("flags", models.JSONField(default=list)),
-                ("danger_at", models.JSONField(default=list)),
                 ("is_read_by_model", models.BooleanField(default=False)),
                 (
                     "match",

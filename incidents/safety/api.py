@@ -22,7 +22,9 @@ from incidents.safety.rows import rows
 
 
 class SafetyExcerptSerializer(s.Serializer[Any]):
-    label = s.CharField(help_text="Whose words, or which part. Empty for the report's text.")
+    label = s.CharField(  # type: ignore[assignment]
+        help_text="Whose words, or which part. Empty for the report's text."
+    )
     before = s.CharField()
     sentence = s.CharField(help_text="What raised it. Empty in words that are only context.")
     after = s.CharField()

@@ -39,7 +39,7 @@ def index(request: Request) -> HttpResponse:
         "page": page,
         "rows": rows(viewer, list(page)),
         "judged": next(iter(rows(viewer, ids_in([asked.get("judged", "")]))), None),
-        "query": urlencode({"view": view, "deployment": slug or "", "page": page.number}),
+        "query": urlencode({"view": view, "deployment": slug or "", "page": str(page.number)}),
         "deployments": access.deployments(viewer)[:200],
     }
     return render(request, "incidents/safety/list.html", context)

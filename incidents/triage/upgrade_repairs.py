@@ -172,6 +172,7 @@ def _mend_contests() -> None:
     ):
         with transaction.atomic():
             for upheld in Contest.objects.filter(pk=pk):
+                assert upheld.dismissal  # since it is of no downgrade
                 lock(upheld.dismissal.incident.deployment_id)
                 own = Contest.objects.filter(dismissal=upheld.dismissal_id)
                 sound = [item.pk for item in own if len(intact(item)) == len(item.aspects)]

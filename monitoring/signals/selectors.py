@@ -35,8 +35,8 @@ def kind_of_harm(signal: Signal) -> str:
     found = Incident.objects.filter(
         pattern=leads_to(signal.pattern_id or 0), deployment__in=signal.affected.all()
     )
-    kinds = found.annotate(kind=Coalesce("domain", "suggested_domain")).exclude(kind=None)
-    kind = kinds.order_by("-voice_count", "pk").values_list("kind", flat=True).first()
+    kinds = found.annotate(harm=Coalesce("domain", "suggested_domain")).exclude(harm=None)
+    kind = kinds.order_by("-voice_count", "pk").values_list("harm", flat=True).first()
     return str(Domain(kind).label) if kind else ""
 
 

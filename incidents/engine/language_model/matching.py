@@ -7,7 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from incidents.engine.language_model import answers
-from incidents.engine.language_model.chat import Chat, Question, Unusable, array, optional, record
+from incidents.engine.language_model.chat import (
+    Chat,
+    Json,
+    Question,
+    Unusable,
+    array,
+    optional,
+    record,
+)
 
 MAX_MERGES = 5  # in one answer, so that no single bad answer can lump a product's incidents
 EXAMPLES = 3
@@ -68,7 +76,7 @@ class Matches:
 
 def match(chat: Chat, lines: Sequence[str], candidates: Sequence[Candidate]) -> Matches:
     """Sort masked one-line reports. One that the model leaves out or misplaces is in no group."""
-    data = {
+    data: dict[str, list[Json]] = {
         "incidents": [
             {"id": at, "title": item.title or None, "examples": list(item.examples)}
             for at, item in enumerate(candidates, 1)

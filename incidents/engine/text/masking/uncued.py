@@ -65,9 +65,9 @@ def find(
             if word not in NO_NAMES and not kept.resembles(word):
                 parts.add(word, "name")
     everything = []
-    for plain, spans, places in zip(plains, own, spared, strict=True):
+    for plain, spans, untouched in zip(plains, own, spared, strict=True):
         again = plain.in_original(report.joined(plain, list(parts.find(plain))))
-        everything.append(report.merged(spans + [s for s in again if s.start not in places]))
+        everything.append(report.merged(spans + [s for s in again if s.start not in untouched]))
     return everything
 
 
