@@ -108,7 +108,7 @@ def conversations(product: Product, problems: int) -> Iterator[Example]:
         for problem in random.sample(product.problems, problems)
         for text in random.sample(problem.texts, 2)
     ]
-    for example in [*drawn, *(_idle(product) for _ in range(problems + 1))]:
+    for example in [*drawn, *(_idle(product) for _ in range(2 * problems))]:
         yield _beside(example, _idle(product), "\n") if random.random() < 0.25 else example
 
 

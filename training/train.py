@@ -16,14 +16,15 @@ from torch import Tensor
 from torch.nn import functional
 
 from incidents.engine.encoding.models import BASE, PASSAGE_TOKENS, WEIGHTS
-from incidents.engine.encoding.network import ReaderNetwork
+from incidents.engine.encoding.network import Adapted, ReaderNetwork
 from incidents.themes import FLAGS, THEMES
 from training import corpus, examples
 from training.examples import UNKNOWN, Example
 
 STEPS = 1500
 TEMPERATURE = 0.07
-TOKENS_AT_ONCE = 600
+FIRST_POSITION = 2  # XLM-RoBERTa counts from after its padding
+IN_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()  # then several times faster
 THEME_IDS = [*THEMES, corpus.NO_PROBLEM]
 KINDS = [theme.kind for theme in THEMES.values()] + [corpus.NO_PROBLEM]
 KIND_OF_THEME = torch.tensor([[a == b for b in sorted(set(KINDS))] for a in KINDS]).float()
@@ -45,32 +46,39 @@ def batches(leave_out: bool) -> Iterator[list[list[Example]]]:
         product = random.choices(complaints, sizes)[0]
         yield [
             list(examples.complaints(product, problems=14, wordings=2)),
-            list(examples.conversations(random.choice(talks), problems=2)),
+            list(examples.conversations(random.choice(talks), problems=3)),
             list(examples.headlines(random.choice(news), events=4)),
             [names.draw(product) for _ in range(8)],
         ]
 
 
 def run(network: ReaderNetwork, tokenizer: Any, batch: list[Example]) -> list[Tensor]:
-    """Return the network's outputs, with all tokens' marks in one list beside their labels."""
+    """Return the network's outputs, then its marks' labels.
+
+    Texts are packed several to a row, each attending to itself alone. That is twice as fast as
+    padding them.
+    """
     encoded = tokenizer.encode_batch(["".join(p.text for p in each.pieces) for each in batch])
-    order = sorted(range(len(batch)), key=lambda row: -len(encoded[row].ids))
-    outputs, left = [], order
-    while left:  # in parts of like length, since padding would double the time
-        width = len(encoded[left[0]].ids)
-        count = sum(len(encoded[row].ids) > 0.7 * width for row in left[: TOKENS_AT_ONCE // width])
-        part, left = left[:count], left[count:]
-        ids = torch.full((count, width), network.base.config.pad_token_id)
-        labels = torch.full((count, width, 3), UNKNOWN)
-        for at, row in enumerate(part):
-            length = len(encoded[row].ids)
-            ids[at, :length] = torch.tensor(encoded[row].ids)
-            labels[at, 1 : length - 1] = _labels(batch[row], encoded[row].offsets[1:-1])
-        with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
-            *wholes, marks = network(ids, (ids != network.base.config.pad_token_id).long())
-        outputs.append([*wholes, marks.flatten(0, 1), labels.flatten(0, 1)])
-    *wholes, marks, labels = (torch.cat(column) for column in zip(*outputs, strict=True))
-    return [*(whole.float()[np.argsort(order)] for whole in wholes), marks, labels]
+    width = -(-max(map(len, encoded)) // 32) * 32
+    places = torch.zeros(len(batch), width, dtype=torch.long)  # of each text's tokens in the rows
+    labels = torch.full((len(batch), width, 3), UNKNOWN)
+    ids, owners, positions = torch.zeros(3, len(batch) * width, dtype=torch.long)
+    used = [0] * len(batch)
+    for at, text in sorted(enumerate(encoded), key=lambda pair: -len(pair[1])):
+        row = next(row for row, taken in enumerate(used) if taken + len(text) <= width)
+        own = places[at, : len(text)] = row * width + used[row] + torch.arange(len(text))
+        used[row] += len(text)
+        ids[own], owners[own] = torch.tensor(text.ids), at + 1
+        positions[own] = FIRST_POSITION + torch.arange(len(text))
+        labels[at, 1 : len(text) - 1] = _labels(batch[at], text.offsets[1:-1])
+    rows = np.count_nonzero(used)
+    ids, owners, positions = (flat.view(-1, width)[:rows] for flat in (ids, owners, positions))
+    apart = -1e4 * (owners[:, None, :, None] != owners[:, None, None, :])
+    with torch.autocast("cpu", enabled=IN_BFLOAT16):
+        packed = network.tokens(ids, apart, position_ids=positions)
+    states, marks = (functional.embedding(places, part.flatten(0, 1).float()) for part in packed)
+    mask = torch.arange(width) < torch.tensor([len(text) for text in encoded])[:, None]
+    return [*network.wholes(states, marks, mask.long()), marks.flatten(0, 1), labels.flatten(0, 1)]
 
 
 def _labels(example: Example, offsets: list[tuple[int, int]]) -> Tensor:
@@ -127,6 +135,10 @@ def main() -> None:
     tokenizer.no_padding()
     tokenizer.enable_truncation(PASSAGE_TOKENS)
     network = ReaderNetwork(model).eval()  # no dropout, which is slow on a processor
+    network.base.set_attn_implementation("eager")
+    for module in network.modules():
+        if IN_BFLOAT16 and isinstance(module, Adapted):
+            module.linear.bfloat16()
     trained = network.trained()
     optimiser = torch.optim.AdamW(trained.values(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, options.steps, pct_start=0.06)

@@ -36,6 +36,7 @@ class Adapted(nn.Module):
         self.up = nn.Parameter(torch.zeros(linear.out_features, RANK))
 
     def forward(self, rows: Tensor) -> Tensor:
+        rows = rows.to(self.linear.weight.dtype)
         return self.linear(rows) + rows @ self.down.T @ self.up.T
 
     def merged(self) -> nn.Linear:
@@ -61,13 +62,19 @@ class ReaderNetwork(nn.Module):
 
     def forward(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
         """Return the vector, then the logits of themes, gravities, flags and tokens' marks."""
-        layers = self.base(ids, mask, output_hidden_states=True).hidden_states
-        marks = self.marks(torch.cat([layers[NAMES_LAYER], layers[-1]], dim=2)).float()
+        states, marks = self.tokens(ids, mask)
+        return *self.wholes(states, marks, mask), marks
+
+    def tokens(self, ids: Tensor, mask: Tensor, **more: Tensor) -> tuple[Tensor, Tensor]:
+        layers = self.base(ids, mask, output_hidden_states=True, **more).hidden_states
+        return layers[-1], self.marks(torch.cat([layers[NAMES_LAYER], layers[-1]], dim=2))
+
+    def wholes(self, states: Tensor, marks: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
         weights = functional.logsigmoid(marks[..., :2]) - 1e4 * (1 - mask[..., None])
-        pooled = weights.softmax(dim=1).transpose(1, 2) @ layers[-1]
-        problem, danger = functional.normalize(pooled + layers[-1][:, :1], dim=2).float().unbind(1)
+        pooled = weights.softmax(dim=1).transpose(1, 2) @ states
+        problem, danger = functional.normalize(pooled + states[:, :1], dim=2).unbind(1)
         urgency = self.urgency(10 * danger)
-        return problem, self.theme(10 * problem), urgency[:, :4], urgency[:, 4:], marks
+        return problem, self.theme(10 * problem), urgency[:, :4], urgency[:, 4:]
 
     def trained(self) -> dict[str, nn.Parameter]:
         return {name: value for name, value in self.named_parameters() if value.requires_grad}
