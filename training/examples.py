@@ -4,7 +4,9 @@ import random
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 
+from incidents.themes import THEMES
 from training import corpus
 from training.corpus import NO_PROBLEM, Problem, Product
 
@@ -30,7 +32,12 @@ class Example:
     themes: dict[str, float] = field(default_factory=dict)  # shares; empty if unknown
     gravity: int = 0  # 0 if unknown
     flags: list[str] = field(default_factory=list)
+    gist: str = ""  # the words that state its problem, before they were roughened
     problem: str = ""  # examples that share one are drawn together, and away from others
+
+
+def gist(text: str) -> str:
+    return " ".join(re.findall(r"\[\[(.*?)\]\]", text)) or text
 
 
 def _example(text: str, problem: Problem) -> Example:
@@ -40,7 +47,8 @@ def _example(text: str, problem: Problem) -> Example:
     for at, part in enumerate(parts):
         mark = at % 2 if len(parts) > 1 else 1 if len(text) < 90 else UNKNOWN
         pieces += _pieces(part, mark, mark if is_grave else 0)
-    return Example(pieces, {problem.theme: 1}, problem.gravity, problem.flags, problem.summary)
+    themes = {problem.theme: 1.0}
+    return Example(pieces, themes, problem.gravity, problem.flags, gist(text), problem.summary)
 
 
 def _pieces(text: str, problem: int = 0, danger: int = 0) -> list[Piece]:
@@ -50,6 +58,11 @@ def _pieces(text: str, problem: int = 0, danger: int = 0) -> list[Piece]:
 
 def _idle(product: Product) -> Example:
     return Example(_pieces(random.choice(product.idle)), {NO_PROBLEM: 1}, 1)
+
+
+@cache
+def _asides() -> list[str]:
+    return corpus.lines(corpus.HERE / "asides.txt")
 
 
 def _beside(example: Example, other: Example, joint: str = " ") -> Example:
@@ -73,9 +86,13 @@ def _mistyped(text: str) -> str:
     return "".join(c * random.choices([1, 0, 2], [97, 2, 1])[0] for c in text)
 
 
-def complaints(product: Product, problems: int, wordings: int) -> Iterator[Example]:
-    """Some problems of one product, so that the subject is no clue to the problem."""
-    mild = [problem for problem in product.problems if problem.gravity <= 2]
+def complaints(
+    product: Product, mild: list[Problem], problems: int, wordings: int
+) -> Iterator[Example]:
+    """Some problems of one product, so that the subject is no clue to the problem.
+
+    Some are joined with complaints of the `mild` problems.
+    """
 
     def lesser() -> Example:
         problem = random.choice(mild)
@@ -84,22 +101,28 @@ def complaints(product: Product, problems: int, wordings: int) -> Iterator[Examp
     for problem in random.sample(product.problems, min(problems, len(product.problems))):
         if random.random() < 0.4:
             yield _example(problem.summary, problem)
-        for text in random.choices(problem.texts, k=wordings):
+        for text in random.sample(problem.texts, wordings):
             example, luck = _example(text, problem), random.random()
-            if luck < 0.2:
-                example = _beside(example, _idle(product))
-            elif luck < 0.45 and problem.gravity >= 3:  # said in passing
+            if luck < 0.35:
+                for aside in random.sample(_asides(), random.randint(1, 2)):
+                    example = _beside(example, Example(_pieces(aside)))
+            elif luck < 0.6 and problem.gravity >= 3:  # said in passing
                 aside = [replace(piece, problem=UNKNOWN) for piece in lesser().pieces]
                 example = _beside(example, Example(aside))
             yield _rough(example)
-    for _ in range(2):  # about two things, so that length is no sign of danger
+    for _ in range(3):  # about two things, so that length is no sign of danger
         first, second = lesser(), lesser()
-        themes = dict.fromkeys(first.themes | second.themes, 0.5)
+        # What the AI did comes first: no word on billing may file it under the service.
+        themes = {
+            name: 4.0 if THEMES[name].kind == "ai" else 1.0
+            for name in (*first.themes, *second.themes)
+        }
         gravity = max(first.gravity, second.gravity)
         yield _rough(Example(_beside(first, second).pieces, themes, gravity))
     for _ in range(3):
         idle = _idle(product)
-        yield _rough(_beside(idle, _idle(product)) if random.random() < 0.3 else idle)
+        aside = Example(_pieces(random.choice(_asides())))
+        yield _rough(_beside(idle, aside) if random.random() < 0.4 else idle)
 
 
 def conversations(product: Product, problems: int) -> Iterator[Example]:
@@ -117,8 +140,8 @@ def headlines(product: Product, events: int) -> Iterator[Example]:
     start = random.randrange(len(product.problems) - events + 1)
     for event in product.problems[start : start + events]:
         for text in random.sample(event.texts, 2):
-            pieces = [Piece(corpus.plain(text), name=UNKNOWN)]
-            yield _rough(Example(pieces, {event.theme: 1}, problem=event.summary))
+            pieces = [Piece(text, name=UNKNOWN)]
+            yield _rough(Example(pieces, {event.theme: 1}, gist=text, problem=event.summary))
 
 
 class Names:

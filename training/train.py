@@ -15,6 +15,7 @@ from sentence_transformers import SentenceTransformer
 from torch import Tensor
 from torch.nn import functional
 
+from incidents.engine.encoding import encoder
 from incidents.engine.encoding.models import BASE, PASSAGE_TOKENS, WEIGHTS
 from incidents.engine.encoding.network import Adapted, ReaderNetwork
 from incidents.themes import FLAGS, THEMES
@@ -41,11 +42,12 @@ def batches(leave_out: bool) -> Iterator[list[list[Example]]]:
 
     complaints, talks, news = map(products, ("complaints", "conversations", "headlines"))
     sizes = [sum(len(problem.texts) for problem in each.problems) for each in complaints]
+    mild = [problem for each in complaints for problem in each.problems if problem.gravity <= 2]
     names = examples.Names()
     while True:
         product = random.choices(complaints, sizes)[0]
         yield [
-            list(examples.complaints(product, problems=14, wordings=2)),
+            list(examples.complaints(product, mild, problems=14, wordings=2)),
             list(examples.conversations(random.choice(talks), problems=3)),
             list(examples.headlines(random.choice(news), events=4)),
             [names.draw(product) for _ in range(8)],
@@ -97,14 +99,32 @@ def contrast(vectors: Tensor, batch: list[Example]) -> Tensor:
     return functional.cross_entropy(scores, functional.normalize(wanted, p=1))
 
 
-def loss(network: ReaderNetwork, tokenizer: Any, sets: list[list[Example]]) -> Tensor:
+def base_vectors() -> dict[str, Tensor]:
+    """What the base model makes of each gist, less what all complaints have in common."""
+    products = [*corpus.products("complaints"), *corpus.products("headlines")]
+    texts = [text for each in products for p in each.problems for text in (p.summary, *p.texts)]
+    gists = list(dict.fromkeys(map(examples.gist, texts)))
+    vectors = torch.tensor(encoder.load(BASE).encode(gists))
+    return dict(zip(gists, functional.normalize(vectors - vectors.mean(dim=0)), strict=True))
+
+
+def drift(vectors: Tensor, batch: list[Example], base: dict[str, Tensor]) -> Tensor:
+    """How far vectors are from the base model's, which knows far more subjects than the corpus."""
+    rows = [at for at, example in enumerate(batch) if example.gist]
+    return 1 - (vectors[rows] * torch.stack([base[batch[at].gist] for at in rows])).sum(1).mean()
+
+
+def loss(
+    network: ReaderNetwork, tokenizer: Any, base: dict[str, Tensor], sets: list[list[Example]]
+) -> Tensor:
     batch = [example for each in sets for example in each]
     vectors, themes, gravities, flags, marks, labels = run(network, tokenizer, batch)
-    parts = zip(vectors.split([len(each) for each in sets]), sets, (1, 0.2, 0.5), strict=False)
-    total = sum(weight * contrast(own, each) for own, each, weight in parts)
+    complaints, talks, news, _ = zip(vectors.split([len(each) for each in sets]), sets, strict=True)
+    total = contrast(*complaints) + 0.2 * contrast(*talks) + 0.3 * contrast(*news)
+    total += 2.5 * drift(*complaints, base) + 2 * drift(*news, base)
 
     shares = torch.tensor([[each.themes.get(name, 0.0) for name in THEME_IDS] for each in batch])
-    themes, shares = themes[shares.any(dim=1)], shares[shares.any(dim=1)]
+    themes, shares = themes[shares.any(dim=1)], functional.normalize(shares[shares.any(dim=1)], p=1)
     total += 0.7 * functional.cross_entropy(themes, shares, label_smoothing=0.05)
     kinds = (themes.softmax(dim=1) @ KIND_OF_THEME).log()
     total += 0.5 * functional.cross_entropy(kinds, shares @ KIND_OF_THEME)
@@ -142,10 +162,11 @@ def main() -> None:
     trained = network.trained()
     optimiser = torch.optim.AdamW(trained.values(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, options.steps, pct_start=0.06)
+    base = base_vectors()
     steps = track(range(options.steps), "Training")
     for _, sets in zip(steps, batches(options.leave_out), strict=False):
         optimiser.zero_grad()
-        loss(network, tokenizer, sets).backward()
+        loss(network, tokenizer, base, sets).backward()
         torch.nn.utils.clip_grad_norm_(trained.values(), 1)
         optimiser.step()
         schedule.step()

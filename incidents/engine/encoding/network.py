@@ -10,7 +10,8 @@ from torch.nn import functional
 
 from incidents.themes import FLAGS, THEMES
 
-RANK = 16
+RANK = 24
+SCALE = 25  # of what the heads read: large, so that themes need not crowd all else from a vector
 NAMES_LAYER = 3  # the last layers hold little but the meaning of the whole text
 
 
@@ -73,8 +74,8 @@ class ReaderNetwork(nn.Module):
         weights = functional.logsigmoid(marks[..., :2]) - 1e4 * (1 - mask[..., None])
         pooled = weights.softmax(dim=1).transpose(1, 2) @ states
         problem, danger = functional.normalize(pooled + states[:, :1], dim=2).unbind(1)
-        urgency = self.urgency(10 * danger)
-        return problem, self.theme(10 * problem), urgency[:, :4], urgency[:, 4:]
+        urgency = self.urgency(SCALE * danger)
+        return problem, self.theme(SCALE * problem), urgency[:, :4], urgency[:, 4:]
 
     def trained(self) -> dict[str, nn.Parameter]:
         return {name: value for name, value in self.named_parameters() if value.requires_grad}
