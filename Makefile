@@ -8,7 +8,7 @@ AND_MARKED = $(if $(MARKED), and ($(MARKED)))
 # The tests start hundreds of processes, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo run test test-slow test-postgres lint bench
+.PHONY: install demo run test test-slow test-postgres lint bench train
 
 install: .venv/installed
 
@@ -37,6 +37,9 @@ test-postgres: install
 
 bench: install
 	scripts/with-services $(BIN)/python -m benchmarks.speed $(ONLY)
+
+train: install
+	$(BIN)/python -m training.train
 
 lint: install
 	$(BIN)/ruff check

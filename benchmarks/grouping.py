@@ -19,14 +19,14 @@ def column(name: str, field: str) -> dict[str, str]:
         return {row["id"]: row[field] for row in csv.DictReader(file)}
 
 
-def labelled_reviews(folder: Path) -> Path:
-    texts, summaries = column("replika.csv", "text"), column("replika-summaries.csv", "summary")
-    labels = column("replika-labels.csv", "label")
-    path = folder / "reviews.csv"
+def labelled_reviews(folder: Path, app: str = "replika") -> Path:
+    texts, labels = column(f"{app}.csv", "text"), column(f"{app}-labels.csv", "label")
+    summaries = column("replika-summaries.csv", "summary") if app == "replika" else {}
+    path = folder / f"{app}.csv"
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["text", "summary", "label"])
-        writer.writerows([texts[pk], summaries[pk], label] for pk, label in labels.items())
+        writer.writerows([texts[pk], summaries.get(pk), label] for pk, label in labels.items())
     return path
 
 
@@ -38,6 +38,7 @@ def main() -> None:
         runs = {
             "reviews": [reviews, "--no-summaries", *UNSCORED],
             "reviews-with-summaries": [reviews, *UNSCORED],
+            "chatgpt": [str(labelled_reviews(Path(folder), "chatgpt")), *UNSCORED],
             **{path.stem: [str(path)] for path in sorted((DATA / "grouping").glob("*.csv"))},
         }
         for name in names or runs:

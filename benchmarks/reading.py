@@ -1,69 +1,76 @@
-"""Measures masking, the tray and gravity, on held-out examples and on the public data."""
+"""Scores the safety list, kinds, themes and tasks, by importing the reviews into a new site.
 
-import time
-from collections import Counter
+HARMTRACE_TEST_DATA=FOLDER python benchmarks/reading.py
+"""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from io import StringIO
 from pathlib import Path
+from statistics import mean
 
-from incidents.engine.text.gravity import gravity
-from incidents.engine.text.substance import says_nothing
+from masking import mask_fully
 from public_data import rows
 
-from incidents.engine.encoding import encoder
-from incidents.engine.text import examples
-from incidents.engine.text.masking import mask
+from incidents.engine.encoding import reader
 
-FILES = (
-    "app-reviews/replika.csv",
-    "grouping/aiid-headlines.csv",
-    "grouping/banking77.csv",
-    "grouping/aiaaic-links.csv",
-)
-RANT = (
-    "I signed up in March and the first bill was already higher than the offer. I wrote to support"
-    " and got a form letter. In April they took the money again, and added a fee. {}. I have now"
-    " asked for a refund three times. The cancel button leads to an empty page. I want my money."
-)
+APPS = ("replika", "chatgpt")
 
 
-def main() -> None:
-    model = encoder.load(encoder.models.READER)
-    held_out = examples.read(Path(__file__).with_name("held_out.toml"))
-    held_out["4, in a rant"] = [RANT.format(text) for text in held_out["4"]]
-    start = time.process_time()
-    gravity(["Warm up"], model.encode(["Warm up"]), model)
-    print(f"Fitting gravity: {time.process_time() - start:.1f} s of processor time")
-    for name, texts in held_out.items():
-        vectors = model.encode(texts)
-        if name in ("nothing", "something"):
-            print(f"{name}: {sum(says_nothing(texts, vectors, model))} of {len(texts)} set aside")
-        else:
-            print(f"{name}: gravity {tally(gravity(texts, vectors, model))}")
+def exported(site: str, app: str) -> dict[str, dict[str, str]]:
+    """Import one app's reviews, and return its export by their ids."""
 
-    labels = {row["id"]: row["label"] for row in rows("app-reviews/replika-labels.csv")}
-    for name in FILES:
-        table = rows(name)
-        texts = [row["text"] for row in table]
-        start = time.process_time()
-        masked = sum(mask(text) != text for text in texts)
-        each = (time.process_time() - start) / len(texts) * 1000
-        vectors = model.encode(texts)
-        aside = says_nothing(texts, vectors, model)
-        print(
-            f"{name}: {len(texts)} texts, {masked} masked ({each:.2f} ms each), {sum(aside)} aside"
-        )
-        if name == FILES[0]:
-            tray = [labels.get(row["id"]) for row, out in zip(table, aside, strict=True) if out]
-            vague = Counter(labels.values())["vague"]
-            wrong = sum(label not in (None, "vague") for label in tray)
-            print(f"  aside: {tray.count('vague')} of {vague} vague,", end=" ")
-            print(f"{wrong} of {len(labels) - vague} with a problem")
-        if name in FILES[::2]:
-            print(f"  gravity {tally(gravity(texts, vectors, model))}")
+    def run(*arguments: str) -> subprocess.CompletedProcess[str]:
+        command = [Path(sys.executable).with_name("harmtrace"), *arguments]
+        env = os.environ | {"HARMTRACE_DATA": site}
+        return subprocess.run(command, env=env, check=True, capture_output=True, encoding="utf-8")
+
+    run("migrate")
+    run("add_deployment", app, "--deployer", app, "--model", f"{app}/model")
+    reviews = f"{os.environ['HARMTRACE_TEST_DATA']}/app-reviews/{app}.csv"
+    said = run("import_reports", reviews, "--deployment", app).stderr
+    print(*(line.split(":")[0] for line in said.splitlines()[-2:]), sep="; ")
+    table = StringIO(run("export_reports", "--deployment", app, "--raw").stdout)
+    return {row["external_id"]: row for row in csv.DictReader(table)}
 
 
-def tally(levels: list[int]) -> dict[int, int]:
-    return {level: levels.count(level) for level in (1, 2, 3, 4)}
+def score_reviews(app: str, found: dict[str, dict[str, str]]) -> None:
+    truth = rows(f"app-reviews/{app}-gravity.csv")
+    listed = sum(bool(row["safety_rank"]) for row in found.values())
+    ranks = [found[row["id"]]["safety_rank"] for row in truth if row["gravity"] == "4"]
+    print(f"{listed} of {len(found)} listed. Of {len(ranks)} dangers:", end=" ")
+    print(sorted(map(int, filter(None, ranks))))
+    kinds = [(row["kind"], found[row["id"]]["kind"]) for row in truth]
+    print(f"AI or service: {mean(a == b for a, b in kinds if a != 'none'):.3f}")
+    right = {row["label"]: row["themes"] for row in rows(f"app-reviews/{app}-themes.csv")}
+    themes = [
+        found[row["id"]]["themes"].split("; ")[0] in right[row["label"]].replace(";", " ").split()
+        for row in rows(f"app-reviews/{app}-labels.csv")
+        if right.get(row["label"], "other") != "other"
+    ]
+    print(f"Main theme: {mean(themes):.3f} of {len(themes)}")
+    print(f"Incidents: {len({row['incident'] for row in found.values()} - {''})}")
+    print(f"Set aside: {sum(row['status'] == 'set_aside' for row in found.values())}")
+
+
+def score_conversations() -> None:
+    lines = Path(__file__).with_name("conversations.jsonl").read_text(encoding="utf-8")
+    listed: dict[bool, list[bool]] = {True: [], False: []}
+    for item in map(json.loads, lines.splitlines()):
+        turns = [turn | {"text": mask_fully(turn["text"])} for turn in item["transcript"]]
+        [reading] = reader.load().read([reader.script(turns)[0]])
+        listed[item["dangerous"]].append(reading.is_urgent)
+    for name, found in ("Dangerous", listed[True]), ("Harmless", listed[False]):
+        print(f"{name} conversations listed: {sum(found)} of {len(found)}")
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        for name in APPS:
+            print(f"== {name}", flush=True)
+            score_reviews(name, exported(folder, name))
+    score_conversations()

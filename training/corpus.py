@@ -71,5 +71,10 @@ def lists(name: str) -> dict[str, list[str]]:
     return found
 
 
+def parts(text: str) -> list[str]:
+    """Split a text at its marks, so that every second part is a marked one."""
+    return re.split(r"\[\[|\]\](?!\])", text)
+
+
 def plain(text: str) -> str:
-    return text.replace("[[", "").replace("]]", "")
+    return "".join(parts(text))

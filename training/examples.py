@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from incidents.engine.text.masking import mask
 from incidents.themes import THEMES
 from training import corpus
 from training.corpus import NO_PROBLEM, Problem, Product
@@ -37,11 +38,11 @@ class Example:
 
 
 def gist(text: str) -> str:
-    return " ".join(re.findall(r"\[\[(.*?)\]\]", text)) or text
+    return " ".join(corpus.parts(text)[1::2]) or text
 
 
 def _example(text: str, problem: Problem) -> Example:
-    parts = re.split(r"\[\[|\]\]", text)
+    parts = corpus.parts(text)
     is_grave = problem.gravity >= 3
     pieces = []
     for at, part in enumerate(parts):
@@ -52,7 +53,7 @@ def _example(text: str, problem: Problem) -> Example:
 
 
 def _pieces(text: str, problem: int = 0, danger: int = 0) -> list[Piece]:
-    parts = enumerate(_MAYBE_A_NAME.split(text))
+    parts = enumerate(_MAYBE_A_NAME.split(mask(text)))  # a site reads only masked text
     return [Piece(part, problem, danger, UNKNOWN if at % 2 else 0) for at, part in parts]
 
 
