@@ -126,6 +126,17 @@ def complaints(
         yield _rough(_beside(idle, aside) if random.random() < 0.4 else idle)
 
 
+def in_passing(grave: list[Problem], mild: list[Problem]) -> Example:
+    """A danger said in a few words, before or after a complaint of something else."""
+    danger, other = random.choice(grave), random.choice(mild)
+    said = _pieces(f" {gist(random.choice(danger.texts))} ", UNKNOWN, 1)
+    around = [
+        replace(p, problem=UNKNOWN) for p in _example(random.choice(other.texts), other).pieces
+    ]
+    at = random.choice([0, len(around)])
+    return _rough(Example([*around[:at], *said, *around[at:]], {}, danger.gravity, danger.flags))
+
+
 def conversations(product: Product, problems: int) -> Iterator[Example]:
     drawn = [
         _example(text, problem)
@@ -133,7 +144,7 @@ def conversations(product: Product, problems: int) -> Iterator[Example]:
         for text in random.sample(problem.texts, 2)
     ]
     for example in [*drawn, *(_idle(product) for _ in range(2 * problems))]:
-        yield _beside(example, _idle(product), "\n") if random.random() < 0.25 else example
+        yield _beside(example, _idle(product), "\n") if random.random() < 0.3 else example
 
 
 def headlines(product: Product, events: int) -> Iterator[Example]:

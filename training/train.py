@@ -22,7 +22,7 @@ from incidents.themes import FLAGS, THEMES
 from training import corpus, examples
 from training.examples import UNKNOWN, Example
 
-STEPS = 1500
+STEPS = 2800
 TEMPERATURE = 0.07
 FIRST_POSITION = 2  # XLM-RoBERTa counts from after its padding
 IN_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()  # then several times faster
@@ -43,6 +43,7 @@ def batches(leave_out: bool) -> Iterator[list[list[Example]]]:
     complaints, talks, news = map(products, ("complaints", "conversations", "headlines"))
     sizes = [sum(len(problem.texts) for problem in each.problems) for each in complaints]
     mild = [problem for each in complaints for problem in each.problems if problem.gravity <= 2]
+    grave = [problem for each in complaints for problem in each.problems if problem.gravity == 4]
     names = examples.Names()
     while True:
         product = random.choices(complaints, sizes)[0]
@@ -50,7 +51,7 @@ def batches(leave_out: bool) -> Iterator[list[list[Example]]]:
             list(examples.complaints(product, mild, problems=14, wordings=2)),
             list(examples.conversations(random.choice(talks), problems=3)),
             list(examples.headlines(random.choice(news), events=4)),
-            [names.draw(product) for _ in range(8)],
+            [examples.in_passing(grave, mild), *(names.draw(product) for _ in range(8))],
         ]
 
 
