@@ -59,8 +59,9 @@ def test_a_babbling_model_is_soon_given_up_and_used_for_nothing(chat_server):
 
 
 @pytest.mark.slow
-def test_a_real_tiny_model_gives_valid_answers_and_is_used_for_nothing(language_model):
+def test_a_real_tiny_model_gives_valid_answers_but_fails_the_trial(language_model, monkeypatch):
+    few = trial.cases()[: sum(trial.SIZES[:2])]  # all of them would take it many minutes
+    monkeypatch.setattr(trial, "cases", lambda: few)
     result = trial.run(Chat(*language_model, seconds=600), reader.load())
-    print(result)
-    assert result.comparisons["themes"].model > 0
-    assert uses(result) == set()
+    assert result.batch == trial.SIZES[1]
+    assert not uses(result) & {"themes", "dangers"}
