@@ -53,7 +53,9 @@ def newest(name: str) -> Case:
 def matching(reports: QuerySet["Report"], wanted: Q, or_else: Q) -> QuerySet["Report"]:
     """Filter by `words` and `gist`, the masked text and summary, as the indexes hold them."""
     named = reports.alias(words=_so_far("text"), gist=_so_far("summary"))
-    return named.filter((wanted & READY) | or_else)
+    # As a CASE, so that PostgreSQL never prefers the index of versions, which most rows match.
+    is_ready = Q(Case(When(READY, then=True), default=False))
+    return named.filter((wanted & is_ready) | or_else)
 
 
 class Masked:

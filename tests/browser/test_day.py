@@ -37,6 +37,13 @@ def test_the_demo_is_marked_has_every_state_and_verifies(demo, visit):
         demo.environment = outside
 
 
+def test_the_demos_dangers_were_judged_in_time_and_a_few_wait(demo, visit):
+    desk = desk_of(demo, visit, "operator")
+    assert desk.request.get("/api/v1/safety/?verdict=danger").json()["count"] > 10
+    assert 2 <= desk.request.get("/api/v1/safety/?verdict=waiting").json()["count"] < 10
+    assert desk.request.get("/api/v1/breaks/?kind=unread").json()["count"] == 0
+
+
 def test_a_reporter_needs_no_javascript_and_no_mouse(demo, visit):
     page = visit(demo, phone=True, java_script_enabled=False)
     page.goto("/report/")

@@ -47,7 +47,7 @@ def test_a_bad_deployment_is_refused_whole(deployment, arguments, cause):
 def test_lineage_reaches_every_ancestor_once_and_takes_no_cycle(deployment):
     run("add_model", "basis/one", "--parent", "root/a", "--parent", "root/b", "--relation", "merge")
     run("add_model", "root/b", "--parent", "root/a")
-    trace = graph.Traces()[deployment.releases.get().pk]
+    trace = graph.Traces()[build.report(deployment).model_set_id]
     assert [model.name for model in trace.upstream] == ["basis/one", "root/a", "root/b"]
     with pytest.raises(Refused, match="cycle"):
         ai_models.add_model(actor=COMMAND, name="root/a", parents=[("acme/tuned", "finetune")])
