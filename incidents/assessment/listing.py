@@ -1,6 +1,7 @@
 """How reports come onto the safety list. Only a person's judgement, or erasure, takes one off."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -129,6 +130,14 @@ def take_readings(reasons: Mapping[int, Sequence[Reason]], old: Collection[int] 
             entry.last_detail = max(entry.last_detail, last_detail)
             _refresh(entry, report, own)
     store(SYSTEM, new, ended)
+
+
+@transaction.atomic
+def take_rating(report_id: int) -> None:
+    """List a report that the built-in model could not read, if its reporter rated it critical."""
+    with suppress(Conflict):  # erased meanwhile
+        if present(fresh_report(report_id)) is None:
+            take_readings({report_id: []})
 
 
 def _grounds_to_return(entry: SafetyEntry, own: list[Reason], *, is_old: bool) -> Reason | None:

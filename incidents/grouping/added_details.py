@@ -41,7 +41,8 @@ def _store(report_id: int, levels: dict[int, int]) -> None:
         return
     new = [level for pk, level in levels.items() if unrated().filter(pk=pk).update(gravity=level)]
     if new:
-        ReportAssessment.objects.filter(report=report).update(is_read_by_model=False)
+        # It is owed a new assessment, also if this job dies, and is no old report any more.
+        ReportAssessment.objects.filter(report=report).update(is_read_by_model=False, reader="")
     level = max(new, default=Severity.LOW)
     rated = ReportReview.objects.filter(report=report, severity__lt=level, added_gravity__lt=level)
     if not (rated.update(added_gravity=level) or level > report.gravity):

@@ -13,6 +13,9 @@ from incidents.transcripts import Turn
 
 CONTEXT = 300  # characters on each side of the sentence
 _PLACES = {"text": "", "summary": "Summary", "wish": "What they would like done"}
+_LEFT_BEHIND = (
+    "[What raised this was written to a company that had the report before. Ask the reporter.]"
+)
 _SPEAKERS = {"user": "Person", "assistant": "AI", "tool": "Tool"}
 
 
@@ -37,8 +40,6 @@ def of(viewer: Actor, entries: Sequence[SafetyEntry]) -> Iterator[list[Excerpt]]
 def _excerpts(words: VisibleReport, entry: SafetyEntry, *, is_routed: bool) -> list[Excerpt]:
     if words.is_withheld:
         return [Excerpt("", words.gist)]
-    if words.is_withheld:
-        return [Excerpt("", words.gist)]
     key, start, end = entry.danger_at or ("", 0, 0)
     name, _, number = key.partition(".")
     turns = words.transcript
@@ -58,6 +59,7 @@ def _excerpts(words: VisibleReport, entry: SafetyEntry, *, is_routed: bool) -> l
         for message in handovers.passed_on(report, messages) if is_routed else messages:
             if message.pk == int(number):
                 return [*text, _cut("Added later", report.masked.message(message), start, end)]
+        return [*text, Excerpt("Added later", "", _LEFT_BEHIND)]
     return [*text, *map(_turn, turns[-2:])]
 
 

@@ -10,7 +10,8 @@ from core.actors import Actor
 from core.db.counting import Counted, count
 from core.models import User
 from core.rights import Right
-from incidents.models import SafetyEntry
+from incidents.models import Report, SafetyEntry
+from incidents.models.masked import BEING_MASKED
 from incidents.reports import access
 
 Verdict = SafetyEntry.Verdict
@@ -63,6 +64,12 @@ def for_rows(found: QuerySet[SafetyEntry]) -> QuerySet[SafetyEntry]:
 
 def count_waiting(viewer: Actor) -> Counted:
     return count(without_copies(entries(viewer).filter(verdict=Verdict.WAITING)), MAX_COUNTED)
+
+
+def unread(viewer: Actor) -> QuerySet[Report]:
+    """The reports with words that the built-in model has yet to read, which the list may lack."""
+    own = Report.objects.all() if viewer.is_operator else access.inside_reports(viewer)
+    return own.filter(BEING_MASKED)
 
 
 def operators() -> QuerySet[User]:

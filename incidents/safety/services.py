@@ -12,7 +12,7 @@ from core.rights import Right
 from incidents.assessment import downgrades, listing
 from incidents.choices import Flag
 from incidents.models import Downgrade, Incident, Report, SafetyEntry
-from incidents.reports import counts
+from incidents.reports import counts, visible
 from incidents.reports.locking import report_for_triage
 from incidents.safety import selectors
 from incidents.safety.events import SAFETY_JUDGED, SAFETY_OWNED
@@ -71,6 +71,8 @@ def judge(*, actor: Actor, entry: SafetyEntry, verdict: str) -> SafetyEntry:
         return entry
     if (entry.verdict, entry.last_detail) != (seen.verdict, seen.last_detail):
         raise Conflict(f"Report {entry.report_id} has just changed. Read it again first.")
+    if verdict == Verdict.NO_DANGER and visible.read(actor, entry.report).is_withheld:
+        raise Conflict(f"Report {entry.report_id} is still being masked. Read it first.")
     now, is_judged, is_danger = clock.now(), verdict != Verdict.WAITING, verdict == Verdict.DANGER
     # Taking a judgement back leaves alone the copies that were judged at another time.
     entries = [

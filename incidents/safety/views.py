@@ -18,6 +18,7 @@ from incidents.safety import forms, selectors
 from incidents.safety.rows import rows
 
 Verdict = SafetyEntry.Verdict
+MAX_UNREAD = 10  # that are linked
 
 
 @login_required
@@ -26,8 +27,12 @@ def index(request: Request) -> HttpResponse:
     viewer, asked = request.viewer, request.GET
     view = asked["view"] if asked.get("view") in Verdict.values else Verdict.WAITING.value
     found = selectors.without_copies(selectors.entries(viewer))
+    unread = selectors.unread(viewer)
     if slug := asked.get("deployment"):
         found = found.filter(report__deployment__slug=slug)
+        unread = unread.filter(deployment__slug=slug)
+    # Sorted here, so that the database goes by the index of what is being masked.
+    unread_ids = sorted(unread.values_list("pk", flat=True)[: MAX_UNREAD + 1])
     by_verdict = {verdict: found.filter(verdict=verdict) for verdict in Verdict.values}
     counts = count_each(list(by_verdict.values()), selectors.MAX_COUNTED)
     order = SafetyEntry.RANKING if view == Verdict.WAITING else ("-judged_at", "pk")
@@ -39,6 +44,8 @@ def index(request: Request) -> HttpResponse:
         "page": page,
         "rows": rows(viewer, list(page)),
         "judged": next(iter(rows(viewer, ids_in([asked.get("judged", "")]))), None),
+        "unread": unread_ids[:MAX_UNREAD],
+        "has_more_unread": len(unread_ids) > MAX_UNREAD,
         "query": urlencode({"view": view, "deployment": slug or "", "page": str(page.number)}),
         "deployments": access.deployments(viewer)[:200],
     }

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from core import clock
 from core.actors import SYSTEM, reporter
+from core.errors import Conflict
 from core.jobs import queue, runner
 from core.log import events
 from core.models import Job
@@ -15,6 +16,8 @@ from core.webhooks.services import add_webhook
 from incidents.alerts import safety as alerts
 from incidents.assessment import listing
 from incidents.assessment.events import SAFETY_LISTED
+from incidents.engine.encoding import reader
+from incidents.grouping import added_details
 from incidents.models import Report, ReportAssessment, SafetyEntry
 from incidents.reports import backlog, counts
 from incidents.safety.services import judge
@@ -141,3 +144,40 @@ def test_upgrade_is_one_notice_and_sets_no_decision_aside(
     after = [build.fresh(incident) for incident in (rated, answered, new)]
     assert [(item.level, item.attention) for item in after] == [(2, ""), (4, ""), (4, "")]
     assert all(entry.listed_at.date() == clock.today() for entry in SafetyEntry.objects.all())
+
+
+def test_with_a_dead_reader_a_rating_lists_and_the_page_says_what_is_unread(
+    deployment, team, browse, monkeypatch
+):
+    rated = build.report(deployment, DANGER, severity=4, masked_only=True, is_masked=False)
+    unrated = build.report(deployment, f"{DANGER} Twice.", is_masked=False)
+    unrouted = build.report(None, DANGER, product="Some bot", is_masked=False)
+
+    def dead():
+        raise OSError("No model")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(reader, "load", dead)
+        runner.drain(["grouping"])
+    assert [entry.report for entry in SafetyEntry.objects.all()] == [rated]
+    page = browse(team).get("/safety/").text
+    assert "not complete" in page and f'"{unrated.get_absolute_url()}"' in page
+    assert f'"{unrouted.get_absolute_url()}"' not in page and "overdose" not in page
+    with pytest.raises(Conflict, match="still being masked"):
+        judge(actor=team, entry=listing.present(rated), verdict="no_danger")
+
+    with build.days_ago(-1):
+        runner.drain(["grouping"])
+    assert listing.present(rated).flags and listing.present(unrated)
+    assert "not complete" not in browse(team).get("/safety/").text
+
+
+def test_urgent_detail_brings_back_a_report_that_an_older_model_read(deployment, team):
+    report = build.report(deployment, HARMLESS, severity=4)
+    build.group()
+    judge(actor=team, entry=listing.present(report), verdict="no_danger")
+    ReportAssessment.objects.update(reader="an older one")
+    dialogue.add_to_report(actor=reporter(report.pk), text=DANGER)
+    added_details.rate_details(report.pk)
+    entry = listing.present(report)
+    assert (entry.verdict, entry.is_batch) == ("waiting", False)

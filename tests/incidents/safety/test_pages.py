@@ -59,6 +59,7 @@ def test_detail_for_a_former_company_is_not_shown_to_the_next(deployment, operat
     route_report(actor=operator, report=report, deployment=rival)
     page = browse(build.member(rival.deployer)).get(LIST).text
     assert f"Report {report.pk}" in page and "Only for Acme" not in page
+    assert "had the report before" in page  # or its harmless text would be cleared
 
 
 def test_danger_is_judged_without_scripts_offers_the_clocks_and_is_undone(listed, team, browse):
