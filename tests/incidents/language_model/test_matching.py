@@ -1,12 +1,14 @@
 import pytest
 from django.urls import reverse
 
-from core.actors import COMMAND
+from core.actors import COMMAND, SYSTEM
 from core.errors import Conflict
 from incidents.engine.language_model import matching as engine
 from incidents.grouping import assigning
+from incidents.grouping.events import REPORTS_SETTLED
+from incidents.grouping.placement import Moves
 from incidents.language_model import matching, merges
-from incidents.models import Incident, LanguageModel, MergeProposal
+from incidents.models import LanguageModel, MergeProposal
 from incidents.retention import services as retention
 from incidents.routing import services as routing
 from incidents.triage import regrouping
@@ -168,12 +170,15 @@ def test_a_title_is_masked_marked_and_erased(deployment, team, operator, model, 
 
 
 def test_a_title_goes_when_a_person_takes_a_report_out_and_is_written_anew(deployment, matched):
+    [late] = imported(deployment, "It insulted me on Friday")
+    moves = Moves(deployment.pk)  # wherever the encoder put it, it is now alone and free
+    moves.send({late.pk: moves.open()[0].pk})
+    moves.commit(SYSTEM, REPORTS_SETTLED)
     build.incident(matched[2])
     build.group()
     assert not homes(matched[3])[0].is_titled_by_model
-    imported(deployment, "It insulted me on Friday")
     work()
-    assert Incident.objects.get(reports__text__contains="insulted").team_title == title_of("Friday")
+    assert homes(late)[0].team_title == title_of("Friday")
 
 
 def test_no_title_is_kept_from_a_request_with_a_report_since_erased(

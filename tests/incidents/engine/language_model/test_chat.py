@@ -3,7 +3,15 @@ import time
 
 import pytest
 
-from incidents.engine.language_model.chat import Chat, Question, TooSlow, Unavailable, Unusable
+from incidents.engine.language_model.chat import (
+    Chat,
+    Question,
+    TooSlow,
+    Unavailable,
+    Unusable,
+    optional,
+    record,
+)
 from tests.chat_server import says, status
 
 QUESTION = Question("reading", "Read.", {"reports": [{"id": 1, "text": "It billed me twice"}]}, {})
@@ -133,3 +141,11 @@ def test_a_dead_server_is_unavailable_and_its_key_is_not_told():
 def test_a_real_server_without_the_model_is_unavailable(language_model):
     with pytest.raises(Unavailable, match="404"):
         Chat(language_model.base_url, "missing").ask(QUESTION)
+
+
+def test_a_real_server_holds_a_tiny_model_to_the_schema_and_counts_its_tokens(language_model):
+    schema, charged = record(theme=optional({"type": "string", "enum": ["wrong_charge"]})), []
+    chat = Chat(*language_model, seconds=120, charge=charged.append)
+    answer = chat.ask(Question("reading", "Give its theme, as JSON.", QUESTION.data, schema))
+    assert answer in ({"theme": "wrong_charge"}, {"theme": None})
+    assert chat.dialect == 0 and 30 < charged[0] < 200

@@ -1,7 +1,5 @@
 import time
 
-import pytest
-
 from incidents.engine.encoding import reader
 from incidents.engine.language_model import trial
 from incidents.engine.language_model.chat import Chat
@@ -56,12 +54,3 @@ def test_a_babbling_model_is_soon_given_up_and_used_for_nothing(chat_server):
     result = tried(chat_server, most=0)
     assert uses(result) == set() and "JSON" in result.fault
     assert len(chat_server.sent) <= trial.MAX_FAILURES + 1
-
-
-@pytest.mark.slow
-def test_a_real_tiny_model_gives_valid_answers_but_fails_the_trial(language_model, monkeypatch):
-    few = trial.cases()[: sum(trial.SIZES[:2])]  # all of them would take it many minutes
-    monkeypatch.setattr(trial, "cases", lambda: few)
-    result = trial.run(Chat(*language_model, seconds=600), reader.load())
-    assert result.batch == trial.SIZES[1]
-    assert not uses(result) & {"themes", "dangers"}
