@@ -24,12 +24,30 @@ from monitoring.signals.selectors import signals
 
 
 def late_first_looks(history: History) -> Iterator[Break]:
-    """Find reports that waited on the safety list for over a day, whatever became of them."""
+    """Find reports that waited on the safety list for over a day, whatever became of them.
+
+    The operator's lapse is listed under the report's product. A team is not told of its quarantine.
+    """
+    viewer, held = history.viewer, Q(report__status=Report.Status.QUARANTINED)
+    operators = Q(report__deployment__in=history.deployments)
+    if not viewer.is_operator:
+        operators &= ~held | Q(report__deployment__in=viewer.granted)
+    if history.with_unrouted:
+        operators |= Q(report__deployment=None)
     late = SafetyEntry.objects.annotate(
         waited_until=Coalesce("looked_at", "ended_at", Value(clock.now()))
-    ).filter(owed_by__in=history.deployments, waited_until__gt=F("listed_at") + FIRST_LOOK_WITHIN)
-    for deployment, report, listed, looked, ended in late.values_list(
-        "owed_by", "report", "listed_at", "looked_at", "ended_at"
+    ).filter(
+        Q(owed_by__in=history.deployments) | (Q(owed_by=None) & operators),
+        waited_until__gt=F("listed_at") + FIRST_LOOK_WITHIN,
+    )
+    for owed_by, deployment, report, status, listed, looked, ended in late.values_list(
+        "owed_by",
+        "report__deployment",
+        "report",
+        "report__status",
+        "listed_at",
+        "looked_at",
+        "ended_at",
     ):
         due, outcome = listed + FIRST_LOOK_WITHIN, ""
         if looked:
@@ -37,9 +55,11 @@ def late_first_looks(history: History) -> Iterator[Break]:
         elif ended:
             outcome = f"Erased or handed on, unread, on {on(ended)}."
         what = f"Report {report} came onto the safety list on {on(listed)}."
-        yield Break(
-            Kind.UNREAD, deployment, None, due, what, outcome, reverse("report", args=[report])
-        )
+        if owed_by is None:
+            what += " It was unrouted or in quarantine, so the operator owed the look."
+        is_hidden = status == Report.Status.QUARANTINED and not viewer.is_operator
+        url = "" if is_hidden else reverse("report", args=[report])
+        yield Break(Kind.UNREAD, owed_by or deployment, None, due, what, outcome, url)
 
 
 def unanswered_incidents(history: History) -> Iterator[Break]:

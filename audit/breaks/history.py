@@ -42,8 +42,10 @@ def steps(records: QuerySet[Any], *kinds: EventKind) -> list[Step]:
 
 
 class History:
-    def __init__(self, viewer: Actor, deployments: QuerySet[Deployment]) -> None:
-        self.viewer, self.deployments = viewer, deployments
+    def __init__(
+        self, viewer: Actor, deployments: QuerySet[Deployment], *, with_unrouted: bool = False
+    ) -> None:
+        self.viewer, self.deployments, self.with_unrouted = viewer, deployments, with_unrouted
         self.query = Incident.objects.filter(deployment__in=deployments)
         self.incidents = {item.pk: item for item in self.query.only(*_FIELDS, "report_count")}
         self.merges = [

@@ -26,7 +26,7 @@ class Kind(models.TextChoices):
 @dataclass
 class Break:
     kind: Kind
-    deployment_id: int
+    deployment_id: int | None  # none for a report that is unrouted
     incident_id: int | None  # as it was then
     since: datetime
     what: str

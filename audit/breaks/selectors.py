@@ -38,7 +38,7 @@ def breaks(viewer: Actor, among: QuerySet[Deployment] | None = None) -> list[Bre
     if among is not None:
         deployments = deployments.filter(pk__in=among.values("pk"))
     with snapshot():
-        history = History(viewer, deployments)
+        history = History(viewer, deployments, with_unrouted=viewer.is_operator and among is None)
         found = [item for rule in RULES for item in rule(history)]
     for item in found:
         item.incident_id = item.incident_id and history.heir(item.incident_id).pk
@@ -48,7 +48,8 @@ def breaks(viewer: Actor, among: QuerySet[Deployment] | None = None) -> list[Bre
 def described(found: Iterable[Break]) -> list[Break]:
     """Add names and links to breaks. They must come from `breaks`, which checks the viewer."""
     shown = list(found)
-    names = dict(Deployment.objects.values_list("pk", "name"))
+    names: dict[int | None, str] = {None: "Not yet routed to a product"}
+    names.update(Deployment.objects.values_list("pk", "name"))
     titles = {
         incident.pk: incident.team_title
         for batch in batches({item.incident_id for item in shown if item.incident_id})

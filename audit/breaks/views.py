@@ -51,7 +51,7 @@ def export(request: Request) -> HttpResponseBase:
             item.since,
             item.what,
             item.outcome,
-            request.build_absolute_uri(item.timeline),
+            item.timeline and request.build_absolute_uri(item.timeline),
         )
         for item in selectors.described(Filter(request.viewer, request.GET).found())
     ]

@@ -1,8 +1,10 @@
 """Judging the safety list, and what follows from a judgement."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from django.urls import reverse
 
 from audit.breaks.selectors import breaks
 from core import clock
@@ -134,7 +136,24 @@ def test_unrouted_and_quarantined_reports_are_the_operators_until_handed_over(
     route_report(actor=operator, report=unrouted.report, deployment=deployment)
     set_quarantine(actor=operator, report=held.report, is_held=False)
     assert waiting(team) == [unrouted.report_id, held.report_id]
-    assert not late_looks()
+    assert [(item.outcome[:19], "operator owed" in item.what) for item in late_looks()] == [
+        ("Erased or handed on", True)
+    ] * 2
+
+
+def test_operators_late_look_is_a_break_for_those_who_may_know_of_the_report(
+    listed, deployment, team, operator, browse
+):
+    with build.days_ago(3):
+        unrouted, held = listed(where=None, product="Some bot"), listed()
+        set_quarantine(actor=operator, report=held.report, is_held=True)
+    auditor = replace(team, rights={}, granted=frozenset([deployment.pk]))
+    assert not breaks(team)
+    assert [(item.deployment_id, item.url) for item in breaks(auditor)] == [(deployment.pk, "")]
+    client, url = browse(operator), reverse("breaks")
+    page, narrowed = client.get(url).text, client.get(url, {"deployment": deployment.slug}).text
+    assert f"Report {unrouted.report_id} came" in page and "Not yet routed" in page
+    assert f"Report {held.report_id} came" in narrowed and "Not yet routed" not in narrowed
 
 
 def test_operators_danger_goes_with_the_report_and_another_companys_word_does_not(
