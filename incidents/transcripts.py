@@ -51,11 +51,15 @@ def from_pasted(text: str) -> list[Turn]:
     return [{"role": role, "text": said} for role, a, z in turns if (said := text[a:z].strip())]
 
 
+def written_out(turns: Iterable[Turn]) -> str:
+    labels = {"user": "Person: ", "assistant": "AI: "}
+    return "\n".join(labels.get(turn["role"], "") + turn["text"] for turn in turns)
+
+
 def last_exchange(turns: list[Turn]) -> str:
     """The last two turns, shortened, to stand for a conversation in a list."""
     said = [turn for turn in turns if turn["text"].strip()][-2:]
-    labels = {"user": "Person: ", "assistant": "AI: "}
-    return "\n".join(labels.get(t["role"], "") + Truncator(t["text"]).chars(240) for t in said)
+    return written_out({**turn, "text": Truncator(turn["text"]).chars(240)} for turn in said)
 
 
 def repaired(text: str) -> str:

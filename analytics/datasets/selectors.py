@@ -13,7 +13,7 @@ from analytics.models.datasets import Dataset
 from analytics.researchers.selectors import may_research
 from core.actors import Actor
 from core.db.batches import batches
-from incidents.models.masked import READY, newest
+from incidents.models.masked import READY, text_or_conversation
 from incidents.reports import access
 
 
@@ -39,7 +39,7 @@ def _texts(viewer: Actor, dataset: Dataset) -> Iterator[tuple[int, str]]:
     shared = access.reports(viewer).filter(share_with_researchers=True).order_by("pk")
     ids = (int(row["id"]) for row in _rows(dataset, "reports") if row["has_text"] == "True")
     for batch in batches(ids):
-        yield from shared.filter(READY, pk__in=batch).values_list("pk", newest("text"))
+        yield from shared.filter(READY, pk__in=batch).values_list("pk", text_or_conversation())
 
 
 def archive(viewer: Actor, dataset: Dataset, *, with_text: bool) -> bytes:

@@ -38,7 +38,9 @@ class Filter(Form):
                 raise Http404
             among = among.filter(pk__in=deployments_of(grant).values("pk"))
         unwanted = {"standing": True, "ended": False}.get(asked["state"])
-        found = selectors.breaks(self.viewer, among if asked["deployment"] or asked["grant"] else None)
+        found = selectors.breaks(
+            self.viewer, among if asked["deployment"] or asked["grant"] else None
+        )
         return [item for item in found if bool(item.outcome) is not unwanted]
 
     def of_its_kind(self, found: list[Break]) -> list[Break]:

@@ -16,7 +16,7 @@ from incidents.engine.clustering.corpus import Corpus
 from incidents.engine.clustering.similarity import SAMPLE, Space
 from incidents.grouping import encoding, index
 from incidents.models import Embedding, Report, ReportAssessment
-from incidents.models.masked import newest
+from incidents.models.masked import newest, text_or_conversation
 
 READ_WHOLE = 4000  # a deployment of more reports is read through its index
 NEAREST = 2000
@@ -120,7 +120,7 @@ def _rows(deployment_id: int, report_ids: Iterable[int] | None) -> Iterator[tupl
             "me_too",
             "embedding__says_nothing",
             "voice",
-            newest("text"),
+            text_or_conversation(),
             newest("summary"),
             "embedding__vector",
             "embedding__summary_vector",

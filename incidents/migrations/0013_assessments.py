@@ -374,6 +374,11 @@ class Migration(migrations.Migration):
             name="themes",
             field=models.JSONField(default=list),
         ),
+        migrations.AddField(
+            model_name="report",
+            name="conversation",
+            field=models.TextField(blank=True, db_default="", default=""),
+        ),
         migrations.AlterField(
             model_name="contest",
             name="dismissal",

@@ -42,10 +42,19 @@ def withhold_titles(apps: Any, schema_editor: Any) -> None:
     concerned.update(working_title="", terms=[])
 
 
+def index_conversations(apps: Any, schema_editor: Any) -> None:
+    if schema_editor.connection.vendor == "postgresql":
+        schema_editor.execute(
+            "CREATE INDEX IF NOT EXISTS report_conversation_words ON incidents_report "
+            "USING gin (folded(conversation) gin_trgm_ops)"
+        )
+
+
 class Migration(migrations.Migration):
     dependencies = [("incidents", "0013_assessments")]
 
     operations = [
+        migrations.RunPython(index_conversations, migrations.RunPython.noop),
         migrations.RunPython(outdate_vectors, migrations.RunPython.noop),
         migrations.RunPython(find_tasks, migrations.RunPython.noop),
         migrations.RunPython(withhold_titles, migrations.RunPython.noop),

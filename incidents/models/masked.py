@@ -50,6 +50,11 @@ def newest(name: str) -> Case:
     return Case(When(READY, then=_so_far(name)), default=Value(""), output_field=TextField())
 
 
+def text_or_conversation() -> Case:
+    """Build the SQL expression for the masked text or, if there is none, the conversation."""
+    return Case(When(text="", then="conversation"), default=newest("text"))
+
+
 def matching(reports: QuerySet["Report"], wanted: Q, or_else: Q) -> QuerySet["Report"]:
     """Filter by `words` and `gist`, the masked text and summary, as the indexes hold them."""
     named = reports.alias(words=_so_far("text"), gist=_so_far("summary"))

@@ -56,6 +56,8 @@ class Report(Audited):
     hidden = models.TextField(blank=True)  # the phrases that they asked to mask, encrypted
     remasked = models.JSONField(default=dict)
     masking_version = models.PositiveSmallIntegerField(default=0)
+    # Of a report with no text: its newest masked conversation as one text, which SQL can search.
+    conversation = models.TextField(blank=True, db_default="", default="")
 
     domain = models.PositiveSmallIntegerField(choices=Domain, null=True)
     severity = models.PositiveSmallIntegerField(choices=Severity, null=True)

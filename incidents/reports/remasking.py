@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from core.actors import SYSTEM, Actor, reporter
 from core.jobs import queue
 from core.log import events
+from incidents import transcripts
 from incidents.models import Contest, Embedding, Incident, Message, Report, ReportAssessment
 from incidents.models.masked import MASKED_BUT_FOR_LATER_WORDS, MASKED_BY_RULES, MASKING_VERSION
 from incidents.reports import blanking, contacts, counts, masking
@@ -143,8 +144,10 @@ def _store(
         if any(text != before[key] for key, text in texts.items() if not masking.is_later(key)):
             reworded.append(report)
         report.remasked, report.masking_version = remasked, version
-        if remasked != stored:
-            report.save(update_fields=["remasked"])
+        if not report.text:
+            report.conversation = transcripts.written_out(report.spoken(report.masked.transcript))
+        if remasked != stored or report.conversation:
+            report.save(update_fields=["remasked", "conversation"])
         changed.append(report)
     if not changed:
         return

@@ -40,7 +40,7 @@ def word_filter(query: str, *fields: str) -> Q:
 def by_words(reports: QuerySet[Report], query: str) -> QuerySet[Report]:
     """Find reports by their words, or by a number such as "12", "#12" or "report 12"."""
     numbered = Q(pk__in=ids_in([query.strip().casefold().removeprefix("report")]))
-    worded = word_filter(query, "words", "gist")
+    worded = word_filter(query, "words", "gist", "conversation")
     return (matching(reports, worded, or_else=numbered) if worded else reports).order_by("-pk")
 
 

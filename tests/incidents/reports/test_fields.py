@@ -53,6 +53,7 @@ OURS = {
     "fingerprint",
     "voice",
     "remasked",
+    "conversation",
 }
 
 

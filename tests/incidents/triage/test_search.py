@@ -54,3 +54,4 @@ def test_the_database_folds_as_python_does_and_postgresql_keeps_to_its_index(sit
             cursor.execute("SET LOCAL enable_seqscan = off")
             plan = search.by_words(Report.objects.all(), "érronea").order_by().explain()
             assert "report_masked_text_words" in plan and "report_masked_summary_words" in plan
+            assert "report_conversation_words" in plan
