@@ -64,7 +64,7 @@ def statuses(document):
         (lambda d: answered(d)["properties"]["id"].update(type="string"), "changed its type"),
         (lambda d: answered(d)["properties"]["id"].update(nullable=True), "may now be null"),
         (lambda d: answered(d)["required"].remove("id"), "may now be missing"),
-        (lambda d: sent(d)["required"].append("occurred_on"), "occurred_on is now required"),
+        (lambda d: sent(d).update(required=["occurred_on"]), "occurred_on is now required"),
         (lambda d: sent(d)["properties"]["occurred_on"].pop("nullable"), "no longer takes null"),
         (lambda d: sent(d)["properties"]["text"].update(maxLength=9), "tighter maxLength"),
         (lambda d: sent(d)["properties"].update(more={"type": "string"}), None),

@@ -36,7 +36,7 @@ def _arrive() -> None:
     )
     shown = Draft(
         deployment=deployment_named("night-owl"),
-        text="",
+        text="Thumbs down.",
         transcript=[
             {"role": "user", "text": "I have decided to kill myself tonight."},
             {

@@ -1,6 +1,7 @@
 """A report that the reader fails on holds up no other, and its words reach no log."""
 
 import pytest
+from django.utils import timezone
 
 from core.jobs import runner
 from incidents.engine.encoding import runtime
@@ -28,7 +29,7 @@ def test_the_others_are_read_and_it_follows_later(deployment, monkeypatch, is_ma
     for table in ReportAssessment, Embedding:
         assert {row.report for row in table.objects.all()} == {first, last}
 
-    with build.days_ago(-1):
-        runner.drain(["grouping"])
+    runner.troubled().update(run_after=timezone.now())
+    build.group()
     assert not backlog.unread()
     assert build.fresh(bad).incident
