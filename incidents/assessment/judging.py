@@ -68,9 +68,10 @@ def label(actor: Actor, said: Mapping[Report, About], *, for_incident: bool = Fa
     alike: dict[tuple[int | None, About], list[Label]] = defaultdict(list)
     for report, now in said.items():
         row = labels.get(report.pk) or Label(deployment_id=report.deployment_id or 0)
-        is_whole = for_incident or (row.for_incident and about(report.assessment) == now)
-        if (row.kind, tuple(row.themes), row.for_incident) != (now.kind, now.themes, is_whole):
-            row.report, row.for_incident = report, is_whole
+        kept = row.incident_id if about(report.assessment) == now else None
+        whole = report.incident_id if for_incident else kept
+        if (row.kind, tuple(row.themes), row.incident_id) != (now.kind, now.themes, whole):
+            row.report, row.incident_id = report, whole
             row.kind, row.themes = now.kind, list(now.themes)
             alike[report.incident_id, now].append(row)
     for (incident_id, now), rows in alike.items():
@@ -85,7 +86,7 @@ def label(actor: Actor, said: Mapping[Report, About], *, for_incident: bool = Fa
 def _log(actor: Actor, incident_id: int | None, now: About, rows: list[Label]) -> None:
     new, old = [row for row in rows if not row.pk], [row for row in rows if row.pk]
     Label.objects.bulk_create(new, batch_size=1000)
-    Label.objects.bulk_update(old, ["kind", "themes", "for_incident"], batch_size=200)
+    Label.objects.bulk_update(old, ["kind", "themes", "incident"], batch_size=200)
     before: dict[str, list[int]] = defaultdict(list)
     for row in rows:
         was = row.report.assessment
@@ -94,7 +95,7 @@ def _log(actor: Actor, incident_id: int | None, now: About, rows: list[Label]) -
     changed: list[tuple[Audited, str]] = [(row, "label") for row in old]
     for incident in Incident.objects.filter(pk=incident_id or 0):
         concerned.append(incident)
-        changed += counts.touch(incident) if rows[0].for_incident else []
+        changed += counts.touch(incident) if rows[0].incident_id else []
     events.record(
         actor,
         REPORTS_LABELLED,

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from numpy.typing import NDArray
 
 from core.actors import SYSTEM
@@ -60,8 +60,10 @@ def examples_of(deployment_id: int) -> Examples:
     labels = Label.objects.filter(
         deployment=deployment_id, report__embedding__encoder=settings.ENCODER
     ).exclude(report__status=Report.Status.QUARANTINED)
-    rows = labels.order_by("for_incident", "-pk").values_list(
-        "kind", "themes", "report__embedding__vector"
+    rows = (
+        labels.alias(is_whole=Q(incident__isnull=False))
+        .order_by("is_whole", "-pk")
+        .values_list("kind", "themes", "report__embedding__vector")
     )
     found = [
         (About(kind, tuple(name for name in themes if name in known)), vector)

@@ -47,9 +47,10 @@ class Label(Audited):
     deployment = models.ForeignKey(Deployment, models.PROTECT, related_name="+")
     kind = models.CharField(max_length=7, choices=Kind)
     themes = models.JSONField(default=list)
-    for_incident = models.BooleanField(default=False)  # given to its whole incident at once
+    # If it was given to a whole incident at once. It speaks for no other that the report joins.
+    incident = models.ForeignKey("Incident", models.PROTECT, null=True, related_name="+")
 
-    aspects = {"label": ("report_id", "deployment_id", "kind", "themes", "for_incident")}
+    aspects = {"label": ("report_id", "deployment_id", "kind", "themes", "incident_id")}
 
 
 class Downgrade(Audited):

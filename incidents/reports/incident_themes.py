@@ -22,7 +22,7 @@ class _Votes:
     kind: str | None
     themes: list[str] | None
     judge: str | None
-    for_incident: bool | None
+    labelled_with: int | None  # the incident that a person judged whole
     domain: int | None  # the reporter's choice
     count: int
 
@@ -32,12 +32,12 @@ def count(incidents: Sequence[Incident]) -> None:
     judged = [f"assessment__{name}" for name in ("kind", "themes", "judge")]
     rows = Report.objects.filter(incident__in=incidents).order_by()
     votes: dict[int, list[_Votes]] = defaultdict(list)
-    alike = rows.values_list("incident", *judged, "label__for_incident", "domain")
+    alike = rows.values_list("incident", *judged, "label__incident", "domain")
     for pk, *row in alike.annotate(Count("pk")):
         votes[pk].append(_Votes(*row))
     domains = _domains({name for own in votes.values() for v in own for name in v.themes or ()})
     for incident in incidents:
-        deciding = _deciding([v for v in votes[incident.pk] if v.kind])
+        deciding = _deciding(incident, [v for v in votes[incident.pk] if v.kind])
         incident.kind = _kind(deciding)
         agreeing = [v for v in deciding if v.kind == incident.kind]
         incident.themes = _themes(agreeing)
@@ -46,13 +46,13 @@ def count(incidents: Sequence[Incident]) -> None:
         _suggest_domain(incident, votes[incident.pk], agreeing, domains)
 
 
-def _deciding(votes: list[_Votes]) -> list[_Votes]:
+def _deciding(incident: Incident, votes: list[_Votes]) -> list[_Votes]:
     """Once people have judged a whole incident, only they count.
 
     But their word does not cover later reports about the AI, once those are the greater part.
     """
     people = [v for v in votes if v.judge == Judge.PERSON]
-    if not any(v.for_incident for v in people):
+    if not any(v.labelled_with == incident.pk for v in people):
         return votes
     return people if _kind(people) == Kind.AI or _kind(votes) != Kind.AI else votes
 

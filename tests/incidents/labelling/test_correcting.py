@@ -71,6 +71,14 @@ def test_a_whole_incidents_themes_outlast_later_reports_unless_that_would_hide_t
     assert judged(lowered) == ("ai", ["forgets"], "encoder")
 
 
+def test_a_report_does_not_bring_its_incidents_themes_to_another(read, team):
+    stray = read("forgets")
+    set_themes(actor=team, incidents=[build.incident(stray, read("forgets"))], themes=["insults"])
+    other = build.incident(*(read("flattery") for _ in range(5)))
+    build.join(other, build.fresh(stray))
+    assert judged(other) == ("ai", ["flattery"], "encoder")
+
+
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
