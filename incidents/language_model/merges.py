@@ -12,7 +12,7 @@ from core.log import events
 from incidents.grouping.placement import Moves
 from incidents.language_model.events import MERGE_DECLINED, MERGE_PROPOSED
 from incidents.models import Incident, MergeProposal, Report
-from incidents.reports import counts
+from incidents.reports import counts, owing
 from incidents.reports.locking import for_triage
 from incidents.triage import regrouping
 
@@ -29,6 +29,7 @@ def carry_out(moves: Moves, pairs: Iterable[tuple[int, int]]) -> None:
         ids = list(Report.objects.filter(incident=source).values_list("pk", flat=True))
         moves.put(ids, target.pk, Report.Status.GROUPED)
         moves.redirect(source, target.pk)
+        owing.carry(source, target)
         moves.emptied.append(source)
 
 

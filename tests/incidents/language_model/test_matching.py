@@ -1,6 +1,9 @@
+from datetime import timedelta
+
 import pytest
 from django.urls import reverse
 
+from core import clock
 from core.actors import COMMAND, SYSTEM
 from core.errors import Conflict
 from incidents.engine.language_model import matching as engine
@@ -206,6 +209,16 @@ def test_the_machines_own_incidents_are_merged_and_their_links_live(deployment, 
     assert not (build.fresh(monday).touched or MergeProposal.objects.exists())
 
 
+def test_its_merge_does_not_restart_a_deadline(deployment, matched, model):
+    monday, friday = homes(matched[0], matched[2])
+    since = clock.now() - timedelta(days=30)
+    Incident.objects.filter(pk=friday.pk).update(owed_for="repeats", owed_since=since)
+    model.answer = merge_all
+    imported(deployment, f"{CRASH}, on Sunday")
+    work()
+    assert build.fresh(friday).current() == monday and build.fresh(monday).owed_since == since
+
+
 @pytest.fixture
 def proposal(deployment, matched, model):
     triage.triage(actor=COMMAND, incident=homes(matched[2])[0], severity=2)
@@ -224,6 +237,13 @@ def test_a_merge_with_a_touched_incident_waits_for_a_person(proposal, matched, t
     assert set(homes(*matched)) == {proposal.target} and proposal.target.touched and url not in page
     with pytest.raises(Conflict):
         merges.answer_proposal(actor=team, proposal=proposal, is_accepted=False)
+
+
+def test_a_proposal_goes_once_either_incident_is_merged_elsewhere(proposal, team, browse):
+    other = build.incident(build.report(proposal.deployment))
+    regrouping.merge(actor=team, target=other, incident_ids=[proposal.target_id])
+    page = browse(team).get(proposal.source.get_absolute_url()).text
+    assert reverse("accept_merge", args=[proposal.pk]) not in page
 
 
 def test_a_declined_merge_is_not_proposed_again(deployment, proposal, matched, team, browse):
