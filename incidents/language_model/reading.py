@@ -16,6 +16,7 @@ from incidents.language_model import backlog, state
 from incidents.language_model.events import REPORT_SUMMARISED
 from incidents.models import LanguageModel, Report, ReportAssessment
 from incidents.reports.backlog import owe_embedding
+from incidents.themes import THEMES
 from supplychain.locking import lock
 
 Use = LanguageModel.Use
@@ -58,7 +59,8 @@ def _parts(report: Report) -> dict[str, str]:
 def read(model: LanguageModel, reports: list[Report]) -> None:
     deployment_id = reports[0].deployment_id or 0
     parts = [_parts(report) for report in reports]
-    found = reading.read(state.chat(), parts, vocabulary.in_use(deployment_id))
+    # Not the deployer's own themes: their words are unmasked, and would be instructions.
+    found = reading.read(state.chat(), parts, THEMES)
     answers = {reports[at]: answer for at, answer in found.items()}
     summaries = {
         report: names.mask_about(report, answer.summary)
