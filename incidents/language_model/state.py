@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet
 
 from core import clock, keys
 from incidents.engine.encoding.models import READER
-from incidents.engine.language_model.chat import Chat, TooSlow, Unavailable, Unusable
+from incidents.engine.language_model.chat import Chat, Failed, TooSlow, Unavailable, Unusable
 from incidents.models import LanguageModel, LanguageModelDay
 
 MAX_PAUSE = 900  # seconds
@@ -68,7 +68,7 @@ def note_failure(model: LanguageModel, error: Unavailable | Unusable, size: int 
     """Ask for less where the size of the request may be the cause, and else wait a while."""
     own = row(model)
     own.update(error=str(error), error_at=clock.now())
-    if size > 1 and isinstance(error, Unusable | TooSlow):
+    if size > 1 and isinstance(error, Unusable | Failed):
         own.update(batch=max(min(model.batch, size) // 2, 1))
         if isinstance(error, Unusable):
             return

@@ -9,7 +9,7 @@ from rich.progress import Progress
 
 from core.actors import SYSTEM
 from core.jobs import queue, waiting
-from incidents.engine.language_model.chat import Unavailable, Unusable
+from incidents.engine.language_model.chat import Failed, Unavailable, Unusable
 from incidents.grouping import progress
 from incidents.language_model import backlog, selectors, services, state
 from incidents.models import LanguageModel, Report
@@ -56,7 +56,7 @@ def step() -> None:
         elif reports := matching.next_batch(model, deployment_id):
             matching.match(model, reports)
     except (Unavailable, Unusable) as error:
-        if len(reports) == 1 and isinstance(error, Unusable):
+        if len(reports) == 1 and isinstance(error, Unusable | Failed):
             backlog.note_attempt([reports[0].pk])
         state.note_failure(model, error, len(reports))
     else:

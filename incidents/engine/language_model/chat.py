@@ -22,6 +22,7 @@ DIALECTS: tuple[tuple[str, bool, Json], ...] = (
     ("max_tokens", False, {}),  # a server that has no schemas
 )
 _REFUSED = (400, 413, 422)
+_FAILED = (403, 500)  # as some servers answer a text that they forbid, or choke on
 
 
 class Unavailable(Exception):
@@ -32,7 +33,11 @@ class Unavailable(Exception):
         self.retry_after = retry_after
 
 
-class TooSlow(Unavailable):
+class Failed(Unavailable):
+    """The server took the request and failed, so what the request holds may be the cause."""
+
+
+class TooSlow(Failed):
     """The deadline passed."""
 
 
@@ -145,7 +150,8 @@ class Chat:
             if status not in _REFUSED:
                 wait = headers.get("retry-after", "")
                 seconds = int(wait[:9]) if wait.isdecimal() else 0
-                raise Unavailable(f"The server answered with status {status}.", seconds)
+                error = Failed if status in _FAILED else Unavailable
+                raise error(f"The server answered with status {status}.", seconds)
         raise Unusable(f"The server refused the request, with status {status}.")
 
     def _send(self, request: Json, seconds: float) -> http.Answer:

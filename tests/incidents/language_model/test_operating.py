@@ -83,10 +83,11 @@ def test_a_dead_model_is_asked_again_after_a_pause(deployment, model):
     assert state.current().failures == 0
 
 
-def test_a_report_that_the_server_refuses_holds_up_no_other(deployment, model):
+@pytest.mark.parametrize("code", [400, 403, 500])
+def test_a_report_that_the_server_refuses_holds_up_no_other(deployment, model, code):
     *others, refused = imported(deployment, *TEXTS, "A quokka on Monday")
-    model.answer = lambda data: status(400) if "quokka" in str(data) else answer(data)
-    for minutes in range(3):
+    model.answer = lambda data: status(code) if "quokka" in str(data) else answer(data)
+    for minutes in range(8):
         with later(minutes=minutes):
             work()
     assert len(set(homes(*others))) == 1 and build.fresh(refused).summary == ""
