@@ -73,9 +73,10 @@ def match(model: LanguageModel, reports: list[Report]) -> None:
             targets |= _place(moves, own, listed, title)
         moves.send(targets)
         _mark(targets, Match.PLACED)
-        merges.carry_out(
-            moves, [(shown[a].incident_id, shown[b].incident_id) for a, b in found.merges]
-        )
+        pairs = [(shown[a].incident_id, shown[b].incident_id) for a, b in found.merges]
+        # Anyone can send a report that asks for merges, and the machine's have no undo.
+        is_public = any(report.channel == Report.Channel.FIRST_HAND for report in reports)
+        merges.carry_out(moves, pairs, only_propose=is_public)
         moves.commit(SYSTEM, REPORTS_MATCHED, deployment=deployment_id)
         answered = {at for group in found.groups for at in group.reports}
         backlog.note_attempt([r.pk for at, r in enumerate(reports) if at not in answered])

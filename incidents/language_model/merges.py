@@ -17,13 +17,13 @@ from incidents.reports.locking import for_triage
 from incidents.triage import regrouping
 
 
-def carry_out(moves: Moves, pairs: Iterable[tuple[int, int]]) -> None:
+def carry_out(moves: Moves, pairs: Iterable[tuple[int, int]], *, only_propose: bool) -> None:
     """Merge incidents that only the machine has touched, and leave the others for a person."""
     for one, into in pairs:
         source, target = moves.current(one), moves.current(into)
         if source.pk == target.pk:
             continue
-        if source.touched or target.touched:
+        if only_propose or source.touched or target.touched:
             _propose(*sorted((source, target), key=lambda incident: incident.touched))
             continue
         ids = list(Report.objects.filter(incident=source).values_list("pk", flat=True))

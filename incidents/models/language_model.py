@@ -39,7 +39,7 @@ class LanguageModelDay(models.Model):
 
 
 class MergeProposal(models.Model):
-    """That a language model takes two incidents for one, where a person has worked on either."""
+    """That a language model takes two incidents for one, for a person to decide."""
 
     deployment = models.ForeignKey(Deployment, models.PROTECT, related_name="+")
     source = models.ForeignKey("Incident", models.PROTECT, related_name="+")
