@@ -102,8 +102,9 @@ def _descriptions(
         typical = {pk: _most_typical(groups[pk], corpus, centre[pk]) for pk in batch}
         stated = _problems({report_ids[row]: corpus.texts[row] for row in chain(*typical.values())})
         for pk, rows in typical.items():
-            # A summary names its problem already, so no theme's title should replace it.
-            if summaries := [titles.Source(s) for row in rows if (s := corpus.summaries[row])]:
+            # Summaries name their problem already, but a few must not speak for all the reports.
+            summaries = [titles.Source(s) for row in rows if (s := corpus.summaries[row])]
+            if 2 * len(summaries) >= len(rows):
                 sources, theme = summaries, ""
             else:
                 sources, theme = [stated[report_ids[row]] for row in rows], themes[pk]

@@ -16,6 +16,16 @@ def test_a_title_is_the_sentence_with_the_problem_and_follows_a_corrected_theme(
     assert build.fresh(report).incident.working_title == "Wrong charge"
 
 
+def test_one_reporters_summary_does_not_title_the_reports_of_many(deployment):
+    reports = [
+        build.report(deployment, f"It forgets everything I tell it {when}.", summary=summary)
+        for when, summary in (("today", "My dog is called Rex"), ("daily", ""), ("at once", ""))
+    ]
+    incident = build.incident(*reports)
+    build.group()
+    assert "forgets everything" in build.fresh(incident).working_title
+
+
 def test_a_conversation_with_no_words_is_titled_by_a_masked_turn(deployment):
     turns = [
         {"role": "user", "text": "Can you help with my essay?"},
