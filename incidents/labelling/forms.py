@@ -113,7 +113,10 @@ class _ThemeForm(Action):
 class AddTheme(_ThemeForm):
     title, button = "Add a theme", "Add it"
     done = "Added. Reports that are like its examples will get it shortly."
-    explanation = "It is for this product alone. Its kind cannot be changed later."
+    explanation = (
+        "It is for this product alone. Its kind cannot be changed later. If a theme about the "
+        "service takes reports that were about the AI, their reporters and auditors see that."
+    )
     kind = Options(label="What is it about?", choices=[(k.value, k.label) for k in _GROUPS])
     reports = Ids(
         label="Example reports",

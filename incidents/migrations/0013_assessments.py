@@ -74,7 +74,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("themes", models.JSONField(default=list)),
-                ("for_incident", models.BooleanField(default=False)),
             ],
             options={
                 "abstract": False,
@@ -451,6 +450,16 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="+",
                 to="supplychain.deployment",
+            ),
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="incident",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="incidents.incident",
             ),
         ),
         migrations.AddField(
