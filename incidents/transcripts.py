@@ -8,6 +8,7 @@ from itertools import takewhile
 from django.utils.text import Truncator
 
 Turn = dict[str, str]
+_SHOWN_AS = {"user": "Person: ", "assistant": "AI: "}
 ROLES = ("user", "assistant", "system", "tool", "unknown")
 PROMPT_ROLES = ("system", "developer")
 _SPEAKER = re.compile(
@@ -52,8 +53,11 @@ def from_pasted(text: str) -> list[Turn]:
 
 
 def written_out(turns: Iterable[Turn]) -> str:
-    labels = {"user": "Person: ", "assistant": "AI: "}
-    return "\n".join(labels.get(turn["role"], "") + turn["text"] for turn in turns)
+    return "\n".join(_SHOWN_AS.get(turn["role"], "") + turn["text"] for turn in turns)
+
+
+def without_speakers(written: str) -> str:
+    return re.sub(f"(?m)^({'|'.join(_SHOWN_AS.values())})", "", written)
 
 
 def last_exchange(turns: list[Turn]) -> str:

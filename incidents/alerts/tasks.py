@@ -6,7 +6,7 @@ from core.jobs.queue import job
 from core.models import Event
 from incidents.alerts import digest, safety
 from incidents.alerts import services as alerts
-from incidents.assessment.events import SAFETY_HANDED_OVER, SAFETY_LISTED
+from incidents.assessment.events import SAFETY_LISTED
 
 
 @job("announce_new", every=timedelta(minutes=5), on=alerts.STIRRING)
@@ -15,7 +15,7 @@ def announce_new(key: str) -> None:
     alerts.announce_new()
 
 
-@job("announce_listed", every=timedelta(minutes=5), on=[SAFETY_LISTED, SAFETY_HANDED_OVER])
+@job("announce_listed", every=timedelta(minutes=5), on=[SAFETY_LISTED])
 def announce_listed(key: str) -> None:
     safety.announce()
     if safety.untold().exists():

@@ -10,6 +10,7 @@ from django.db import transaction
 from core import clock, keys
 from core.actors import SYSTEM, Actor
 from core.errors import Conflict
+from core.jobs import queue
 from core.log import events
 from core.models import Audited
 from incidents.assessment import downgrades
@@ -49,7 +50,7 @@ def _holder(report: Report) -> int | None:
 
 
 def _copy_key(report: Report) -> str:
-    """A key that is equal only where the text, the conversation and all later details are."""
+    """A key that is equal only where the text, the conversation, later details and files are."""
     texts = masking.originals(report)
     if report.summary_source == Report.SummarySource.MODEL:
         texts["summary"] = ""
@@ -58,7 +59,9 @@ def _copy_key(report: Report) -> str:
         for key, text in texts.items()
         if key.partition(".")[0] in ("text", "summary", "transcript", "wish", "message")
     ]
-    return keys.fingerprint("safety", repr([said, [t["role"] for t in report.transcript]]))[:32]
+    roles = [turn["role"] for turn in report.transcript]
+    files = sorted(report.attachments.values_list("sha256", flat=True))
+    return keys.fingerprint("safety", repr([said, roles, files]))[:32]
 
 
 def new_entry(report: Report, reason: Reason, **more: Any) -> SafetyEntry:
@@ -127,6 +130,8 @@ def take_readings(reasons: Mapping[int, Sequence[Reason]], old: Collection[int] 
             ended.append(entry)
             new.append(new_entry(report, later, last_detail=last_detail, is_return=True))
         else:
+            if last_detail > entry.last_detail and report.pk not in old:
+                _tell_again(entry)
             entry.last_detail = max(entry.last_detail, last_detail)
             _refresh(entry, report, own)
     store(SYSTEM, new, ended)
@@ -196,7 +201,12 @@ def hand_over(actor: Actor, report_id: int) -> None:
         entry.deployment_id = _holder(report)
         events.save(actor, SAFETY_HANDED_OVER, entry, "place", about=[report])
         if entry.verdict == Verdict.DANGER:
-            SafetyEntry.objects.filter(pk=entry.pk).update(announced_at=None, is_batch=False)
+            _tell_again(entry)
+
+
+def _tell_again(entry: SafetyEntry) -> None:
+    SafetyEntry.objects.filter(pk=entry.pk).update(announced_at=None, is_batch=False)
+    queue.enqueue("announce_listed")
 
 
 def erase(report: Report) -> list[tuple[Audited, str]]:

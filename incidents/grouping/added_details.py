@@ -1,6 +1,7 @@
-"""Reading for gravity what reporters add to their reports."""
+"""Reading for gravity what reporters add to their reports, and taking up what was set aside."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
@@ -12,7 +13,7 @@ from core.log import events
 from incidents.choices import Severity
 from incidents.grouping.events import REPORT_DETAIL_RATED, REPORT_TAKEN_UP
 from incidents.grouping.placement import Moves
-from incidents.models import Embedding, Message, Report, ReportAssessment
+from incidents.models import Embedding, Message, Report, ReportAssessment, SafetyEntry
 from incidents.models.incidents import ReportReview
 from incidents.reports import counts
 from incidents.reports.locking import fresh_report
@@ -52,11 +53,21 @@ def _store(report_id: int, levels: dict[int, int]) -> None:
     about = [report, report.incident] if report.incident else [report]
     events.record(SYSTEM, REPORT_DETAIL_RATED, about=about, data=data)
     counts.recount(filter(None, [report.incident]))
-    if (
-        report.deployment_id
-        and report.status == Report.Status.SET_ASIDE
-        and level >= Severity.SERIOUS
-    ):
+    if level >= Severity.SERIOUS:
+        _take_up(report)
+
+
+@transaction.atomic
+def take_up_danger(report_id: int) -> None:
+    """Have a report grouped that was set aside, if a person has judged it a danger."""
+    with suppress(Conflict):  # erased meanwhile
+        report = fresh_report(report_id)
+        if report.safety_entries.filter(ended_at=None, verdict=SafetyEntry.Verdict.DANGER):
+            _take_up(report)
+
+
+def _take_up(report: Report) -> None:
+    if report.deployment_id and report.status == Report.Status.SET_ASIDE:
         moves = Moves(report.deployment_id)
         moves.put([report.pk], None, Report.Status.WAITING)
         moves.commit(SYSTEM, REPORT_TAKEN_UP, report=report.pk)

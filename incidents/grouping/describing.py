@@ -17,6 +17,7 @@ from incidents.engine.clustering.corpus import Corpus
 from incidents.engine.text import terms, titles
 from incidents.grouping import encoding, index, voices
 from incidents.models import Incident, Report, ReportAssessment
+from incidents.transcripts import without_speakers
 from supplychain.locking import lock
 
 CONTRAST_ROWS = 3000  # of the deployment's other reports, to tell which terms stand out
@@ -93,7 +94,8 @@ def _descriptions(
     groups: dict[int, list[int]], corpus: Corpus, report_ids: list[int]
 ) -> dict[int, Description]:
     texts = [
-        f"{summary}.{text}" for text, summary in zip(corpus.texts, corpus.summaries, strict=True)
+        f"{summary}.{without_speakers(text)}"
+        for text, summary in zip(corpus.texts, corpus.summaries, strict=True)
     ]
     words, found = terms.distinguishing(groups, texts), {}
     for batch in batches(groups):

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from django.conf import settings
-from django.db.models import Case, Min, Q, When
+from django.db.models import Case, Exists, Min, OuterRef, Q, When
 from numpy.typing import NDArray
 
 from core.db.batches import batches
 from incidents.engine.clustering.corpus import Corpus
 from incidents.engine.clustering.similarity import SAMPLE, Space
 from incidents.grouping import encoding, index
-from incidents.models import Embedding, Report, ReportAssessment
+from incidents.models import Embedding, Report, ReportAssessment, SafetyEntry
 from incidents.models.masked import newest, text_or_conversation
 
 READ_WHOLE = 4000  # a deployment of more reports is read through its index
@@ -23,6 +23,11 @@ NEAREST = 2000
 NEAREST_FOR_EACH = 20
 STAND_FOR_AN_INCIDENT = 200  # its newest reports, in a large deployment
 IS_HELD = Q(incident__touched=True) | Q(assessment__match=ReportAssessment.Match.PLACED)
+
+# A danger needs an incident, for its severity and legal clocks, however little the report says.
+_DANGER = SafetyEntry.objects.filter(
+    report=OuterRef("pk"), ended_at=None, verdict=SafetyEntry.Verdict.DANGER
+)
 
 
 class Member(NamedTuple):
@@ -118,7 +123,7 @@ def _rows(deployment_id: int, report_ids: Iterable[int] | None) -> Iterator[tupl
             "status",
             Case(When(IS_HELD, True), default=False),
             "me_too",
-            "embedding__says_nothing",
+            Case(When(Exists(_DANGER), False), default="embedding__says_nothing"),
             "voice",
             text_or_conversation(),
             newest("summary"),

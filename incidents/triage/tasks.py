@@ -6,6 +6,7 @@ from core.accounts.events import MEMBER_REMOVED, MEMBER_SET
 from core.jobs.queue import job
 from incidents.assessment.events import SAFETY_HANDED_OVER
 from incidents.grouping import added_details
+from incidents.safety.events import SAFETY_JUDGED
 from incidents.triage import unassigning, upgrade_repairs
 from incidents.triage.events import CORRECTION_UNDONE, REPORT_ADDED_TO
 
@@ -13,6 +14,11 @@ from incidents.triage.events import CORRECTION_UNDONE, REPORT_ADDED_TO
 @job("rate_details", queue="grouping", on=[REPORT_ADDED_TO], key=lambda event: event.data["report"])
 def rate_details(report: str) -> None:
     added_details.rate_details(int(report))
+
+
+@job("take_up_danger", on=[SAFETY_JUDGED], key=lambda event: event.data["report"])
+def take_up_danger(report: str) -> None:
+    added_details.take_up_danger(int(report))
 
 
 @job("find_unrated_details", every=timedelta(hours=1))

@@ -47,3 +47,6 @@ def test_grouping_reads_its_words(relay):
     build.group()
     [text] = voices.load(relay.deployment_id).corpus.texts
     assert "my insulin" in text
+    build.settle(relay.deployment)
+    terms = build.fresh(relay).incident.terms
+    assert "insulin" in terms and "person" not in terms

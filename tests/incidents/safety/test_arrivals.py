@@ -1,10 +1,13 @@
 """From a report's arrival to the team's being told, with the real reader."""
 
+import io
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.db import transaction
+from PIL import Image
 
 from core import clock
 from core.actors import SYSTEM, reporter
@@ -16,11 +19,12 @@ from core.webhooks.services import add_webhook
 from incidents.alerts import safety as alerts
 from incidents.assessment import listing
 from incidents.assessment.events import SAFETY_LISTED
+from incidents.attachments import uploads
 from incidents.engine.encoding import reader
 from incidents.grouping import added_details
 from incidents.models import Report, ReportAssessment, SafetyEntry
 from incidents.reports import backlog, counts
-from incidents.safety.services import judge
+from incidents.safety.services import add_report, judge
 from incidents.triage import dialogue
 from incidents.triage.services import triage
 from tests import build
@@ -166,8 +170,8 @@ def test_with_a_dead_reader_a_rating_lists_and_the_page_says_what_is_unread(
     with pytest.raises(Conflict, match="still being masked"):
         judge(actor=team, entry=listing.present(rated), verdict="no_danger")
 
-    with build.days_ago(-1):
-        runner.drain(["grouping"])
+    runner.hurry(runner.troubled())
+    runner.drain(["grouping"])
     assert listing.present(rated).flags and listing.present(unrated)
     assert "not complete" not in browse(team).get("/safety/").text
 
@@ -181,3 +185,37 @@ def test_urgent_detail_brings_back_a_report_that_an_older_model_read(deployment,
     added_details.rate_details(report.pk)
     entry = listing.present(report)
     assert (entry.verdict, entry.is_batch) == ("waiting", False)
+
+
+def test_urgent_detail_to_a_known_danger_is_told_once(deployment, team, subjects):
+    report = build.report(deployment, DANGER)
+    build.group()
+    judge(actor=team, entry=listing.present(report), verdict="danger")
+    subjects()
+    for text, count in (DANGER, 1), ("Thank you for the refund.", 0):
+        dialogue.add_to_report(actor=reporter(report.pk), text=text)
+        build.group()
+        assert sum("safety list" in subject for subject in subjects()) == count
+    assert listing.present(report).owner == team.user
+
+
+def test_danger_that_was_set_aside_gets_a_critical_incident(deployment, team):
+    report = build.report(deployment, "Hello")
+    build.settle(deployment)
+    assert build.fresh(report).status == "set_aside"
+    judge(actor=team, entry=add_report(actor=team, report=report), verdict="danger")
+    build.run_jobs()
+    build.settle(deployment)
+    assert build.fresh(report).incident.level == 4
+
+
+def test_same_words_with_other_files_are_not_judged_together(deployment, team):
+    reports = [build.report(deployment, "See the screenshot.") for _ in range(2)]
+    for report, colour in zip(reports, ("red", "blue"), strict=True):
+        picture = io.BytesIO()
+        Image.new("RGB", (8, 8), colour).save(picture, "PNG")
+        files = uploads.clean([SimpleUploadedFile("shot.png", picture.getvalue())])
+        dialogue.add_to_report(actor=reporter(report.pk), text="", files=files)
+    first, second = (add_report(actor=team, report=report) for report in reports)
+    judge(actor=team, entry=first, verdict="no_danger")
+    assert build.fresh(second).verdict == "waiting"
