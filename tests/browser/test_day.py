@@ -39,6 +39,7 @@ def test_the_demo_is_marked_has_every_state_and_verifies(demo, visit):
 
 def test_the_demos_dangers_were_judged_in_time_and_a_few_wait(demo, visit):
     desk = desk_of(demo, visit, "operator")
+    assert desk.url.endswith("/safety/")
     assert desk.request.get("/api/v1/safety/?verdict=danger").json()["count"] > 10
     assert 2 <= desk.request.get("/api/v1/safety/?verdict=waiting").json()["count"] < 10
     assert desk.request.get("/api/v1/breaks/?kind=unread").json()["count"] == 0
@@ -183,6 +184,7 @@ def test_triaging_an_incident_takes_at_most_three_keys(demo, visit):
 
 def test_a_team_mends_the_grouping_replies_and_publishes(demo, visit):
     desk = desk_of(demo, visit, "larkspur")
+    desk.goto("/queue/")
     desk.get_by_role("link", name="Cites studies and guidelines").click()
     home = desk.url
     for box in desk.locator("h2:text('All reports') + ul [type=checkbox]").all()[:2]:
@@ -216,6 +218,7 @@ def test_a_team_mends_the_grouping_replies_and_publishes(demo, visit):
 
 def test_the_operator_works_through_one_inbox(demo, visit):
     desk = desk_of(demo, visit, "operator")
+    desk.goto("/inbox/")
     desk.get_by_role("listitem").filter(has_text="Parkwise").get_by_role(
         "link", name="Route"
     ).click()

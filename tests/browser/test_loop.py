@@ -51,6 +51,7 @@ def test_a_report_goes_to_verified_and_then_to_regressed(kind, request, visit):
     wait_for(lambda: len({row["incident"] for row in site.export("nurse")}) == 1, 10)
 
     desk = sign_in(visit(site), "team@example.org", password)
+    desk.goto("/queue/")
     desk.locator(".queue .title").click()
     expect(desk.get_by_role("complementary")).to_contain_text("basis/one")
     desk.get_by_label("Severity", exact=True).select_option("Critical")
@@ -107,6 +108,7 @@ def test_real_complaints_import_while_the_site_takes_reports(kind, request, visi
 
     password = site.add_user("friend@example.org", "--member-of", "Friendly")
     desk = sign_in(visit(site), "friend@example.org", password)
+    desk.goto("/queue/")
     desk.locator(".queue .current").wait_for()
     desk.keyboard.press("2")
     expect(desk.get_by_role("status")).to_contain_text("to moderate")
