@@ -93,5 +93,5 @@ def proposals(viewer: Actor) -> QuerySet[MergeProposal]:
 
 
 def open_proposals(viewer: Actor) -> QuerySet[MergeProposal]:
-    found = proposals(viewer).filter(answered_at=None)
-    return found.filter(source__report_count__gt=0, target__report_count__gt=0).order_by("-pk")
+    found = proposals(viewer).filter(answered_at=None, source__merged_into=None)
+    return found.filter(source__report_count__gt=0).order_by("-pk")
