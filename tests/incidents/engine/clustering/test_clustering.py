@@ -19,13 +19,12 @@ def scattered(truth):
     return unit(centres[truth] + 0.5 * noise)
 
 
-def cluster(points, stated=None):
+def cluster(points):
     def points_of(rows):
         assert len(rows) <= linkage.BLOCK
         return points[rows]
 
-    stated = np.zeros(len(points), dtype=np.int64) if stated is None else stated
-    return linkage.cluster(points, points_of, stated, cut=0.5)
+    return linkage.cluster(points, points_of, cut=0.5)
 
 
 def test_a_group_larger_than_a_block_comes_out_whole():
@@ -42,21 +41,13 @@ def test_identical_rows_do_not_stall_the_halving():
     assert len(set(cluster(unit(np.ones((500, 8), dtype=np.float32))))) == 1
 
 
-def test_different_mishaps_stay_apart_across_blocks():
-    stated = np.zeros(400, dtype=np.int64)
-    stated[[0, -1]] = 1, 2
-    labels = cluster(scattered(np.zeros(400, dtype=int)), stated)
-    assert labels[0] != labels[-1]
-
-
-def absorbed(strays, stated=(0, 0)):
+def absorbed(strays):
     """Label two groups of three, and two strays with the given likeness to each group."""
     points = np.zeros((8, 4), dtype=np.float32)
     points[:3, 0] = points[3:6, 1] = 1
     points[6:, :2] = strays
     points[6:, 2:] = 0.8 * np.eye(2)
-    stated = np.array([0] * 6 + list(stated))
-    return linkage.cluster(points, points.__getitem__, stated, cut=0.5, absorb=True)
+    return linkage.cluster(points, points.__getitem__, cut=0.5, absorb=True)
 
 
 def test_a_stray_is_absorbed_only_by_a_group_that_is_clearly_its_nearest():
@@ -67,9 +58,3 @@ def test_a_stray_is_absorbed_only_by_a_group_that_is_clearly_its_nearest():
 
 def test_a_stray_far_from_every_group_stays_alone():
     assert len(set(absorbed([(0.2, 0.0), (0.0, 0.2)]))) == 4
-
-
-def test_one_group_does_not_absorb_two_different_mishaps():
-    labels = absorbed([(0.4, 0.0), (0.4, 0.0)], stated=(1, 2))
-    assert labels[6] != labels[7]
-    assert labels[0] in labels[6:]
