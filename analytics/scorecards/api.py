@@ -34,6 +34,9 @@ class ScorecardSerializer(s.Serializer[Any]):
     has_joined = s.BooleanField()
     as_deployer = ScoreSerializer(many=True)
     as_provider = ScoreSerializer(many=True)
+    unranked = ScoreSerializer(
+        many=True, help_text="Its downgrades of reports that it relays or imports, if it made any."
+    )
     disclosures_given = s.IntegerField(source="disclosures.given")
     disclosures_owed = s.IntegerField(source="disclosures.owed")
     reply = ScorecardReplySerializer(allow_null=True)

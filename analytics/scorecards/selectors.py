@@ -38,6 +38,7 @@ class Scorecard:
     has_joined: bool
     as_deployer: list[Score]
     as_provider: list[Score]
+    unranked: list[Score]
     disclosures: Disclosed
     reply: ScorecardReply | None
 
@@ -74,6 +75,7 @@ def scorecard(organisation: Organisation) -> Scorecard:
         as_provider=_as_provider(organisation)
         if joined and organisation.ai_models.exists()
         else [],
+        unranked=_unranked(organisation) if joined else [],
         disclosures=disclosed(organisation),
         reply=ScorecardReply.objects.filter(organisation=organisation).order_by("pk").last(),
     )
@@ -135,19 +137,35 @@ def _as_deployer(organisation: Organisation) -> list[Score]:
     ]
 
 
-def _downgrades(organisation: Organisation, reports: QuerySet[Report]) -> list[Score]:
+def _counted(organisation: Organisation, reports: QuerySet[Report]) -> QuerySet[Downgrade]:
     """Count a downgrade that was overturned too, but none that the deployer took back itself."""
-    made = Downgrade.objects.filter(
+    return Downgrade.objects.filter(
         Q(ended_at=None) | Q(contest__upheld=True),
         deployment__deployer=organisation,
         report__in=reports,
-    ).values("report__incident")
+    )
+
+
+def _downgrades(organisation: Organisation, reports: QuerySet[Report]) -> list[Score]:
+    made = _counted(organisation, reports).values("report__incident")
     is_danger, whole = Q(to=Downgrade.To.NO_DANGER), reports.values("incident").distinct().count()
     kind, danger = (made.filter(q).distinct().count() for q in (~is_danger, is_danger))
     return [
         _share("downgraded", "Reclassed as service or no problem", kind, whole),
         _share("no_danger", "Taken off the safety list", danger, whole),
     ]
+
+
+def _unranked(organisation: Organisation) -> list[Score]:
+    """Its downgrades of what it relays or imports, if it made any.
+
+    It chooses those reports, so the shares describe no wider whole, and have no interval.
+    """
+    reports = Report.objects.filter(deployment__deployer=organisation, incident__isnull=False)
+    others = reports.exclude(channel=Report.Channel.FIRST_HAND)
+    if not _counted(organisation, others).exists():
+        return []
+    return [replace(score, low=None, high=None) for score in _downgrades(organisation, others)]
 
 
 def _as_provider(organisation: Organisation) -> list[Score]:

@@ -61,7 +61,7 @@ def table(request: Request, slug: str) -> HttpResponseBase:
     card = selectors.scorecard(get_object_or_404(selectors.organisations(), slug=slug))
     rows: list[list[Any]] = [
         [role, item.name, item.unit, item.status, item.value, item.low, item.high]
-        for role, scores in card.roles
+        for role, scores in [*card.roles, ("unranked", card.unranked)]
         for item in scores
     ]
     status = "measured" if card.has_joined else "never_joined"

@@ -5,6 +5,7 @@ from core.accounts.selectors import actor_for_key
 from core.actors import COMMAND, reporter
 from incidents.fixes import verdicts
 from incidents.referrals import services as referrals
+from incidents.safety.services import add_report, judge
 from incidents.triage import services as triage
 from supplychain.models import AIModel
 from tests import build
@@ -53,6 +54,21 @@ def test_more_reports_copies_quarantine_and_the_deployers_own_change_nothing(con
     for _ in range(6):
         build.fix(build.incident(build.report(deployment, actor=relay)))
     assert card() == before
+
+
+def test_downgrades_of_relayed_reports_are_shown_apart_and_change_no_score(
+    conduct, deployment, team
+):
+    before, relay = card(), actor_for_key(build.key(deployment.deployer, "intake"))
+    reports = [build.report(deployment, actor=relay) for _ in range(5)]
+    for report in reports:
+        build.incident(report)
+    judge(actor=team, entry=add_report(actor=team, report=reports[0]), verdict="no_danger")
+    shares = [(item["name"], item["value"], item["high"]) for item in card()["unranked"]]
+    assert shares == [("downgraded", 0, None), ("no_danger", 0.2, None)]
+    assert card() | {"unranked": []} == before
+    page = Client().get("/scorecards/acme/").text.partition("not for ranking")[2]
+    assert "20%" in page and "interval" not in page
 
 
 def test_a_few_incidents_are_too_few_to_say(deployment, team):
