@@ -18,7 +18,7 @@ from core.errors import Conflict
 from core.extensions import members
 from core.log import events
 from incidents.assessment.events import DOWNGRADE_ENDED, DOWNGRADE_MADE
-from incidents.models import Contest, Downgrade, Incident, Report
+from incidents.models import Contest, Downgrade, Incident, OwnTheme, Report
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,9 @@ def ruled_out(to: str) -> QuerySet[Report]:
     return Report.objects.filter(pk__in=upheld.values("report"))
 
 
-def is_deployer(actor: Actor, report: Report) -> bool:
-    """Whether the actor speaks for the report's deployer, and not only as the operator."""
-    return report.deployment is not None and report.deployment.deployer_id in actor.rights
+def is_deployer(actor: Actor, item: Report | OwnTheme) -> bool:
+    """Whether the actor speaks for the item's deployer, and not only as the operator."""
+    return item.deployment is not None and item.deployment.deployer_id in actor.rights
 
 
 def record(

@@ -102,13 +102,24 @@ def _log(actor: Actor, incident_id: int | None, now: About, rows: list[Label]) -
         created=new,
         changed=changed,
         about=concerned,
-        data={"kind": now.kind, "themes": list(now.themes), "count": len(rows), "before": before},
+        data={
+            "kind": now.kind,
+            "themes": list(now.themes),
+            "count": len(rows),
+            "before": before,
+            "by_deployer": downgrades.is_deployer(actor, rows[0].report),
+        },
     )
 
 
-def store(actor: Actor, said: Mapping[Report, About], judge: Judge) -> None:
-    """Change the assessments of reports that `assessed` gave, with all that follows from that."""
-    _account_for(actor, said, judge)
+def store(
+    actor: Actor, said: Mapping[Report, About], judge: Judge, *, is_learnt: bool = False
+) -> None:
+    """Change the assessments of reports that `assessed` gave, with all that follows from that.
+
+    `is_learnt` says that it comes of the deployer's examples, so the deployer answers for it.
+    """
+    _account_for(actor, said, judge, is_learnt)
     alike: dict[About, list[int]] = defaultdict(list)
     for report, now in said.items():
         alike[now].append(report.pk)
@@ -122,10 +133,10 @@ def store(actor: Actor, said: Mapping[Report, About], judge: Judge) -> None:
         counts.outdate(next(iter(said)).deployment_id or 0, batch)  # a title goes by its theme
 
 
-def _account_for(actor: Actor, said: Mapping[Report, About], judge: Judge) -> None:
+def _account_for(actor: Actor, said: Mapping[Report, About], judge: Judge, is_learnt: bool) -> None:
     """Record the downgrades that this makes, and end those that it takes back."""
     standing = {r.report_id: r for r in downgrades.standing((r.pk for r in said), LOWER_KINDS)}
-    is_deployers = judge in (Judge.PERSON, Judge.EXAMPLES)
+    is_deployers = judge == Judge.PERSON or is_learnt
     made: dict[str, dict[Report, dict[str, object]]] = defaultdict(dict)
     for report, now in said.items():
         was, row = report.assessment, standing.get(report.pk)
@@ -136,7 +147,7 @@ def _account_for(actor: Actor, said: Mapping[Report, About], judge: Judge) -> No
             made[now.kind][report] = before
     downgrades.end(actor, standing.values())
     for to, reports in made.items():
-        downgrades.record(actor, to, reports, is_learnt=judge == Judge.EXAMPLES)
+        downgrades.record(actor, to, reports, is_learnt=is_learnt)
 
 
 def reverse(actor: Actor, downgrade: Downgrade) -> None:

@@ -107,7 +107,8 @@ def add_theme(
     _clean(theme)
     if not (theme.examples or reports):
         raise Refused("Give a few example sentences, or reports.", field="examples")
-    events.save(actor, THEME_ADDED, theme, about=[deployment])
+    data = {"by_deployer": downgrades.is_deployer(actor, theme)}
+    events.save(actor, THEME_ADDED, theme, about=[deployment], data=data)
     if reports:
         set_themes(actor=actor, reports=reports, themes=[theme.theme_id])
     queue.enqueue("learn", deployment.pk)
@@ -134,6 +135,8 @@ def change_theme(*, actor: Actor, theme: OwnTheme, **changes: Any) -> OwnTheme:
     data = {name: name in _LIMITS or getattr(theme, name) for name in news}  # no words
     if former := "\n".join(getattr(before, name) for name in news if name in _LIMITS):
         data["former"] = keep_former(actor, theme.deployment_id, former)
+    if "examples" in news:
+        data["by_deployer"] = downgrades.is_deployer(actor, theme)
     aspects = {"retirement" if name == "is_retired" else "content" for name in news}
     events.save(actor, THEME_CHANGED, theme, *aspects, about=[theme.deployment], data=data)
     if "domain" in news:

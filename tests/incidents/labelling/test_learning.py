@@ -5,6 +5,8 @@ from django.db.models import Q
 
 from core.actors import reporter
 from core.jobs import runner, waiting
+from incidents.engine.encoding.reader import Reader
+from incidents.labelling import learning
 from incidents.labelling.services import add_theme, change_theme, set_themes
 from incidents.models import ReportAssessment, SafetyEntry
 from incidents.reporters.services import erase_report
@@ -73,6 +75,25 @@ def test_what_was_learnt_is_a_downgrade_too_and_an_erased_report_teaches_nothing
     learn()
     assert judged(alike) == ("forgets", "encoder")
     assert not alike.downgrades.filter(ended_at=None).exists()
+
+
+@pytest.mark.parametrize("is_theme", [False, True])
+def test_what_the_operator_taught_is_no_downgrade(example, deployment, operator, is_theme):
+    alike = build.report(deployment, ALIKE)
+    if is_theme:
+        add_theme(actor=operator, deployment=deployment, kind="service", title="A", examples=ALIKE)
+    else:
+        set_themes(actor=operator, reports=[example], themes=["lost_data"])
+    learn()
+    assert ReportAssessment.objects.get(report=alike, judge="examples").kind == "service"
+    assert not alike.downgrades.exists()
+
+
+def test_a_themes_sentences_are_encoded_once(example, deployment, team, monkeypatch):
+    add_theme(actor=team, deployment=deployment, kind="ai", title="Names", examples=ALIKE)
+    learning.examples_of(deployment.pk)
+    monkeypatch.delattr(Reader, "encode")
+    assert learning.examples_of(deployment.pk).said
 
 
 def test_a_theme_is_learnt_from_sentences_until_it_is_retired(example, deployment, team):
