@@ -167,6 +167,8 @@ def test_a_title_is_masked_marked_and_erased(deployment, team, operator, model, 
     work()
     page = browse(team).get(homes(report)[0].get_absolute_url()).text
     assert "Quokka trouble for [email]" in page and "Title by a language model" in page
+    queue = browse(team).get(reverse("queue"), {"view": "all"}).text
+    assert "Quokka trouble" in queue and "title by a language model" in queue
     assert "A language model matched" in browse(team).get(report.get_absolute_url()).text
     retention.erase_as_operator(actor=operator, report=build.fresh(report), cause="request")
     assert "quokka" not in dump().lower()
