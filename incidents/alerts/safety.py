@@ -6,7 +6,8 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max, Min, Q, QuerySet
+from django.db.models import BigIntegerField, Max, Min, Q, QuerySet
+from django.db.models.functions import Cast
 from django.urls import reverse
 
 from core import clock
@@ -70,23 +71,36 @@ def _due(deployment_id: int | None) -> QuerySet[SafetyEntry]:
     recent = SafetyEntry.objects.filter(deployment=deployment_id, announced_at__gt=now - WINDOW)
     if recent.values("announced_at").distinct().count() >= MAX_MESSAGES:
         return own.none()
-    ready = []
-    imported = Q(deployment=deployment_id, channel=Report.Channel.IMPORTED)
-    if own.filter(is_batch=True).exists() and not _is_being_read(imported | READ_BY_AN_OLDER_MODEL):
-        ready.append(True)
-    new = own.filter(is_batch=False).aggregate(
+    old, imported = Q(is_batch=True), Q(is_batch=False, report__channel=Report.Channel.IMPORTED)
+    if own.filter(old).exists() and (
+        _working("catch_up") or _is_being_read(READ_BY_AN_OLDER_MODEL)
+    ):
+        own = own.exclude(old)
+    arriving = Q(deployment=deployment_id, channel=Report.Channel.IMPORTED, embedding=None)
+    if own.filter(imported).exists() and _is_being_read(arriving):
+        own = own.exclude(imported)
+    new = own.exclude(old | imported).aggregate(
         first=Min("listed_at"), last=Max("listed_at"), report=Max("report")
     )
     if new["first"]:
         is_flowing = now - new["last"] < QUIET or _is_being_read(
             Q(deployment=deployment_id, pk__gt=new["report"])
         )
-        if not is_flowing or now - new["first"] >= MAX_WAIT:
-            ready.append(False)
-    return own.filter(is_batch__in=ready)
+        if is_flowing and now - new["first"] < MAX_WAIT:
+            return own.filter(old | imported)
+    return own
+
+
+def _working(kind: str) -> QuerySet[Job]:
+    """A job that keeps failing holds nothing back."""
+    return Job.objects.filter(kind=kind, error="")
 
 
 def _is_being_read(which: Q) -> bool:
-    """Whether such reports are still to be assessed. One that keeps failing holds nothing back."""
-    is_working = Job.objects.filter(kind__in=("embed", "catch_up"), error="").exists()
-    return is_working and backlog.unassessed().filter(which).exists()
+    """Whether such reports are still to be assessed, among the blocks that jobs are owed for."""
+    block = Cast("key", BigIntegerField())
+    owed = _working("embed").aggregate(first=Min(block), last=Max(block))
+    if owed["first"] is None:
+        return False
+    ids = owed["first"] * backlog.BLOCK, (owed["last"] + 1) * backlog.BLOCK - 1
+    return backlog.unassessed().filter(which, pk__range=ids).exists()

@@ -118,7 +118,7 @@ def take_readings(reasons: Mapping[int, Sequence[Reason]], old: Collection[int] 
         own = sorted(reasons[report.pk], key=lambda reason: -reason.urgency)
         last_detail = max((reason.detail for reason in own), default=0)
         if (entry := entries.get(report.pk)) is None:
-            is_batch = report.pk in old or report.channel == Report.Channel.IMPORTED
+            is_batch = report.pk in old
             urgency = URGENCY_IF_REPORTER_SAYS_SO * (report.pk in rated)
             reason = own[0] if own else Reason(Source.REPORTER, urgency)
             new.append(
@@ -176,8 +176,7 @@ def add_by_language_model(
         return
     reason = Reason(Source.LANGUAGE_MODEL, urgency, [Flag(flag).value for flag in flags], at)
     if (entry := present(report)) is None:
-        is_batch = report.channel == Report.Channel.IMPORTED
-        store(SYSTEM, [new_entry(report, reason, is_batch=is_batch)])
+        store(SYSTEM, [new_entry(report, reason)])
     elif entry.verdict == Verdict.WAITING and urgency > entry.urgency:
         SafetyEntry.objects.filter(pk=entry.pk).update(urgency=urgency)
 

@@ -53,7 +53,7 @@ class SafetyEntry(Audited):
     last_detail = models.PositiveBigIntegerField(default=0)  # the last message that looked urgent
 
     raises_severity = models.BooleanField(default=False)  # until a person rates its incident anew
-    is_batch = models.BooleanField(default=False)  # of an import or an upgrade: told of as one
+    is_batch = models.BooleanField(default=False)  # of an upgrade: told of as one
     announced_at = models.DateTimeField(null=True)
 
     aspects = {

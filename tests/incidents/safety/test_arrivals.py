@@ -10,8 +10,9 @@ from django.db import transaction
 from PIL import Image
 
 from core import clock
-from core.actors import SYSTEM, reporter
+from core.actors import COMMAND, SYSTEM, reporter
 from core.errors import Conflict
+from core.files.tables import Row
 from core.jobs import queue, runner
 from core.log import events
 from core.models import Job
@@ -22,6 +23,7 @@ from incidents.assessment.events import SAFETY_LISTED
 from incidents.attachments import uploads
 from incidents.engine.encoding import reader
 from incidents.grouping import added_details
+from incidents.intake import imports
 from incidents.models import Report, ReportAssessment, SafetyEntry
 from incidents.reports import backlog, counts
 from incidents.safety.services import add_report, judge
@@ -115,6 +117,30 @@ def test_import_says_how_many_are_listed_and_is_one_message(
     call_command("import_reports", file, deployment="helper")
     assert "3 waiting on the safety list" in capsys.readouterr().err and not backlog.unassessed()
     assert subjects() == [f"{deployment}: 3 new reports on the safety list"]
+
+
+def test_import_waits_for_its_own_blocks_but_for_no_upgrade(deployment, team, monkeypatch):
+    monkeypatch.setattr(backlog, "BLOCK", 1)
+    old = build.report(deployment)
+    rows = [
+        Row(n, {"id": "", "text": f"Day {n}", "summary": "", "version": ""}, {}) for n in (1, 2)
+    ]
+    imports.import_reports(actor=COMMAND, deployment=deployment, rows=rows, on_rejected=print)
+    first, second = Report.objects.exclude(pk=old.pk).order_by("pk")
+    ReportAssessment.objects.create(report=old, reader="an older one")
+    with transaction.atomic():
+        reason = listing.Reason(SafetyEntry.Source.ENCODER, 0.9)
+        listing.take_readings({old.pk: [reason], first.pk: [reason]}, [old.pk])
+    backlog.owe_all()
+
+    def untold():
+        with clock.at(clock.now() + alerts.MAX_WAIT * 2):
+            alerts.announce()
+        return {entry.report for entry in alerts.untold()}
+
+    assert untold() == {old, first}
+    Job.objects.filter(kind="embed", key__in=[first.pk, second.pk]).delete()
+    assert untold() == {old}
 
 
 def test_upgrade_is_one_notice_and_sets_no_decision_aside(
