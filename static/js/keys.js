@@ -1,24 +1,12 @@
 // Keyboard triage. A key presses the control whose data-key names it; the open menu's come first.
 
+import { current, goTo, rows, step } from "./rows.js";
+
 const OFF = "harmtrace-keys-off";
 const NEXT = "harmtrace-next";
 const help = document.getElementById("shortcuts");
-const rows = [...document.querySelectorAll("[data-row]")];
 const boxOf = (row) => row?.querySelector("[type=checkbox]");
-let current = null;
 
-function goTo(row, { scroll = true } = {}) {
-  if (!row) return;
-  current?.classList.remove("current");
-  current = row;
-  row.classList.add("current");
-  if (scroll) {
-    row.querySelector("a").focus({ preventScroll: true });
-    row.scrollIntoView({ block: "nearest" });
-  }
-}
-
-const step = (by) => goTo(rows[rows.indexOf(current) + by]);
 const closeMenus = (except) =>
   document.querySelectorAll(".menu[open]").forEach((menu) => (menu.open = menu === except));
 
@@ -45,7 +33,6 @@ addEventListener("keydown", (event) => {
 });
 
 addEventListener("click", ({ target }) => closeMenus(target.closest(".menu")));
-addEventListener("focusin", ({ target }) => goTo(target.closest("[data-row]"), { scroll: false }));
 
 document.querySelector("[data-shortcuts]").addEventListener("click", () => help.showModal());
 const switched = help.querySelector("[type=checkbox]");
@@ -67,4 +54,4 @@ document.querySelector("[data-bulk]")?.addEventListener("submit", () => {
 
 const resumed = rows.find((row) => row.dataset.row === sessionStorage.getItem(NEXT));
 sessionStorage.removeItem(NEXT);
-goTo(resumed ?? rows[0], { scroll: Boolean(resumed) });
+goTo(resumed ?? rows[0], { focus: Boolean(resumed) });

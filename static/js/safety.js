@@ -1,23 +1,12 @@
 // Judging the safety list by keyboard. A key acts only on the marked row, while it is in view.
 
+import { current, goTo, rows, step } from "./rows.js";
+
 const OFF = "harmtrace-keys-off";
 const NEXT = "harmtrace-safety-next";
 const TIME_TO_SEE = 700; // ms for which a new row takes no judgement, so a double press hits nothing
-const rows = [...document.querySelectorAll("[data-row]")];
 const switched = document.querySelector("[data-use-keys]");
-let current = null;
 let readyAt = 0;
-
-function goTo(row, { focus = true } = {}) {
-  if (!row) return;
-  current?.classList.remove("current");
-  current = row;
-  row.classList.add("current");
-  if (focus) {
-    row.querySelector("a").focus({ preventScroll: true });
-    row.scrollIntoView({ block: "nearest" });
-  }
-}
 
 function isInView(row) {
   const { top, bottom } = row.getBoundingClientRect();
@@ -28,8 +17,8 @@ const press = (key) =>
   isInView(current) ? current.querySelector(`[data-key=${key}]`)?.click() : goTo(current);
 
 const KEYS = {
-  j: () => goTo(rows[rows.indexOf(current) + 1]),
-  k: () => goTo(rows[rows.indexOf(current) - 1]),
+  j: () => step(1),
+  k: () => step(-1),
   o: () => current?.querySelector("a").click(),
   d: () => current && press("d"),
   n: () => current && press("n"),
@@ -44,7 +33,6 @@ addEventListener("keydown", (event) => {
   KEYS[event.key]();
 });
 
-addEventListener("focusin", ({ target }) => goTo(target.closest("[data-row]"), { focus: false }));
 addEventListener("pointerdown", ({ target }) => goTo(target.closest("[data-row]"), { focus: false }));
 
 // This guards clicks and taps too: the next row's button arrives under the pointer.
