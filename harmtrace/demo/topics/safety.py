@@ -18,7 +18,7 @@ DAYS = 200
 
 
 def _team(entry: SafetyEntry) -> Actor:
-    members = triagers(entry.deployment.deployer) if entry.deployment else []
+    members = list(triagers(entry.deployment.deployer)) if entry.deployment else []
     return actor_for(members[0] if members else User.objects.get(is_operator=True))
 
 
