@@ -37,7 +37,9 @@ def test_no_released_aspect_has_changed():
 
 def test_a_stored_log_still_verifies_and_grows(site, settings):
     settings.SECRET_KEY = SECRET
-    rows = [row.object for row in deserialize("json", (RELEASED / "site.json").read_bytes())]
+    # A column may have been dropped since. If the log covered it, verifying fails.
+    stored = deserialize("json", (RELEASED / "site.json").read_bytes(), ignorenonexistent=True)
+    rows = [row.object for row in stored]
     for row in rows:
         row.save_base(raw=True, force_insert=True)  # `loaddata` would try an update first
     for statement in connection.ops.sequence_reset_sql(no_style(), {type(row) for row in rows}):
