@@ -122,7 +122,7 @@ def loss(
     vectors, themes, gravities, flags, marks, labels = run(network, tokenizer, batch)
     complaints, talks, news, _ = zip(vectors.split([len(each) for each in sets]), sets, strict=True)
     total = contrast(*complaints) + 0.2 * contrast(*talks) + 0.3 * contrast(*news)
-    total += 2.5 * drift(*complaints, base) + 2 * drift(*news, base)
+    total += 3 * drift(*complaints, base) + 3 * drift(*news, base)
 
     shares = torch.tensor([[each.themes.get(name, 0.0) for name in THEME_IDS] for each in batch])
     themes, shares = themes[shares.any(dim=1)], functional.normalize(shares[shares.any(dim=1)], p=1)
