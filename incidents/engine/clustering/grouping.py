@@ -23,7 +23,7 @@ MIN_CLAIM_SHARE = 0.25
 VOTING_MEMBERS = 3
 ROWS_AT_ONCE = 250
 PATTERN_CUT = 0.75
-# The background counts as this many incidents in the centre of all deployments.
+# Complaints in general count as this many incidents in the centre of all deployments.
 PATTERN_PRIOR = 30
 
 
