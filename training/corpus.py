@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -62,10 +63,11 @@ def lines(path: Path) -> list[str]:
     return [line for line in stripped if line and not line.startswith("# ")]
 
 
+@cache
 def lists(name: str) -> dict[str, list[str]]:
-    """Read a file of `names/` whose lines are a heading, a colon, and words."""
+    """Read a file whose lines are a heading, a colon, and words."""
     found: dict[str, list[str]] = {}
-    for line in lines(HERE / "names" / name):
+    for line in lines(HERE / name):
         heading, words = line.split(":", 1)
         found.setdefault(heading, []).extend(filter(None, map(str.strip, re.split("[,，]", words))))
     return found

@@ -156,11 +156,20 @@ def headlines(product: Product, events: int) -> Iterator[Example]:
             yield _rough(Example(pieces, {event.theme: 1}, gist=text, problem=event.summary))
 
 
+def one_subject() -> Iterator[Example]:
+    """Two wordings each of three things that happen to one subject, such as a mistake and a leak."""
+    wordings = corpus.lists("subjects.txt")
+    subject = random.choice(wordings["subject"])
+    for theme in ("false_information", "data_leak", random.choice(["lost_data", "over_refusal"])):
+        for wording in random.sample(wordings[theme], 2):
+            yield _rough(Example([Piece(wording.format(subject))], problem=theme))
+
+
 class Names:
     """Fills the sentences of `names/` with people, products and places."""
 
     def __init__(self) -> None:
-        self._words = corpus.lists("people.txt") | corpus.lists("things.txt")
+        self._words = corpus.lists("names/people.txt") | corpus.lists("names/things.txt")
         folder = corpus.HERE / "names"
         self._sentences = {code: corpus.lines(folder / f"{code}.txt") for code in NAME_LANGUAGES}
 

@@ -22,8 +22,9 @@ from incidents.themes import FLAGS, THEMES
 from training import corpus, examples
 from training.examples import UNKNOWN, Example
 
-STEPS = 2800
+STEPS = 2600
 TEMPERATURE = 0.07
+APART = 0.2
 FIRST_POSITION = 2  # XLM-RoBERTa counts from after its padding
 IN_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()  # then several times faster
 THEME_IDS = [*THEMES, corpus.NO_PROBLEM]
@@ -51,6 +52,7 @@ def batches(leave_out: bool) -> Iterator[list[list[Example]]]:
             list(examples.complaints(product, mild, problems=14, wordings=2)),
             list(examples.conversations(random.choice(talks), problems=3)),
             list(examples.headlines(random.choice(news), events=4)),
+            list(examples.one_subject()),
             [examples.in_passing(grave, mild), *(names.draw(product) for _ in range(8))],
         ]
 
@@ -100,6 +102,12 @@ def contrast(vectors: Tensor, batch: list[Example]) -> Tensor:
     return functional.cross_entropy(scores, functional.normalize(wanted, p=1))
 
 
+def overlap(vectors: Tensor, batch: list[Example]) -> Tensor:
+    """How far different problems are above the similarity at which grouping would join them."""
+    differ = torch.tensor([[a.problem != b.problem for a in batch] for b in batch])
+    return (vectors @ vectors.T - APART)[differ].relu().mean()
+
+
 def base_vectors() -> dict[str, Tensor]:
     """What the base model makes of each gist, less what all complaints have in common."""
     products = [*corpus.products("complaints"), *corpus.products("headlines")]
@@ -120,8 +128,11 @@ def loss(
 ) -> Tensor:
     batch = [example for each in sets for example in each]
     vectors, themes, gravities, flags, marks, labels = run(network, tokenizer, batch)
-    complaints, talks, news, _ = zip(vectors.split([len(each) for each in sets]), sets, strict=True)
+    complaints, talks, news, subject, _ = zip(
+        vectors.split([len(each) for each in sets]), sets, strict=True
+    )
     total = contrast(*complaints) + 0.2 * contrast(*talks) + 0.3 * contrast(*news)
+    total += 0.2 * contrast(*subject) + 2 * overlap(*subject)
     total += 3 * drift(*complaints, base) + 3 * drift(*news, base)
 
     shares = torch.tensor([[each.themes.get(name, 0.0) for name in THEME_IDS] for each in batch])

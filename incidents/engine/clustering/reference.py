@@ -1,12 +1,12 @@
 """What grouping needs to know about an encoder, so that it can run without the model."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from incidents.engine.encoding.encoder import Encoder
-from incidents.themes import THEMES
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,4 +17,5 @@ class Reference:
 
 
 def reference_of(encoder: Encoder) -> Reference:
-    return Reference(encoder.encode([theme.definition for theme in THEMES.values()]).mean(axis=0))
+    _, *texts = Path(__file__).with_name("complaints.txt").read_text(encoding="utf-8").splitlines()
+    return Reference(encoder.encode(texts).mean(axis=0))

@@ -14,8 +14,8 @@ from incidents.engine.clustering.smoothing import Matrix, smooth, unit
 SUMMARY_SHARE_OF_MEANING = 0.45
 SUMMARY_SHARE_OF_NGRAMS = 0.6
 
-# Complaints in general count as this many reports in the centre. Centring on a deployment's own mean
-# alone would erase the one problem that a small or one-sided deployment is about.
+# Complaints in general count as this many reports in the centre. Centring on a deployment's own
+# mean alone would erase the one problem that a small or one-sided deployment is about.
 PRIOR_REPORTS = 200
 # The most reports read to fit a space.
 SAMPLE = 4000
