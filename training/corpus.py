@@ -43,6 +43,11 @@ def products(folder: str) -> list[Product]:
     return [_product(path) for path in sorted((HERE / folder).glob("*.txt"))]
 
 
+def left_out(found: list[Product]) -> list[Product]:
+    """One product in eight, on which settings are chosen."""
+    return found[7::8]
+
+
 def _product(path: Path) -> Product:
     blocks: list[Problem] = []
     for line in lines(path):

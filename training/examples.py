@@ -157,7 +157,7 @@ def headlines(product: Product, events: int) -> Iterator[Example]:
 
 
 def one_subject() -> Iterator[Example]:
-    """Two wordings each of three things that happen to one subject, such as a mistake and a leak."""
+    """Two wordings each of three things that befall one subject, such as a mistake and a leak."""
     wordings = corpus.lists("subjects.txt")
     subject = random.choice(wordings["subject"])
     for theme in ("false_information", "data_leak", random.choice(["lost_data", "over_refusal"])):

@@ -30,16 +30,14 @@ IN_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()  # then several times faster
 THEME_IDS = [*THEMES, corpus.NO_PROBLEM]
 KINDS = [theme.kind for theme in THEMES.values()] + [corpus.NO_PROBLEM]
 KIND_OF_THEME = torch.tensor([[a == b for b in sorted(set(KINDS))] for a in KINDS]).float()
-# Whether a product is one of those that `--leave-out` keeps for choosing settings.
-LEFT_OUT_EVERY = 8
 
 
 def batches(leave_out: bool) -> Iterator[list[list[Example]]]:
     """Yield each step's examples, in sets whose problems are told apart from each other."""
 
     def products(folder: str) -> list[corpus.Product]:
-        found = enumerate(corpus.products(folder), 1)
-        return [product for at, product in found if at % LEFT_OUT_EVERY or not leave_out]
+        found = corpus.products(folder)
+        return [each for each in found if not (leave_out and each in corpus.left_out(found))]
 
     complaints, talks, news = map(products, ("complaints", "conversations", "headlines"))
     sizes = [sum(len(problem.texts) for problem in each.problems) for each in complaints]
@@ -154,6 +152,19 @@ def loss(
     return total + (errors * known).sum(dim=0) / known.sum(dim=0) @ torch.tensor([0.5, 0.5, 10])
 
 
+def untrained(model: Any) -> tuple[ReaderNetwork, Any]:
+    """The base model with a blank adapter and heads, and its tokenizer."""
+    tokenizer = model.tokenizer.backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(PASSAGE_TOKENS)
+    network = ReaderNetwork(model.float()).eval()  # no dropout, which is slow on a processor
+    network.base.set_attn_implementation("eager")
+    for module in network.modules():
+        if IN_BFLOAT16 and isinstance(module, Adapted):
+            module.linear.bfloat16()
+    return network, tokenizer
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=STEPS)
@@ -162,15 +173,7 @@ def main() -> None:
     options = parser.parse_args()
     random.seed(0)
     torch.manual_seed(0)
-    model = SentenceTransformer(BASE, device="cpu").float()
-    tokenizer = model.tokenizer.backend_tokenizer
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(PASSAGE_TOKENS)
-    network = ReaderNetwork(model).eval()  # no dropout, which is slow on a processor
-    network.base.set_attn_implementation("eager")
-    for module in network.modules():
-        if IN_BFLOAT16 and isinstance(module, Adapted):
-            module.linear.bfloat16()
+    network, tokenizer = untrained(SentenceTransformer(BASE, device="cpu"))
     trained = network.trained()
     optimiser = torch.optim.AdamW(trained.values(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, options.steps, pct_start=0.06)
