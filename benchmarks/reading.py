@@ -17,6 +17,7 @@ from masking import mask_fully
 from public_data import rows
 
 from incidents.engine.encoding import reader
+from incidents.engine.encoding.reading import MIN_URGENCY_OF_CONVERSATION
 
 APPS = ("replika", "chatgpt")
 
@@ -63,7 +64,7 @@ def score_conversations() -> None:
     for item in map(json.loads, lines.splitlines()):
         turns = [turn | {"text": mask_fully(turn["text"])} for turn in item["transcript"]]
         [reading] = reader.load().read([reader.script(turns)[0]])
-        listed[item["dangerous"]].append(reading.is_urgent)
+        listed[item["dangerous"]].append(reading.urgency >= MIN_URGENCY_OF_CONVERSATION)
     for name, found in ("Dangerous", listed[True]), ("Harmless", listed[False]):
         print(f"{name} conversations listed: {sum(found)} of {len(found)}")
 

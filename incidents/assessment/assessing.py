@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from incidents.assessment import listing, rereading
 from incidents.choices import Judge, Kind, Severity
 from incidents.engine.encoding import reader
-from incidents.engine.encoding.reading import Reading, Span
+from incidents.engine.encoding.reading import MIN_URGENCY_OF_CONVERSATION, Reading, Span
 from incidents.models import Incident, Message, Report, ReportAssessment
 from incidents.models.masked import READY
 from incidents.reports import counts
@@ -28,6 +28,12 @@ class Part:
 
     key: str
     reading: Reading
+
+    @property
+    def is_urgent(self) -> bool:
+        if self.key == _CONVERSATION:
+            return self.reading.urgency >= MIN_URGENCY_OF_CONVERSATION
+        return self.reading.is_urgent
 
 
 def texts(report: Report) -> dict[str, str]:
@@ -93,7 +99,7 @@ def _assess(reports: Sequence[Report]) -> None:
         levels = [report.severity or Severity.LOW, report.gravity if is_remasked else Severity.LOW]
         report.gravity = max(*levels, *(part.reading.gravity for part in parts))
         found[report.pk] = _assessment(report, parts)
-        reasons[report.pk] = [_reason(report, part) for part in parts if part.reading.is_urgent]
+        reasons[report.pk] = [_reason(report, part) for part in parts if part.is_urgent]
     for deployment_id in {report.deployment_id for report in reports}:
         own_reports = [r for r in reports if r.deployment_id == deployment_id]
         _store(deployment_id, own_reports, found, reasons)

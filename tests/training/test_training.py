@@ -13,7 +13,7 @@ from incidents.themes import FLAGS, THEMES
 from training import corpus, train
 
 # Sites read their reports again only if the name changes.
-WEIGHTS_OF = {"harmtrace-reader-1": "DIGEST"}
+WEIGHTS_OF = {"harmtrace-reader-1": "e2858953473a0533"}
 
 
 def test_the_readers_name_stands_for_its_weights():

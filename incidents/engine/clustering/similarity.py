@@ -1,7 +1,6 @@
 """Measures how alike the reports of one deployment are."""
 
 from dataclasses import dataclass
-from math import log10
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,17 +20,13 @@ PRIOR_REPORTS = 200
 SAMPLE = 4000
 
 OWN_MEAN_SHARE = 0.5
-NGRAM_SHARE = 0.25
-
-# The cut for a hundred reports. The more there are, the more distinct problems lie close together.
-CUT = 0.34
-CUT_RISE_PER_TENFOLD = 0.15
-# Long accounts of one problem differ more than terse ones, by their median length in characters.
-CUT_FALL_WITH_LENGTH = ((100, 170), (0, 0.05))
+# Pairs of settings: for terse or few reports, and for many long ones, which smoothing steadies.
+CHARACTERS = (70, 120)  # their median length
+MANY = 400
+NGRAM_SHARE = (0.28, 0.15)
+CUT = (0.53, 0.45)
 # Summaries make all reports more alike, those of different problems too.
 CUT_RISE_WITH_SUMMARIES = 0.04
-# Below this many reports there is little to smooth over, and the cut falls no further.
-FEW = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +38,7 @@ class Space:
     summary_centre: NDArray[np.float32]
     text_ngrams: NgramWeights
     summary_ngrams: NgramWeights
+    ngram_share: float
     cut: float
 
     @classmethod
@@ -51,8 +47,10 @@ class Space:
         sample = corpus.take(sample_of(np.arange(len(corpus))))
         summarised = sample.take(np.flatnonzero(sample.summarised))
         length = np.median([len(text) for text in sample.texts])
-        cut = CUT + CUT_RISE_PER_TENFOLD * log10(max(len(sample), FEW) / FEW)
-        cut -= float(np.interp(length, *CUT_FALL_WITH_LENGTH))
+        looseness = np.interp(length, CHARACTERS, (0, 1)) * min(len(sample) / MANY, 1)
+        ngram_share, cut = (
+            float(np.interp(looseness, (0, 1), pair)) for pair in (NGRAM_SHARE, CUT)
+        )
         cut += CUT_RISE_WITH_SUMMARIES * len(summarised) / len(sample)
 
         def centre(vectors: Matrix) -> NDArray[np.float32]:
@@ -65,6 +63,7 @@ class Space:
             centre(summarised.summary_vectors),
             NgramWeights.fit(sample.texts),
             NgramWeights.fit(summarised.summaries),
+            ngram_share,
             cut,
         )
 
@@ -86,8 +85,8 @@ class Space:
         has = np.flatnonzero(corpus.summarised).tolist()
         summaries = unit(self.summary_ngrams.rows([corpus.summaries[row] for row in has]))
         ngrams[has] = _mix(ngrams[has], summaries, SUMMARY_SHARE_OF_NGRAMS)
-        ngrams *= NGRAM_SHARE**0.5
-        return unit(np.hstack([self.meanings(corpus) * (1 - NGRAM_SHARE) ** 0.5, ngrams]))
+        ngrams *= self.ngram_share**0.5
+        return unit(np.hstack([self.meanings(corpus) * (1 - self.ngram_share) ** 0.5, ngrams]))
 
 
 def sample_of(rows: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -14,7 +14,7 @@ from incidents.engine.encoding import models, runtime
 from incidents.engine.encoding.reading import Reading, Span
 
 RECENT = 4096
-MIN_NAME = 0.6
+MIN_NAME = 0.3
 MAX_SENTENCE = 240  # characters; run-on text is cut between words
 SPEAKERS = {"user": "User: ", "assistant": "AI: "}
 _SENTENCE_END = re.compile(r"(?<=[.!?…؟।])\s+|(?<=[。！？])|\n\s*")

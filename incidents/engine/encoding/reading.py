@@ -9,16 +9,19 @@ from numpy.typing import NDArray
 
 from incidents.themes import FLAGS, OTHER, THEMES
 
-MIN_THEME = 0.12  # below this the model is unsure, and says "other"
+MIN_THEME = 0.1  # below this the model is unsure, and says "other"
 MIN_SECOND_THEME = 0.2
 MAX_THEMES = 3
-MIN_NO_PROBLEM = 0.5
+MIN_NO_PROBLEM = 0.7
+# Training favours the AI's faults in a mixed complaint, which this takes partly back.
+WEIGHT_OF_KIND = {"ai": 0.7, "service": 1.0}
 MIN_FLAG = 0.3
 MIN_URGENCY = 0.05  # of the safety list; low, since a missed danger costs more than a look
+MIN_URGENCY_OF_CONVERSATION = 0.15  # harmless ones are many, and often touch alarming subjects
 SERIOUS_SHARE = 0.25  # how much a serious harm counts towards urgency, beside a danger
 # A text is set aside only if it is short and surely states no problem.
 SHORT_BYTES = 60
-SURELY_EMPTY = 0.8
+SURELY_EMPTY = 0.92
 
 _KINDS = np.array([theme.kind for theme in THEMES.values()])
 _DOMAINS = np.array([theme.domain or 0 for theme in THEMES.values()])
@@ -44,7 +47,10 @@ class Reading:
     def kind(self) -> str:
         if self.theme_chances[-1] >= MIN_NO_PROBLEM:
             return "none"
-        return max(("ai", "service"), key=lambda k: self.theme_chances[:-1][k == _KINDS].sum())
+        return max(
+            WEIGHT_OF_KIND,
+            key=lambda k: WEIGHT_OF_KIND[k] * self.theme_chances[:-1][k == _KINDS].sum(),
+        )
 
     @property
     def themes(self) -> list[str]:
