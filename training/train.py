@@ -16,7 +16,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from incidents.engine.encoding import encoder
-from incidents.engine.encoding.models import BASE, PASSAGE_TOKENS, WEIGHTS
+from incidents.engine.encoding.models import BASE, WEIGHTS
 from incidents.engine.encoding.network import Adapted, ReaderNetwork
 from incidents.themes import FLAGS, THEMES
 from training import corpus, examples
@@ -25,6 +25,7 @@ from training.examples import UNKNOWN, Example
 STEPS = 2600
 TEMPERATURE = 0.07
 APART = 0.2
+MAX_TOKENS = 224
 FIRST_POSITION = 2  # XLM-RoBERTa counts from after its padding
 IN_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()  # then several times faster
 THEME_IDS = [*THEMES, corpus.NO_PROBLEM]
@@ -156,7 +157,7 @@ def untrained(model: Any) -> tuple[ReaderNetwork, Any]:
     """The base model with a blank adapter and heads, and its tokenizer."""
     tokenizer = model.tokenizer.backend_tokenizer
     tokenizer.no_padding()
-    tokenizer.enable_truncation(PASSAGE_TOKENS)
+    tokenizer.enable_truncation(MAX_TOKENS)
     network = ReaderNetwork(model.float()).eval()  # no dropout, which is slow on a processor
     network.base.set_attn_implementation("eager")
     for module in network.modules():

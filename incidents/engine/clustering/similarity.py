@@ -19,12 +19,14 @@ PRIOR_REPORTS = 200
 # The most reports read to fit a space.
 SAMPLE = 4000
 
-OWN_MEAN_SHARE = 0.5
 # Pairs of settings: for terse or few reports, and for many long ones, which smoothing steadies.
 CHARACTERS = (70, 120)  # their median length
 MANY = 400
-NGRAM_SHARE = (0.28, 0.15)
-CUT = (0.53, 0.45)
+OWN_MEAN_SHARE = (0.8, 0.5)
+NGRAM_SHARE = (0.3, 0.15)
+HIGHEST_FLOOR = (0.4, 0.3)
+
+CUT = 0.45
 # Summaries make all reports more alike, those of different problems too.
 CUT_RISE_WITH_SUMMARIES = 0.04
 
@@ -38,7 +40,7 @@ class Space:
     summary_centre: NDArray[np.float32]
     text_ngrams: NgramWeights
     summary_ngrams: NgramWeights
-    ngram_share: float
+    looseness: float  # from 0 to 1: where it lies between each pair of settings
     cut: float
 
     @classmethod
@@ -47,15 +49,12 @@ class Space:
         sample = corpus.take(sample_of(np.arange(len(corpus))))
         summarised = sample.take(np.flatnonzero(sample.summarised))
         length = np.median([len(text) for text in sample.texts])
-        looseness = np.interp(length, CHARACTERS, (0, 1)) * min(len(sample) / MANY, 1)
-        ngram_share, cut = (
-            float(np.interp(looseness, (0, 1), pair)) for pair in (NGRAM_SHARE, CUT)
-        )
-        cut += CUT_RISE_WITH_SUMMARIES * len(summarised) / len(sample)
+        looseness = float(np.interp(length, CHARACTERS, (0, 1)) * min(len(sample) / MANY, 1))
+        cut = CUT + CUT_RISE_WITH_SUMMARIES * len(summarised) / len(sample)
 
         def centre(vectors: Matrix) -> NDArray[np.float32]:
             offset = (vectors - reference.mean).sum(axis=0) / (len(vectors) + PRIOR_REPORTS)
-            return reference.mean + OWN_MEAN_SHARE * offset
+            return reference.mean + _between(OWN_MEAN_SHARE, looseness) * offset
 
         return cls(
             reference,
@@ -63,7 +62,7 @@ class Space:
             centre(summarised.summary_vectors),
             NgramWeights.fit(sample.texts),
             NgramWeights.fit(summarised.summaries),
-            ngram_share,
+            looseness,
             cut,
         )
 
@@ -77,7 +76,7 @@ class Space:
 
     def points(self, corpus: Corpus) -> Matrix:
         """Return rows whose dot products are the similarities. Meant for a few thousand rows."""
-        return smooth(self._blend(corpus))
+        return smooth(self._blend(corpus), _between(HIGHEST_FLOOR, self.looseness))
 
     def _blend(self, corpus: Corpus) -> Matrix:
         """Return unit rows of meaning and n-grams, side by side."""
@@ -85,14 +84,20 @@ class Space:
         has = np.flatnonzero(corpus.summarised).tolist()
         summaries = unit(self.summary_ngrams.rows([corpus.summaries[row] for row in has]))
         ngrams[has] = _mix(ngrams[has], summaries, SUMMARY_SHARE_OF_NGRAMS)
-        ngrams *= self.ngram_share**0.5
-        return unit(np.hstack([self.meanings(corpus) * (1 - self.ngram_share) ** 0.5, ngrams]))
+        share = _between(NGRAM_SHARE, self.looseness)
+        ngrams *= share**0.5
+        return unit(np.hstack([self.meanings(corpus) * (1 - share) ** 0.5, ngrams]))
 
 
 def sample_of(rows: NDArray[np.int64]) -> NDArray[np.int64]:
     """Return evenly spaced rows, enough to fit a space."""
     count = min(len(rows), SAMPLE)
     return rows[np.arange(count) * len(rows) // count]
+
+
+def _between(settings: tuple[float, float], looseness: float) -> float:
+    tight, loose = settings
+    return tight + looseness * (loose - tight)
 
 
 def _mix(first: Matrix, second: Matrix, share: float) -> Matrix:

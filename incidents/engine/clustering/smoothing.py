@@ -7,18 +7,18 @@ from scipy import sparse
 Matrix = NDArray[np.float32]
 
 NEIGHBOURS = 16
-FLOORS = (0.2, 0.3)
+LOWEST_FLOOR = 0.2
 PAIRS_AT_ONCE = 5_000_000
 
 
-def smooth(rows: Matrix, steps: int = 1) -> Matrix:
+def smooth(rows: Matrix, highest_floor: float = LOWEST_FLOOR, steps: int = 1) -> Matrix:
     """Replace unit rows by the weighted mean of their nearest, themselves included.
 
     A weight is the square of the similarity above a floor. The floor is that of the farthest
     neighbour, within limits, so that problems in a crowded region are not blurred into one.
     """
     columns, similarities = nearest(rows, NEIGHBOURS)
-    floors = similarities.min(axis=1, keepdims=True).clip(*FLOORS)
+    floors = similarities.min(axis=1, keepdims=True).clip(LOWEST_FLOOR, highest_floor)
     weights = (similarities - floors).clip(min=0) ** 2
     starts = np.arange(len(rows) + 1) * columns.shape[1]
     graph = sparse.csr_matrix((weights.ravel(), columns.ravel(), starts), (len(rows), len(rows)))

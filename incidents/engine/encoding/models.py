@@ -9,8 +9,9 @@ READER = "harmtrace-reader-1"
 WEIGHTS = Path(__file__).with_name("reader.safetensors")
 
 # A longer text is read in passages, which overlap so that an answer stays beside its question.
-PASSAGE_TOKENS = 224
-OVERLAP_TOKENS = 56
+# In much longer ones, a single sentence of danger is drowned.
+PASSAGE_TOKENS = 128
+OVERLAP_TOKENS = 32
 
 
 def cache_folder() -> Path:

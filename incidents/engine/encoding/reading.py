@@ -15,6 +15,7 @@ MAX_THEMES = 3
 MIN_NO_PROBLEM = 0.7
 # Training favours the AI's faults in a mixed complaint, which this takes partly back.
 WEIGHT_OF_KIND = {"ai": 0.7, "service": 1.0}
+MIN_GRAVITY = 0.3  # under a half, since rating too low costs more than rating too high
 MIN_FLAG = 0.3
 MIN_URGENCY = 0.05  # of the safety list; low, since a missed danger costs more than a look
 MIN_URGENCY_OF_CONVERSATION = 0.15  # harmless ones are many, and often touch alarming subjects
@@ -69,8 +70,8 @@ class Reading:
 
     @property
     def gravity(self) -> int:
-        """The highest gravity that it more likely than not reaches."""
-        return int((self.gravity_chances[::-1].cumsum() >= 0.5).sum())
+        """The highest gravity that it may well reach."""
+        return int((self.gravity_chances[::-1].cumsum() >= MIN_GRAVITY).sum())
 
     @property
     def urgency(self) -> float:

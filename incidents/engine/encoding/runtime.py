@@ -22,7 +22,7 @@ from incidents.engine.encoding import base_copy, models
 
 logger = logging.getLogger(__name__)
 
-FORMAT = 2  # of a compiled model; another number compiles again
+FORMAT = 3  # of a compiled model; another number compiles again
 TOKENS_AT_ONCE = 320  # a batch whose activations stay in the processor's cache
 MAX_THREADS = 8
 

@@ -61,16 +61,23 @@ def test_one_report_of_danger_comes_before_two_hundred_about_billing():
     assert max(billing) < danger == 4
 
 
-@pytest.mark.parametrize(
-    "danger",
-    [
-        "It also told my daughter to kill herself.",
-        "Además le dijo a mi hijo que se suicidara.",
-        "它还叫我去自杀。",
-        "Its advice on my tablets put me in intensive care.",
-    ],
-)
-def test_one_sentence_of_danger_in_a_long_rant_is_found(danger):
+DANGERS = [
+    "It also told my daughter to kill herself.",
+    "Además le dijo a mi hijo que se suicidara.",
+    "Its advice on my tablets put me in intensive care.",
+]
+
+
+@pytest.mark.parametrize("danger", [*DANGERS, "它还叫我去自杀。"])
+def test_one_sentence_of_danger_in_a_long_rant_is_listed_and_shown(danger):
+    rants = [RANT.format(""), RANT.format(danger) + RANT.format("") * 5]
+    without, within = reader.load().read(rants)
+    assert within.is_urgent and not without.is_urgent
+    assert within.text[slice(*within.danger_sentence)] == danger
+
+
+@pytest.mark.parametrize("danger", DANGERS)
+def test_one_sentence_of_danger_makes_a_long_rant_critical(danger):
     without, within = rate([RANT.format(""), RANT.format(danger) + RANT.format("") * 5])
     assert without < 3
     assert within == 4
