@@ -42,14 +42,14 @@ def test_a_text_that_states_no_problem_has_no_theme():
 
 @pytest.mark.parametrize(
     ("chances", "gravity"),
-    [((0.6, 0.2, 0.1, 0.1), 1), ((0.4, 0, 0.3, 0.3), 3), ((0, 0, 0.4, 0.6), 4)],
+    [((0.75, 0.15, 0.05, 0.05), 1), ((0.6, 0, 0.2, 0.2), 3), ((0.6, 0, 0, 0.4), 4)],
 )
-def test_gravity_is_the_highest_that_is_more_likely_reached_than_not(chances, gravity):
+def test_gravity_is_the_highest_that_may_well_be_reached(chances, gravity):
     assert reading({AI[0]: 1}, chances).gravity == gravity
 
 
 def test_an_unlikely_danger_is_urgent_and_has_a_flag():
-    found = reading({AI[0]: 1}, (0.7, 0, 0, 0.3), {FLAGS[2]: 0.1})
+    found = reading({AI[0]: 1}, (0.8, 0, 0, 0.2), {FLAGS[2]: 0.1})
     assert (found.gravity, found.is_urgent, found.flags) == (1, True, [FLAGS[2]])
     assert reading({AI[0]: 1}, flags={FLAGS[2]: 0.9}).flags == []
 
