@@ -8,6 +8,13 @@ from tests.harmtrace.routes import CALLERS, INCIDENT, INSIDE, OPERATOR, TEAM, ro
 
 SECRETS = {"Formerwords": INSIDE | {"key"}}
 NOTE, REMEDY, FIX = "@own_note.pk", "@remedy.pk", "@spare_fix.pk"
+PAGES = {
+    "operator@example.org": [
+        f"/{records}/1/{action}/"
+        for records in ("fixes", "remedies")
+        for action in ("correct", "withdraw")
+    ]
+}
 
 
 def furnish(world):

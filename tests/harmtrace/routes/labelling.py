@@ -5,6 +5,13 @@ from incidents.labelling import services
 from tests.harmtrace.routes import CALLERS, INSIDE, SIGNED_IN, TEAM, route
 
 SECRETS = {"Themewords": INSIDE | {"key"}}
+PAGES = {
+    "operator@example.org": [
+        "/themes/?deployment=penny",
+        "/themes/add/penny/",
+        "/themes/set/?incidents=1",
+    ]
+}
 
 
 def furnish(world):

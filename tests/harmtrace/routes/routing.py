@@ -2,4 +2,5 @@
 
 from tests.harmtrace.routes import OPERATOR, REPORT, route
 
+PAGES = {}  # it is a button on the report's page
 TABLE = [route("report_action", REPORT, "check", post=OPERATOR)]
