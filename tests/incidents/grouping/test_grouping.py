@@ -195,7 +195,8 @@ def test_typical_reports_and_outliers_are_told_apart(deployment, team):
 
 def test_the_list_of_like_reports_learns_from_what_is_passed_over(deployment, team):
     refunds = ["They refuse to refund my payment.", "No refund for my payment, they said."]
-    texts = ["Something is wrong with my payment.", *BILLING, *refunds, *MEMORY, CRASH]
+    payment = "I have a problem with a payment that you took from me."
+    texts = [payment, *BILLING, *refunds, *MEMORY, CRASH]
     reports = file(deployment, texts)
     incident = build.incident(reports[0])
     build.group()
