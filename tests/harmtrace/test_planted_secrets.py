@@ -89,7 +89,8 @@ class Planted(World):
         said = {name: self.words(name, kind) for name in typed if name not in unused}
         message, contest = said.pop("message"), said.pop("contest", None)
         said["transcript"] = [{"role": "user", "text": said["transcript"]}]
-        said["gen_ai"] = {"request.model": said["gen_ai"]}
+        # A report that names another model is not passed on to the referred model's provider.
+        said["gen_ai"] = {"operation.name" if kind == "shared" else "request.model": said["gen_ai"]}
         said["hide"] = [said["hide"]] if kind in HIDING else []
         report = build.report(
             None if kind == "unrouted" else self.deployment,
