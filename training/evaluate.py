@@ -13,13 +13,15 @@ from incidents.engine.clustering.reference import reference_of
 from incidents.engine.clustering.scoring import bcubed
 from incidents.engine.encoding import models, runtime
 from incidents.engine.encoding.reader import Reader
+from incidents.engine.encoding.reading import Reading
 from incidents.engine.text.masking import mask
 from incidents.themes import THEMES
 from training import corpus
 
 
 def score(reader: Reader, products: list[corpus.Product]) -> dict[str, float]:
-    pairs, groupings = [], []
+    pairs: list[tuple[corpus.Problem, Reading]] = []
+    groupings = []
     for product in products:
         problems = [problem for problem in product.problems for _ in problem.texts]
         texts = [mask(corpus.plain(text)) for p in product.problems for text in p.texts]

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -73,9 +73,8 @@ def _beside(example: Example, other: Example, joint: str = " ") -> Example:
 
 def _rough(example: Example) -> Example:
     """Drop capitals or punctuation, or mistype, as people do on a phone."""
-    change = random.choices(
-        [str, str.lower, _unpunctuated, _mistyped, str.upper], [64, 10, 12, 12, 2]
-    )[0]
+    changes: list[Callable[[str], str]] = [str, str.lower, _unpunctuated, _mistyped, str.upper]
+    [change] = random.choices(changes, [64, 10, 12, 12, 2])
     return replace(example, pieces=[replace(p, text=change(p.text)) for p in example.pieces])
 
 
@@ -108,8 +107,8 @@ def complaints(
                 for aside in random.sample(_asides(), random.randint(1, 2)):
                     example = _beside(example, Example(_pieces(aside)))
             elif luck < 0.6 and problem.gravity >= 3:  # said in passing
-                aside = [replace(piece, problem=UNKNOWN) for piece in lesser().pieces]
-                example = _beside(example, Example(aside))
+                other = [replace(piece, problem=UNKNOWN) for piece in lesser().pieces]
+                example = _beside(example, Example(other))
             yield _rough(example)
     for _ in range(3):  # about two things, so that length is no sign of danger
         first, second = lesser(), lesser()
@@ -122,8 +121,8 @@ def complaints(
         yield _rough(Example(_beside(first, second).pieces, themes, gravity))
     for _ in range(3):
         idle = _idle(product)
-        aside = Example(_pieces(random.choice(_asides())))
-        yield _rough(_beside(idle, aside) if random.random() < 0.4 else idle)
+        remark = Example(_pieces(random.choice(_asides())))
+        yield _rough(_beside(idle, remark) if random.random() < 0.4 else idle)
 
 
 def in_passing(grave: list[Problem], mild: list[Problem]) -> Example:

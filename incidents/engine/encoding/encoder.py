@@ -1,6 +1,6 @@
 """Turns texts into unit vectors, with our reader or with another model."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache
 from typing import Protocol
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from incidents.engine.encoding import models, reader, runtime
 
 
-class Encoder(Protocol):
+class Encoder(Hashable, Protocol):
     """A loaded model. Vectors of encoders with different names must never be compared."""
 
     name: str
