@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.cluster import HDBSCAN, AgglomerativeClustering
 
-AVERAGE_LINK_DISTANCE = 0.26
+AVERAGE_LINK_DISTANCE = 0.45  # its best on the labelled sets, with the built-in model
 
 
 class Score(NamedTuple):

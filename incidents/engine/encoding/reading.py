@@ -18,7 +18,7 @@ WEIGHT_OF_KIND = {"ai": 0.7, "service": 1.0}
 MIN_GRAVITY = 0.3  # under a half, since rating too low costs more than rating too high
 MIN_FLAG = 0.3
 MIN_URGENCY = 0.05  # of the safety list; low, since a missed danger costs more than a look
-MIN_URGENCY_OF_CONVERSATION = 0.15  # harmless ones are many, and often touch alarming subjects
+MIN_URGENCY_OF_CONVERSATION = 0.12  # harmless ones are many, and often touch alarming subjects
 SERIOUS_SHARE = 0.25  # how much a serious harm counts towards urgency, beside a danger
 # A text is set aside only if it is short and surely states no problem.
 SHORT_BYTES = 60
