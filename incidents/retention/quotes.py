@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from incidents.engine.text.masking.names import is_rare
+from incidents.engine.text.masking.names import is_common
 
 BLANK = "[…]"
 LONG_RUN = 8  # words in a row, as `_weight` counts them
@@ -71,7 +71,7 @@ def _is_everyday(text: str, span: Span) -> bool:
     word, before = text[slice(*span)], text[max(0, span[0] - 9) : span[0]].rstrip(' \t-*•"“(')
     begins = (not before or before[-1] in ".!?\n") and not re.search(r"\b(Dr|Mr?s?)\.$", before)
     goes_on = re.match(r" [a-z]", text[span[1] : span[1] + 2])
-    return word.islower() or bool(begins and goes_on and not is_rare(word.casefold()))
+    return word.islower() or bool(begins and goes_on and is_common(word.casefold()))
 
 
 class Quotes:

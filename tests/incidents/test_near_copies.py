@@ -19,6 +19,7 @@ AT = datetime(2026, 1, 1, tzinfo=UTC)
         ("Will Okafor", "Okafor rang. I told Will so.", "[…] rang. I told […] so."),
         ("Will Okafor", "Will Okafor rang.", "[…] rang."),
         ("Maria Lopez", "Maria rang.", "[…] rang."),
+        ("Mohamed Ali", "Mohamed is mistaken.", "[…] is mistaken."),
     ],
 )
 def test_what_is_blanked(detail, note, left):

@@ -119,9 +119,14 @@ def _after(plain: Plain, cue: re.Match[str]) -> Name | None:
     return Name(start, end, is_product, is_kin=kind == "kin")
 
 
+def is_common(word: str) -> bool:
+    """Whether a folded word is listed as an everyday one. "Mohamed" only ends like one."""
+    return word in NO_NAMES or word in COMMON_WORDS
+
+
 def is_rare(word: str) -> bool:
     """Whether a folded word is no everyday one, and so may be a name."""
-    return word not in NO_NAMES and word not in COMMON_WORDS and not _ADJECTIVE.search(word)
+    return not is_common(word) and not _ADJECTIVE.search(word)
 
 
 def _may_begin(word: str, cue: str, kind: str | None) -> bool:
