@@ -36,7 +36,7 @@ addEventListener("keydown", (event) => {
 addEventListener("pointerdown", ({ target }) => goTo(target.closest("[data-row]"), { focus: false }));
 
 // This guards clicks and taps too: the next row's button arrives under the pointer.
-addEventListener("submit", (event) => {
+function onSubmit(event) {
   const { submitter } = event;
   if (submitter?.name !== "verdict") return;
   if (performance.now() < readyAt) return event.preventDefault();
@@ -44,7 +44,9 @@ addEventListener("submit", (event) => {
   const at = rows.indexOf(submitter.closest("[data-row]"));
   const next = submitter.dataset.undo ?? (rows[at + 1] ?? rows[at - 1])?.dataset.row;
   sessionStorage.setItem(NEXT, next ?? "");
-});
+}
+// First, or `site.js` would count a press that was ignored, and drop the next as its copy.
+addEventListener("submit", onSubmit, { capture: true });
 addEventListener("pageshow", ({ persisted }) => persisted && (readyAt = 0));
 
 switched.checked = !localStorage.getItem(OFF);

@@ -40,8 +40,9 @@ def test_one_key_judges_the_marked_row_and_a_double_press_no_other(embedded, vis
     check(page)
     with page.expect_navigation():
         page.keyboard.press("n")
+    page.keyboard.press("u")  # too soon, which must not cost the next press
+    page.wait_for_timeout(800)
     assert verdicts() == ["waiting", "danger", "no_danger", "waiting"]
-    page.wait_for_timeout(1000)
     with page.expect_navigation():
         page.keyboard.press("u")
     page.wait_for_timeout(1000)
