@@ -10,6 +10,7 @@ from tests.chat_server import from_the_key, matches, reads
 
 BILLED = "I was charged twice for my subscription this month"
 CRASH = "The app crashes every time that I open it"
+FORGETS = "It keeps forgetting my name."
 TITLES = {"Monday": "Fails on Mondays", "Friday": "Fails on Fridays", "Sunday": "Fails on Sundays"}
 
 
@@ -18,6 +19,8 @@ def title_of(line):
 
 
 def know(text):
+    if text == FORGETS:
+        return "Forgets a name", "forgets", None
     if title_of(text) == text:
         return from_the_key(text)
     return f"{title_of(text)} somehow", "slow", "child" if "teapot" in text else None

@@ -21,6 +21,7 @@ from tests.chat_server import matches
 from tests.incidents.language_model.stand_in import (
     BILLED,
     CRASH,
+    FORGETS,
     answer,
     homes,
     imported,
@@ -70,7 +71,7 @@ def test_a_new_incident_keeps_the_id_of_the_encoders_that_it_mostly_is(deploymen
 
 
 def test_an_arrival_is_placed_at_once_and_then_matched_by_its_own_summary(deployment, matched):
-    report = build.report(deployment, "It keeps forgetting my name.", summary="Only on Friday")
+    report = build.report(deployment, FORGETS, summary="Only on Friday")
     build.group()
     [first] = homes(report)
     work()
