@@ -161,7 +161,7 @@ def test_a_block_is_one_event_and_no_query_for_each_report(deployment):
     ]
 
 
-def test_a_stored_report_with_no_name_passes_through_the_model_once(deployment, monkeypatch):
+def test_no_text_of_a_stored_report_with_no_name_is_read_twice(deployment, monkeypatch):
     turns = [{"role": "user", "text": "Why was I charged twice this month?"}]
     stored_earlier(
         deployment, "It charged my card twice. Write to a@example.net.", transcript=turns
@@ -172,7 +172,9 @@ def test_a_stored_report_with_no_name_passes_through_the_model_once(deployment, 
     names.mask(Report.objects.all())
     read = list(seen)
     runner.run_next(["grouping"])
-    assert Embedding.objects.exists() and len(read) == 2 and [t for t in seen if t] == read
+    assert Embedding.objects.exists() and len(read) == 2
+    # Names are sought in each turn alone, so only the conversation as a whole is new to assessing.
+    assert [text for text in seen if text] == [*read, f"User: {turns[0]['text']}"]
 
 
 def test_a_stored_site_is_read_newest_first_and_a_new_report_goes_ahead(deployment, monkeypatch):
